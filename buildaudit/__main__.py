@@ -1,0 +1,3 @@
+from buildaudit.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,82 @@
+"""The entry point: choose a command, run it, and turn errors into exit statuses."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from buildaudit import __version__
+from buildaudit.errors import BuildauditError
+from buildaudit.terminal import say
+
+COMMANDS = {
+    "show": "package sets, phases, outcome, and the cause of a failure",
+    "audit": "BuildRequires against the build: verdicts, cost, findings",
+    "why": "the chains that pulled a package in",
+    "diff": "what differs between two builds, likeliest cause first",
+    "reproduce": "write a kit that rebuilds it with mock or podman, and run it",
+    "prove": "settle by rebuilding which BuildRequires can go",
+    "bisect": "find the package update that broke the build",
+    "fetch": "keep a remote build before it is pruned",
+    "survey": "many builds at once",
+    "completion": "print a completion script for your shell",
+}
+
+_EXAMPLES = """\
+examples:
+  buildaudit show builder-live.log.gz
+  buildaudit audit results/ --spec foo.spec
+  buildaudit diff copr:1234567/fedora-43-x86_64 --last-good
+  buildaudit reproduce builder-live.log.gz --out kit --run
+
+exit status: 0 done; 1 a gate tripped or a rebuild did not match; 2 could not run"""
+
+
+def make_parser(load: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParser:
+    """Only the commands in `load` are imported, which keeps start-up short."""
+    parser = argparse.ArgumentParser(
+        prog="buildaudit",
+        description="Audit, diff and reproduce RPM builds from their logs.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"buildaudit {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, job in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=job, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
+        )
+        if name in load:
+            module = importlib.import_module(f"buildaudit.cli.{name}")
+            command.description = module.__doc__
+            command.epilog = f"examples:\n{module.EXAMPLES}"
+            module.configure(command)
+            command.set_defaults(handler=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    args = make_parser(load=words[:1]).parse_args(words)
+    # Being terminated cleans up containers and half-written files, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status: int = args.handler(args)
+        sys.stdout.flush()
+    except BuildauditError as error:
+        say(f"buildaudit: {error.message}" + (f"\n  hint: {error.hint}" if error.hint else ""))
+        return 2
+    except BrokenPipeError:
+        # Python flushes standard output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        say(f"buildaudit: {error.filename}: {error.strerror}" if error.filename else f"buildaudit: {error}")
+        return 2
+    except KeyboardInterrupt:
+        say("buildaudit: interrupted")
+        return 128 + signal.SIGINT
+    return status

@@ -1,0 +1,95 @@
+"""One log file, cleaned, and the means to find things in it whether or not it has line breaks."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
+
+from buildaudit.model.evidence import MAX_TEXT, Evidence
+from buildaudit.model.record import Record
+
+_SCAN_BYTES = 1 << 22
+
+
+def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
+    return re.compile(source.encode(), flags)
+
+
+def decoded(data: bytes) -> str:
+    return data.decode(errors="replace")
+
+
+class Markers:
+    """Literal strings that are found together, in one pass."""
+
+    def __init__(self, literals: Sequence[str]) -> None:
+        self.literals = tuple(literals)
+        encoded = [literal.encode() for literal in literals]
+        self._longest = max(map(len, encoded))
+        self._automaton = BytesAhoCorasick(encoded, matchkind=MatchKind.LeftmostLongest)
+
+    def find(self, data: bytes, start: int = 0, end: int | None = None) -> Iterator[tuple[str, int]]:
+        """Each marker with its offset, in order. Scanning by pieces bounds the memory for hits."""
+        end = len(data) if end is None else end
+        while start < end:
+            piece = memoryview(data)[start : min(end, start + _SCAN_BYTES + self._longest)]
+            consumed = _SCAN_BYTES
+            for index, first, last in self._automaton.find_matches_as_indexes(piece):
+                if first < _SCAN_BYTES:
+                    consumed = max(consumed, last)
+                    yield self.literals[index], start + first
+            start += consumed
+
+
+class Transcript:
+    """`data` stays bytes, so that offsets are the file's and megabytes of output are never decoded."""
+
+    def __init__(self, name: str, data: bytes, *, has_lines: bool = True) -> None:
+        self.name = name
+        self.data = data
+        self.has_lines = has_lines
+        self._counted_to = 0
+        self._lines_before = 0
+
+    def line_number(self, offset: int) -> int | None:
+        if not self.has_lines:
+            return None
+        if offset >= self._counted_to:
+            self._lines_before += self.data.count(b"\n", self._counted_to, offset)
+        else:
+            self._lines_before -= self.data.count(b"\n", offset, self._counted_to)
+        self._counted_to = offset
+        return self._lines_before + 1
+
+    def evidence(self, start: int, end: int | None = None, *, context: int = 0) -> Evidence:
+        """The line around `start`, with `context` lines on each side.
+
+        Without line breaks, the caller's `start` and `end` say where the line most likely was.
+        """
+        data = self.data
+        if self.has_lines:
+            floor = max(0, start - MAX_TEXT // 2)
+            start = data.rfind(b"\n", floor, start) + 1 or floor
+            end = data.find(b"\n", start, start + MAX_TEXT)
+        if end is None or end < 0:
+            end = start + (MAX_TEXT if self.has_lines else 160)
+        reach = context * (MAX_TEXT if self.has_lines else 100)
+        before = decoded(data[max(0, start - reach) : start]).splitlines()[-context:]
+        after = decoded(data[end + 1 : end + reach]).splitlines()[:context]
+        return Evidence(
+            file=self.name,
+            line=self.line_number(start),
+            offset=start,
+            text=decoded(data[start:end]).strip()[:MAX_TEXT],
+            before=tuple(line[-MAX_TEXT:] for line in before),
+            after=tuple(line[:MAX_TEXT] for line in after),
+        )
+
+
+class Span(Record):
+    """A stretch of one transcript. For an rpm section, `name` is `%build` and so on."""
+
+    transcript: Transcript
+    start: int
+    end: int
+    name: str | None = None

@@ -1,0 +1,1 @@
+"""What a build is, as frozen records. Their JSON form is the snapshot."""

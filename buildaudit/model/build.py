@@ -1,0 +1,60 @@
+"""One build, as far as its source tells."""
+
+from typing import Literal
+
+from buildaudit.model.activity import Activity
+from buildaudit.model.failure import Failure
+from buildaudit.model.package import BuiltRpm, Package
+from buildaudit.model.record import SCHEMA, Record
+from buildaudit.model.task import Task
+
+Outcome = Literal["success", "failure", "incomplete"]
+Service = Literal["copr", "koji", "mock", "obs", "rpmbuild", "dnf"]
+
+
+class Phase(Record):
+    name: str
+    depth: int
+    seconds: float | None = None
+    """Only where the log gives it."""
+    start_seconds: float | None = None
+    """Since the first phase began, where the log has times."""
+
+
+class Note(Record):
+    """Something that the reader should know about how far the source can be trusted."""
+
+    code: str
+    message: str
+
+
+class SpecFile(Record):
+    name: str
+    text: str
+
+
+class Build(Record):
+    schema: int = SCHEMA
+    name: str | None = None
+    version: str | None = None
+    release: str | None = None
+    chroot: str | None = None
+    arch: str | None = None
+    service: Service | None = None
+    outcome: Outcome = "incomplete"
+    failure: Failure | None = None
+    seconds: float | None = None
+    notes: tuple[Note, ...] = ()
+    task: Task = Task()
+    tools: dict[str, str] = {}
+    packages: tuple[Package, ...] = ()
+    """The buildroot when the build ended: no bootstrap, no gpg-pubkey."""
+    packages_complete: bool = False
+    bootstrap_packages: tuple[Package, ...] = ()
+    already_installed: tuple[str, ...] = ()
+    """Names of packages that BuildRequires asked for and the base buildroot already had."""
+    phases: tuple[Phase, ...] = ()
+    built: tuple[BuiltRpm, ...] = ()
+    activity: Activity = Activity()
+    spec: SpecFile | None = None
+    """The spec that lay with the logs, kept so that a snapshot stands alone."""

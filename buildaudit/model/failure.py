@@ -1,0 +1,44 @@
+"""Why a build failed."""
+
+from typing import Literal
+
+from buildaudit.model.evidence import Evidence
+from buildaudit.model.record import Record
+
+FailureKind = Literal[
+    "dependency",
+    "repository",
+    "source",
+    "spec",
+    "patch",
+    "prep",
+    "configure",
+    "compile",
+    "link",
+    "test",
+    "install",
+    "files-missing",
+    "files-unpackaged",
+    "network",
+    "timeout",
+    "out-of-memory",
+    "disk-full",
+    "other",
+]
+
+
+class Failure(Record):
+    kind: FailureKind
+    phase: str | None
+    summary: str
+    evidence: tuple[Evidence, ...] = ()
+    """Best first."""
+    signature: str = ""
+    """The cause without what varies between builds, so that equal failures compare equal."""
+    dependencies: tuple[str, ...] = ()
+    patches: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()
+    suggested_requirements: tuple[str, ...] = ()
+    missing_log: str | None = None
+    """The file that holds the cause, where it was not given."""

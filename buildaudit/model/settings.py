@@ -1,0 +1,20 @@
+"""What the user says about a build. Unlike a log's words, these are trusted."""
+
+from pathlib import Path
+
+from buildaudit.model.record import Record
+from buildaudit.model.task import Repo
+
+
+class Settings(Record, kw_only=True):
+    chroot: str | None = None
+    attempt: int | None = None
+    """Which of several appended runs to read, from 1. The default is the last."""
+    spec: Path | None = None
+    srpm: Path | None = None
+    with_options: tuple[str, ...] = ()
+    without_options: tuple[str, ...] = ()
+    macros: dict[str, str] = {}
+    only_repos: tuple[Repo, ...] = ()
+    added_repos: tuple[Repo, ...] = ()
+    online: bool = False

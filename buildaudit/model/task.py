@@ -1,0 +1,40 @@
+"""What a build was asked to do, and with which settings."""
+
+from buildaudit.model.record import Record
+
+
+class Repo(Record):
+    id: str
+    baseurl: str | None = None
+    """May hold `$releasever` and `$basearch`."""
+    metalink: str | None = None
+    mirrorlist: str | None = None
+    priority: int | None = None
+    module_hotfixes: bool = False
+    gpgcheck: bool | None = None
+    gpgkeys: tuple[str, ...] = ()
+
+
+class Task(Record):
+    build_id: str | None = None
+    owner: str | None = None
+    project: str | None = None
+    url: str | None = None
+    """The build's page or task address, which also tells the instance of the service."""
+    mock_config: str | None = None
+    """The name of the config that mock ran, which can differ from the chroot's."""
+    bootstrap_image: str | None = None
+    repos: tuple[Repo, ...] = ()
+    """Those that the source gives an address for. The chroot's own are in `buildaudit.chroots`."""
+    additional_packages: tuple[str, ...] = ()
+    git_repo: str | None = None
+    git_commit: str | None = None
+    lookaside_urls: tuple[str, ...] = ()
+    srpm_url: str | None = None
+    network: bool | None = None
+    with_options: tuple[str, ...] = ()
+    without_options: tuple[str, ...] = ()
+    macros: dict[str, str] = {}
+    """Names have no leading `%`."""
+    timeout_seconds: int | None = None
+    source_date_epoch: int | None = None

@@ -1,0 +1,75 @@
+"""The one door to other programs: argument lists, no shell, closed input, a short environment."""
+
+import contextlib
+import os
+import signal
+import subprocess
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from buildaudit.errors import BuildauditError
+from buildaudit.model.record import Record
+
+_PASSED_NAMES = frozenset(
+    {"PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "DBUS_SESSION_BUS_ADDRESS", "REGISTRY_AUTH_FILE"}
+    | {"http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE"}
+)
+_PASSED_PREFIXES = ("XDG_", "CONTAINERS_")
+_SECONDS_TO_CLEAN_UP = 60
+
+
+class Finished(Record):
+    status: int
+    output: str
+    """Standard output and error together; empty where `on_line` took them."""
+
+
+def run(
+    argv: Sequence[str | Path],
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    on_line: Callable[[str], None] | None = None,
+) -> Finished:
+    """Run a program to its end. If this is interrupted, the program is told to stop and is waited for."""
+    try:
+        child = subprocess.Popen(
+            argv,
+            cwd=cwd,
+            env=_environment() | dict(env or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            process_group=0,
+        )
+    except OSError as error:
+        raise BuildauditError(f"cannot run {argv[0]}: {error.strerror}", "Is it installed?") from error
+    lines: list[str] = []
+    with child:
+        try:
+            for line in child.stdout or ():
+                (on_line or lines.append)(line)
+        except BaseException:
+            _stop(child)
+            raise
+    return Finished(status=child.returncode, output="".join(lines))
+
+
+def _stop(child: "subprocess.Popen[str]") -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(child.pid, signal.SIGTERM)
+        try:
+            child.communicate(timeout=_SECONDS_TO_CLEAN_UP)
+        except subprocess.TimeoutExpired:
+            os.killpg(child.pid, signal.SIGKILL)
+
+
+def _environment() -> dict[str, str]:
+    passed = {
+        name: value
+        for name, value in os.environ.items()
+        if name in _PASSED_NAMES or name.startswith(_PASSED_PREFIXES)
+    }
+    return passed | {"LC_ALL": "C.UTF-8"}

@@ -1,0 +1,1 @@
+"""What each command says, as a `Report` that every format can draw."""

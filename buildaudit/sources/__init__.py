@@ -1,0 +1,1 @@
+"""Where builds come from: files, folders, snapshots and build services."""

@@ -1,0 +1,18 @@
+"""A test may skip for a missing tool on a user's machine, and never in CI."""
+
+import os
+import shutil
+
+import pytest
+
+
+def unavailable(reason):
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def need(*programs):
+    for program in programs:
+        if shutil.which(program) is None:
+            unavailable(f"{program} is not installed")
