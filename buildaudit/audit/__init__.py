@@ -1,0 +1,1 @@
+"""BuildRequires against what a build shows: verdicts, costs and findings."""
