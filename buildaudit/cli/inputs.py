@@ -62,6 +62,16 @@ def load(reference: str, args: argparse.Namespace) -> Source:
     return load_source(reference, settings_from(args))
 
 
+def load_logged(reference: str, args: argparse.Namespace) -> Source:
+    """For the commands that have nothing to say about a spec or an SRPM alone."""
+    source = load(reference, args)
+    if not source.has_log:
+        raise BuildauditError(
+            f"{reference} holds no build log", "Give a log or a result folder; `audit` takes a spec alone."
+        )
+    return source
+
+
 def _macro(text: str) -> tuple[str, str]:
     words = text.split(maxsplit=1)
     if len(words) != 2:

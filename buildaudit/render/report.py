@@ -1,5 +1,6 @@
 """A report without a format. Every string in it is plain text, and each format escapes it."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from buildaudit.model import units
@@ -20,11 +21,19 @@ class Paragraph(Record):
     text: str
     tone: Tone = "plain"
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.text
+
 
 class Facts(Record):
     """Labels and values. A fact whose value is None is left out."""
 
     rows: list[tuple[str, str | None]]
+
+    @property
+    def is_empty(self) -> bool:
+        return all(value is None for _, value in self.rows)
 
 
 class Item(Record):
@@ -40,26 +49,46 @@ class Items(Record):
     limit: int | None = None
     """How many the terminal's short form shows."""
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.items
+
 
 class Table(Record):
     columns: list[str]
-    rows: list[list[str | int | Cell | None]]
+    rows: Sequence[Sequence[str | int | Cell | None]]
     limit: int | None = None
     """How many rows the terminal's short form shows."""
 
     def cells(self) -> list[list[Cell]]:
         return [[_cell(value) for value in row] for row in self.rows]
 
+    def numeric_columns(self) -> list[bool]:
+        rows = self.cells()
+        return [any(row[index].order is not None for row in rows) for index in range(len(self.columns))]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.rows
+
 
 class Excerpt(Record):
     evidence: Evidence
     caption: str | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.evidence.text
 
 
 class Code(Record):
     """Text to copy, such as a command or a patch. It is never wrapped."""
 
     text: str
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.text
 
 
 class Tile(Record):
@@ -76,6 +105,10 @@ class Treemap(Record):
     tiles: list[Tile]
     legend: dict[Tone, str] = {}
 
+    @property
+    def is_empty(self) -> bool:
+        return not any(tile.size > 0 for tile in self.tiles)
+
 
 class Bar(Record):
     label: str
@@ -88,6 +121,10 @@ class Timeline(Record):
     """Only HTML draws it."""
 
     bars: list[Bar]
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(bar.seconds > 0 for bar in self.bars)
 
 
 Block = Paragraph | Facts | Items | Table | Excerpt | Code | Treemap | Timeline

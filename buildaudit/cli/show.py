@@ -1,0 +1,36 @@
+"""Show a build: its outcome, the cause of a failure, its package sets and its phases.
+
+The JSON is a snapshot, which every command takes in place of the log.
+"""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load_logged
+from buildaudit.cli.output import add_output_options, emit
+
+if TYPE_CHECKING:
+    from buildaudit.render.report import Report
+
+EXAMPLES = """\
+  buildaudit show builder-live.log.gz
+  buildaudit show /var/lib/mock/fedora-43-x86_64/result --section packages
+  buildaudit show copr:1234567/fedora-43-x86_64 --format json -o snapshot.json"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
+    add_source_options(parser, spec=True)
+    add_output_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    build = load_logged(args.source, args).build
+
+    def view() -> "Report":
+        from buildaudit.render.views.show import show_report
+
+        return show_report(build)
+
+    emit(args, build, view)
+    return 0

@@ -1,0 +1,122 @@
+"""The HTML report in real Chromium."""
+
+import os
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from buildaudit.render.formats import render
+from buildaudit.render.report import Bar, Report, Section, Table, Tile, Timeline, Treemap, size_cell
+from tests.support.cli import ROOT
+from tests.support.needs import need
+
+SIZES = {"b": 900, "a": 5_000_000, "c": 2048, "unknown": None} | {f"more{n}": 1000 + n for n in range(6)}
+TILES = [Tile("big", 600, group="x"), Tile("half", 300, group="y"), Tile("small", 100, group="y")]
+REPORT = Report(
+    "title",
+    "answer",
+    [
+        Section("t", "Sizes", [Table(["name", "size"], [[n, size_cell(s)] for n, s in SIZES.items()])]),
+        Section("c", "Charts", [Treemap("map", TILES), Timeline([Bar("x", 0, 0, 30), Bar("y", 0, 30, 10)])]),
+        Section("d", "Folded", [Table(["inner"], [["inside"]])], detail=True),
+    ],
+)
+EXAMPLE = ROOT / "reports" / "tvm019" / "audit.html"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    need("chromium")
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=offline, chromium_sandbox=os.geteuid() != 0
+        )
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a page, and fails the test if it reports an error or asks for anything but itself."""
+    context = browser.new_context(offline=True)
+    events = []
+
+    def open_page(html):
+        path = tmp_path / "report.html"
+        path.write_text(html)
+        page = context.new_page()
+        page.on("request", lambda request: request.url == path.as_uri() or events.append(request.url))
+        page.on("console", lambda message: events.append(message.text))
+        page.on("pageerror", events.append)
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    context.close()
+    assert events == []
+
+
+def names(page):
+    return page.locator("#t tbody tr:visible td:first-child").all_text_contents()
+
+
+def test_search_sort_and_unfold_by_keyboard_alone(visit):
+    page = visit(render(REPORT, "html"))
+    page.keyboard.press("Tab")
+    page.keyboard.type("MORE3")
+    assert names(page) == ["more3"]
+    page.keyboard.press("Control+a")
+    page.keyboard.press("Delete")
+    for key in ("Tab", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    assert names(page)[:2] + names(page)[-2:] == ["a", "c", "b", "unknown"]
+    page.keyboard.press("Enter")
+    assert names(page)[-1] == "a"
+    assert not page.get_by_text("inside").is_visible()
+    for key in ("Tab", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    assert page.get_by_text("inside").is_visible()
+
+
+def test_areas_and_lengths_are_in_proportion(visit):
+    page = visit(render(REPORT, "html"))
+    areas = [box["width"] * box["height"] for box in (t.bounding_box() for t in page.locator(".tile").all())]
+    assert [round(10 * area / sum(areas)) for area in areas] == [6, 3, 1]
+    first, second = (bar.bounding_box() for bar in page.locator(".track i").all())
+    assert first["width"] == pytest.approx(3 * second["width"], abs=1)
+    assert second["x"] == pytest.approx(first["x"] + first["width"], abs=1)
+
+
+def test_a_logs_words_stay_text(visit, report_saying):
+    words = "\"'><img src=x onerror=alert(1)></pre></title></script><script>alert(1)</script>{{ 7*7 }}"
+    plain, hostile = (visit(render(report_saying(text), "html")) for text in ("plain", words))
+    shape = "elements => elements.map(element => element.tagName + element.getAttributeNames())"
+    assert hostile.eval_on_selector_all("*", shape) == plain.eval_on_selector_all("*", shape)
+    assert hostile.locator(".answer").text_content() == words
+
+
+def test_the_example_fits_a_phone_with_everything_unfolded(visit):
+    page = visit(EXAMPLE.read_text())
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.eval_on_selector_all("details", "all => all.forEach(details => details.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.locator(".answer").bounding_box()["y"] < 150
+
+
+def luminance(colour):
+    channels = [int(value) / 255 for value in re.findall(r"\d+", colour)[:3]]
+    linear = [value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for value in channels]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_example_is_readable_in_both_schemes(visit, scheme):
+    page = visit(EXAMPLE.read_text())
+    page.emulate_media(color_scheme=scheme)
+    paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    assert (luminance(paper) < 0.5) == (scheme == "dark")
+    colours = "all => all.map(element => getComputedStyle(element)).map(style => [style.color, style.backgroundColor])"
+    for ink, ground in set(map(tuple, page.eval_on_selector_all("td, dt, p, .tile, mark, pre", colours))):
+        dark, light = sorted([luminance(ink), luminance(paper if ground.startswith("rgba") else ground)])
+        assert (light + 0.05) / (dark + 0.05) >= 4.5, (ink, ground)
