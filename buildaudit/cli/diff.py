@@ -1,0 +1,47 @@
+"""Compare two builds by meaning, likeliest cause first."""
+
+import argparse
+
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load_logged
+from buildaudit.cli.output import add_output_options, emit
+from buildaudit.diff.run import diff_sources
+from buildaudit.errors import BuildauditError
+from buildaudit.render.views.diff import diff_report
+from buildaudit.sources.source import Source
+
+EXAMPLES = """\
+  buildaudit diff last-week/ today/
+  buildaudit diff copr:1234567/fedora-43-x86_64 --last-good
+  buildaudit diff baseline.json results/ --exit-code --format markdown"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old", metavar="OLD", help=SOURCE_HELP)
+    parser.add_argument("new", metavar="NEW", nargs="?", help="the build to compare it with")
+    parser.add_argument(
+        "--last-good",
+        action="store_true",
+        help="compare the one build given with the latest earlier success in its chroot",
+    )
+    parser.add_argument("--exit-code", action="store_true", help="exit 1 if the builds differ")
+    add_source_options(parser, repos=True)
+    add_output_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    diff = diff_sources(*_both_builds(args))
+    emit(args, diff, lambda: diff_report(diff))
+    return int(args.exit_code and diff.differs)
+
+
+def _both_builds(args: argparse.Namespace) -> tuple[Source, Source]:
+    if args.last_good == (args.new is not None):
+        raise BuildauditError("diff needs two builds, or one and --last-good")
+    if args.old == args.new == "-":
+        raise BuildauditError("standard input can hold only one of the builds", "Save the other to a file.")
+    first = load_logged(args.old, args)
+    if not args.last_good:
+        return first, load_logged(args.new, args)
+    from buildaudit.sources.remote import last_good
+
+    return last_good(args.old, first), first

@@ -1,0 +1,1 @@
+"""What differs between two builds, and which difference most likely matters."""

@@ -1,0 +1,108 @@
+"""Compares what went into two builds, apart from packages: sources, settings, repos and tools."""
+
+import difflib
+import re
+from collections.abc import Mapping
+
+from buildaudit.diff.packages import repo_names_compare, without_dist_tag
+from buildaudit.diff.result import Change
+from buildaudit.model.build import Build
+
+# These name the build or its builder, so they differ every time.
+_IDENTITY_MACROS = re.compile(r"buildtag|vendor|packager|distribution|copr_\w+|_host\w*|_topdir|_buildhost")
+
+
+def changes(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> tuple[Change, ...]:
+    return tuple(
+        Change(name, old.get(name), new.get(name))
+        for name in {**old, **new}
+        if old.get(name) != new.get(name)
+    )
+
+
+def known_changes(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> tuple[Change, ...]:
+    """For values that a source may simply not mention."""
+    return tuple(change for change in changes(old, new) if None not in (change.old, change.new))
+
+
+def diff_sources(old: Build, new: Build) -> tuple[Change, ...]:
+    return known_changes(_identity(old), _identity(new)) + _spec_changes(old, new)
+
+
+def diff_settings(old: Build, new: Build) -> tuple[Change, ...]:
+    found = known_changes(_place(old), _place(new))
+    # Only the same kind of source records the same settings.
+    return found + (changes(_switches(old), _switches(new)) if old.service == new.service else ())
+
+
+def diff_repos(old: Build, new: Build) -> tuple[Change, ...]:
+    if old.task.repos and new.task.repos:
+        return changes(_addresses(old), _addresses(new))
+    if repo_names_compare(old, new) and all(
+        b.packages_complete and b.outcome == "success" for b in (old, new)
+    ):
+        return changes(_used_repos(old), _used_repos(new))
+    return ()
+
+
+def _identity(build: Build) -> dict[str, str | None]:
+    return {
+        "name": build.name,
+        "version": build.version,
+        "release": build.release and without_dist_tag(build.release),
+        "commit": build.task.git_commit,
+    }
+
+
+def _spec_changes(old: Build, new: Build) -> tuple[Change, ...]:
+    if old.spec is None or new.spec is None:
+        return ()
+    before, after = _spec_lines(old.spec.text), _spec_lines(new.spec.text)
+    found = [
+        Change("spec", "\n".join(before[i:j]) or None, "\n".join(after[k:m]) or None)
+        for operation, i, j, k, m in difflib.SequenceMatcher(None, before, after).get_opcodes()
+        if operation != "equal"
+    ]
+    return tuple(found)
+
+
+def _spec_lines(text: str) -> list[str]:
+    lines = (" ".join(line.split()) for line in text.partition("\n%changelog")[0].splitlines())
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _place(build: Build) -> dict[str, str | None]:
+    task = build.task
+    return {
+        # Koji's roots end in ids of their own, and the arch is told apart.
+        "chroot": build.chroot
+        and re.sub(rf"(-\d{{4,}}){{2}}$|-{re.escape(build.arch or '')}$", "", build.chroot),
+        "arch": build.arch,
+        "network": None if task.network is None else "on" if task.network else "off",
+        "bootstrap image": task.bootstrap_image,
+    }
+
+
+def _switches(build: Build) -> dict[str, str]:
+    task = build.task
+    return (
+        {f"bcond {name}": "with" for name in task.with_options}
+        | {f"bcond {name}": "without" for name in task.without_options}
+        | {f"extra package {name}": "installed" for name in task.additional_packages}
+        | {f"%{name}": value for name, value in task.macros.items() if not _IDENTITY_MACROS.fullmatch(name)}
+    )
+
+
+def _addresses(build: Build) -> dict[str, str]:
+    addresses = {}
+    for repo in build.task.repos:
+        address = (repo.baseurl or repo.metalink or repo.mirrorlist or "").rstrip("/")
+        # Koji numbers each regeneration of a tag's repo.
+        address = re.sub(r"(/repos/[^/]+/)\d+/", r"\1*/", address)
+        address = address.replace(build.arch, "$basearch") if build.arch else address
+        addresses[repo.id] = address + (f" (priority {repo.priority})" if repo.priority is not None else "")
+    return addresses
+
+
+def _used_repos(build: Build) -> dict[str, str]:
+    return {package.repo: "used" for package in build.packages if package.repo}

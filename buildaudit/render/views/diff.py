@@ -1,0 +1,205 @@
+"""The report of `diff`."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from buildaudit.diff.result import Change, Diff, PackageGroup, Side
+from buildaudit.model.units import counted, duration
+from buildaudit.render.report import Block, Cell, Item, Items, Paragraph, Report, Section, Table, Tone
+from buildaudit.render.views.failure import failure_blocks, failure_headline
+
+_TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "downgrade": "warn", "rebuild": "muted"}
+_ORDER = ("downgrade", "upgrade", "removed", "added", "moved", "rebuild")
+
+
+def diff_report(diff: Diff) -> Report:
+    answer, tone = _answer(diff)
+    failure = diff.new.failure or diff.old.failure
+    explaining = diff.failure_changed and failure is not None
+    suspects = [Item(_with_siblings(s.name, s.packages), s.reason, "warn") for s in diff.suspects]
+    sections = [
+        Section("suspects", "Suspects, likeliest first", [Items(suspects, limit=4)] if explaining else []),
+        Section(
+            "failure",
+            "The new failure" if diff.new.failure else "The old failure",
+            failure_blocks(failure) if failure else [],
+            detail=not (explaining and diff.new.failure),
+        ),
+        Section("packages", "Packages", _package_blocks(diff, limit=0 if explaining else 8)),
+        Section("changes", "Other changes", [Items(_highlights(diff), limit=4 if explaining else 10)]),
+        Section("notes", None, [Paragraph(note, "muted") for note in diff.notes]),
+        *_details(diff),
+    ]
+    return Report(f"{_label(diff.old)} → {_label(diff.new)}", answer, sections, tone)
+
+
+def _label(side: Side) -> str:
+    nvr = "-".join(part for part in (side.name, side.version, side.release) if part) or "unnamed build"
+    return f"{nvr} (build {side.build_id})" if side.build_id else nvr
+
+
+def _answer(diff: Diff) -> tuple[str, Tone]:
+    old, new = diff.old, diff.new
+    if not diff.differs:
+        return ("No differences in what both sources show." if diff.notes else "No differences."), "good"
+    nothing = (
+        "" if diff.suspects else " Nothing that the logs record explains it: suspect the builder or chance."
+    )
+    if new.failure and diff.failure_changed:
+        verb = "Now fails" if old.outcome == "success" else "Fails differently" if old.failure else "Fails"
+        return f"{verb} {failure_headline(new.failure).rstrip('.')}.{nothing}", "bad"
+    if new.failure:
+        return f"Both fail {failure_headline(new.failure)}", "warn"
+    if old.failure and new.outcome == "success":
+        return f"Now builds. It had failed {failure_headline(old.failure).rstrip('.')}.{nothing}", "good"
+    outcomes = (
+        "Both succeeded" if old.outcome == new.outcome == "success" else f"{old.outcome} → {new.outcome}"
+    )
+    if not diff.suspects and not _highlights(diff):
+        return f"{outcomes}, and nothing relevant changed.", "good"
+    leading = ", ".join(suspect.name for suspect in diff.suspects[:4])
+    return f"{outcomes}. Largest changes: {leading}." if leading else f"{outcomes}.", "plain"
+
+
+def _with_siblings(name: str, packages: Sequence[str]) -> str:
+    return f"{name} (+{len(packages) - 1})" if len(packages) > 1 else name
+
+
+def _package_blocks(diff: Diff, limit: int) -> list[Block]:
+    counts: Counter[str] = Counter()
+    for group in diff.groups:
+        counts[group.kind] += len(group.packages)
+    words = {"upgrade": "upgraded", "downgrade": "downgraded", "rebuild": "changed only in release"}
+    parts = [f"{counts[kind]} {words.get(kind, kind)}" for kind in _ORDER if counts[kind]]
+    if not parts and not diff.packages.unchanged:
+        return []
+    rank = {name: place for place, suspect in enumerate(diff.suspects) for name in suspect.packages}
+    groups = [group for group in diff.groups if group.kind != "rebuild"]
+    groups.sort(key=lambda group: rank.get(group.name, len(rank)))
+    if not groups:
+        groups = list(diff.groups) if len(diff.groups) <= limit else []
+    return [
+        Paragraph(", ".join([*parts, f"{diff.packages.unchanged} the same"]) + "."),
+        _groups(groups, limit),
+    ]
+
+
+def _groups(groups: Sequence[PackageGroup], limit: int | None = None) -> Table:
+    return Table(
+        ["package", "change", "old", "new"],
+        [
+            [_with_siblings(g.name, g.packages), Cell(g.kind, _TONES.get(g.kind, "plain")), g.old, g.new]
+            for g in groups
+        ],
+        limit,
+    )
+
+
+def _highlights(diff: Diff) -> list[Item]:
+    """One line for each kind of change outside the buildroot, worst first."""
+    results, phases = diff.results, diff.phases
+    broke = [test.name for test in diff.tests if test.new == "fail"]
+    warning_flags = Counter(warning.flag or "other" for warning in diff.warnings.added)
+    lines: list[tuple[str, list[str], Tone]] = [
+        ("Tests now failing", broke, "bad"),
+        ("No longer found", [feature.name for feature in diff.features if not feature.found], "bad"),
+        ("Sonames", list(dict.fromkeys(_arrow(c.old, c.new) for c in results.sonames)), "warn"),
+        ("RPMs", [f"-{name}" for name in results.removed] + [f"+{name}" for name in results.added], "warn"),
+        ("Sources", list(dict.fromkeys(_source(change) for change in diff.source_changes)), "plain"),
+        ("Patches", [f"{'+' if change.new else '-'}{change.name}" for change in diff.patches], "plain"),
+        ("Settings", [_described(change) for change in diff.settings], "plain"),
+        ("Repos", [change.name for change in diff.repos], "plain"),
+        ("Options", [_described(change) for change in diff.options], "plain"),
+        ("Flags", [change.name for change in diff.flags], "plain"),
+        ("Tests", [_described(test) for test in diff.tests if test.new != "fail"], "plain"),
+        ("Now found", [feature.name for feature in diff.features if feature.found], "plain"),
+        ("New warnings", [f"{count} {flag}" for flag, count in warning_flags.most_common()], "warn"),
+        ("Warnings gone", [f"at {counted(n, 'place')}" for n in [len(diff.warnings.removed)] if n], "plain"),
+        ("Dependencies", list(dict.fromkeys(_arrow(c.old, c.new) for c in results.dependencies)), "plain"),
+        ("Sections", [f"-{name}" for name in phases.removed] + [f"+{name}" for name in phases.added], "warn"),
+        (
+            "Slower",
+            [f"{p.name} {duration(p.old_seconds)} → {duration(p.new_seconds)}" for p in phases.slower],
+            "warn",
+        ),
+        ("Tools", [_described(change) for change in diff.tools], "muted"),
+    ]
+    return [Item(label, _fitted(words), tone) for label, words, tone in lines if words]
+
+
+def _fitted(words: list[str], room: int = 100) -> str:
+    shown = [words[0] if len(words[0]) <= room else words[0][: room - 1] + "…"]
+    for word in words[1:]:
+        if sum(map(len, shown)) + 2 * len(shown) + len(word) > room:
+            return f"{', '.join(shown)} and {len(words) - len(shown):,} more"
+        shown.append(word)
+    return ", ".join(shown)
+
+
+def _arrow(old: str | None, new: str | None) -> str:
+    text = f"{old} → {new}" if old and new else f"+{new}" if new else f"-{old}"
+    return text.replace("()(64bit)", "")
+
+
+def _described(change: Change) -> str:
+    return f"{change.name} {change.old or '(none)'} → {change.new or '(none)'}"
+
+
+def _source(change: Change) -> str:
+    return {"spec": "the spec", "commit": "the dist-git commit"}.get(change.name) or _described(change)
+
+
+def _details(diff: Diff) -> list[Section]:
+    packages, results = diff.packages, diff.results
+    every_package = Table(
+        ["package", "change", "old", "new", "repo"],
+        [
+            *(
+                [c.name, f"{c.direction}, {c.step}", c.old.evr, c.new.evr, c.new.repo]
+                for c in packages.changed
+            ),
+            *(
+                [c.name, "moved", c.old.evr, c.new.evr, _arrow(c.old.repo, c.new.repo)]
+                for c in packages.moved
+            ),
+            *([p.name, "removed", p.evr, None, p.repo] for p in packages.removed),
+            *([p.name, "added", None, p.evr, p.repo] for p in packages.added),
+        ],
+    )
+    inputs = (
+        *diff.source_changes,
+        *diff.patches,
+        *diff.settings,
+        *diff.repos,
+        *diff.options,
+        *diff.flags,
+        *diff.tools,
+    )
+    features = Table(
+        ["probe", "now", "the new log says"],
+        [[f.name, "found" if f.found else Cell("not found", "bad"), f.evidence.text] for f in diff.features],
+    )
+    warnings = Table(
+        ["change", "flag", "place", "message"],
+        [
+            [change, warning.flag, warning.place, warning.message]
+            for change, group in (("new", diff.warnings.added), ("gone", diff.warnings.removed))
+            for warning in group
+        ],
+    )
+    dependencies = Table(
+        ["RPM", "kind", "old", "new"],
+        [[c.package, c.kind, c.old, c.new] for c in (*results.sonames, *results.dependencies)],
+    )
+    return [
+        Section("versions", "Every package change", [every_package], detail=True),
+        Section("inputs", "Sources, settings, options and flags", [_changes("what", inputs)], detail=True),
+        Section("features", "What configure found", [features], detail=True),
+        Section("tests", "Tests", [_changes("test", diff.tests)], detail=True),
+        Section("warnings", "Warnings", [warnings], detail=True),
+        Section("results", "Dependencies of the results", [dependencies], detail=True),
+    ]
+
+
+def _changes(subject: str, changes: Sequence[Change]) -> Table:
+    return Table([subject, "old", "new"], [[change.name, change.old, change.new] for change in changes])
