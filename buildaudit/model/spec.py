@@ -1,6 +1,10 @@
 """A spec's BuildRequires, as evaluated for one chroot."""
 
+from typing import Literal
+
 from buildaudit.model.record import Record
+
+MAX_SPEC_BYTES = 4 * 1024 * 1024
 
 
 class Requirement(Record):
@@ -15,7 +19,11 @@ class Requirement(Record):
     active: bool | None = True
     """None where a condition could not be evaluated."""
     unknown_because: str | None = None
-    """Set where the text or a condition could not be evaluated."""
+    """Set where the text or a condition could not be evaluated. What is unknown stays as it was written."""
+    written: str | None = None
+    """Its own stretch of the line, before expansion. None where it has none, and so cannot be edited."""
+    column: int | None = None
+    """Where `written` starts, from 1."""
 
 
 class Spec(Record):
@@ -24,5 +32,10 @@ class Spec(Record):
     version: str | None = None
     release: str | None = None
     requirements: tuple[Requirement, ...] = ()
+    """In the spec's order, with those of false branches."""
     generates_requirements: bool = False
     notes: tuple[str, ...] = ()
+    complete: bool = True
+    """False where a line that could not be evaluated may add requirements; a note names it."""
+    origin: Literal["text", "srpm", "rpm"] = "text"
+    """What decided: the spec's text, an SRPM's header, or rpm itself."""

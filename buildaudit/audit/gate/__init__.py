@@ -1,0 +1,1 @@
+"""The audit as a CI gate: a policy, and whether an audit meets it."""

@@ -1,0 +1,230 @@
+"""What only rpm itself can tell: headers, the spec inside an SRPM, and a spec as rpm evaluates it."""
+
+import contextlib
+import os
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from buildaudit.errors import BuildauditError
+from buildaudit.model.build import SpecFile
+from buildaudit.model.package import Nevra
+from buildaudit.model.record import Record
+from buildaudit.model.spec import MAX_SPEC_BYTES
+from buildaudit.model.units import size
+
+_SCRIPTLETS = ("pretrans", "prein", "postin", "preun", "postun", "posttrans", "verifyscript")
+_TRIGGERS = ("trigger", "filetrigger", "transfiletrigger")
+_OTHER_DEPENDENCIES = ("conflict", "obsolete", "recommend", "suggest", "supplement", "enhance")
+_SIGNATURES = ("rsaheader", "dsaheader", "siggpg", "sigpgp", "openpgp")
+
+
+class PackedFile(Record):
+    path: str
+    digest: str | None
+    """None for what is no regular file."""
+    mode: int
+    """With the type bits, as in `stat`."""
+    link: str | None
+    size: int
+    user: str
+    group: str
+    flags: int
+    """rpm's bits for %config, %doc, %ghost and the like."""
+    capabilities: str | None
+
+
+class RpmFile(Record):
+    nevra: Nevra
+    """An SRPM has the arch `src`."""
+    built_for: str | None
+    """The arch in the header, which for an SRPM is the one that its spec was evaluated for."""
+    source_rpm: str | None
+    provides: tuple[str, ...]
+    requires: tuple[str, ...]
+    """Without rpmlib() features. For an SRPM, its BuildRequires."""
+    generated_requires: tuple[str, ...]
+    """Those of `requires` that a generator found, and the spec does not state."""
+    other_dependencies: dict[str, tuple[str, ...]]
+    """Under `conflicts`, `obsoletes`, `recommends`, `suggests`, `supplements` and `enhances`."""
+    files: tuple[PackedFile, ...]
+    scriptlets: dict[str, str]
+    """Each with its interpreter on the first line."""
+    signed: bool
+    """Whether it carries a signature, which is not verified here."""
+
+
+def has_bindings() -> bool:
+    try:
+        _bindings()
+    except BuildauditError:
+        return False
+    return True
+
+
+def read_rpm(path: Path) -> RpmFile:
+    with _opened(path) as (header, _payload):
+        return _describe(header)
+
+
+def spec_in_srpm(path: Path) -> SpecFile:
+    rpm = _bindings()
+    with _opened(path) as (header, stream):
+        if not header.isSource():
+            raise BuildauditError(f"{path} is a binary RPM", "Give the .src.rpm that it was built from.")
+        files = rpm.files(header)
+        specs = [file for file in files if file.fflags & rpm.RPMFILE_SPECFILE]
+        if not specs:
+            raise BuildauditError(f"{path} holds no spec", "Give the spec with --spec.")
+        if specs[0].size > MAX_SPEC_BYTES:
+            raise BuildauditError(f"the spec in {path} is larger than the limit of {size(MAX_SPEC_BYTES)}")
+        archive = files.archive(rpm.fd(stream, flags=header["payloadcompressor"] or "gzip"))
+        for file in archive:
+            if file.name == specs[0].name:
+                return SpecFile(Path(file.name).name, archive.read().decode(errors="replace"))
+    raise BuildauditError(f"{path} is cut short before its spec", "Download it again.")
+
+
+def evaluate_with_rpm(
+    spec: SpecFile, arch: str | None, macros: Mapping[str, str | None], fallbacks: Mapping[str, str]
+) -> RpmFile:
+    """The header of the SRPM that rpm would make. This runs the spec's shell and Lua.
+
+    `macros` replace the host's, and None removes one. `fallbacks` fill in those that the host lacks.
+    """
+    rpm = _bindings()
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".spec") as copy, _messages() as said:
+        copy.write(spec.text)
+        copy.flush()
+        try:
+            rpm.reloadConfig(*([f"{arch}-linux"] if arch else []))
+            for name, body in fallbacks.items():
+                if not _is_defined(name.partition("(")[0]):
+                    rpm.expandMacro(f"%define {name} {body}")
+            for name, value in macros.items():
+                while _is_defined(name):
+                    rpm.delMacro(name)
+                if value is not None:
+                    rpm.addMacro(name, value)
+            return _describe(rpm.spec(copy.name).sourceHeader)
+        except (ValueError, rpm.error) as error:
+            reason = said.read_text(errors="replace").replace(copy.name, spec.name).strip() or error
+            raise BuildauditError(
+                f"rpm cannot evaluate {spec.name}: {reason}",
+                "Install the macros that the spec needs, or leave out --eval-with-rpm.",
+            ) from error
+        finally:
+            # Macros belong to the whole process.
+            rpm.reloadConfig()
+
+
+def _bindings() -> Any:
+    try:
+        import rpm
+    except ImportError as error:
+        raise BuildauditError(
+            "this needs rpm's Python bindings, which are not installed",
+            "Run `dnf install python3-rpm` or `apt install python3-rpm`, and use that system's Python.",
+        ) from error
+    return rpm
+
+
+def _is_defined(name: str) -> bool:
+    return bool(_bindings().expandMacro(f"%{{?{name}:1}}"))
+
+
+@contextlib.contextmanager
+def _messages() -> Iterator[Path]:
+    """Keeps what rpm says off standard error."""
+    rpm = _bindings()
+    with tempfile.NamedTemporaryFile("w") as log:
+        rpm.setLogFile(log)
+        try:
+            yield Path(log.name)
+        finally:
+            rpm.setLogFile(sys.__stderr__)
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
+    rpm = _bindings()
+    transaction = rpm.TransactionSet()
+    transaction.setVSFlags(rpm.RPMVSF_MASK_NOSIGNATURES)
+    with path.open("rb") as file:
+        rpm.setVerbosity(rpm.RPMLOG_EMERG)
+        try:
+            stream = rpm.fd(file.fileno())
+            yield transaction.hdrFromFdno(stream), stream
+        except (rpm.error, OSError) as error:
+            raise BuildauditError(
+                f"{path} is no RPM, or is damaged: {error}", "Check it with `rpm -K --nosignature`."
+            ) from error
+        finally:
+            rpm.setVerbosity(rpm.RPMLOG_NOTICE)
+
+
+def _describe(header: Any) -> RpmFile:
+    rpm = _bindings()
+    requires = [
+        (_text(text), flags)
+        for text, flags in zip(header["requirenevrs"], header["requireflags"], strict=True)
+        if not text.startswith("rpmlib(")
+    ]
+    others = {f"{kind}s": _texts(header[f"{kind}nevrs"]) for kind in _OTHER_DEPENDENCIES}
+    tags = {name.lower() for name in rpm.tagnames.values()}
+    return RpmFile(
+        nevra=Nevra(
+            name=_text(header["name"]),
+            epoch=header["epoch"] or 0,
+            version=_text(header["version"]),
+            release=_text(header["release"]),
+            arch="src" if header.isSource() else header["arch"],
+        ),
+        built_for=header["arch"],
+        source_rpm=header["sourcerpm"],
+        provides=_texts(header["providenevrs"]),
+        requires=tuple(dict.fromkeys(text for text, _ in requires)),
+        generated_requires=tuple(text for text, flags in requires if flags & rpm.RPMSENSE_FIND_REQUIRES),
+        other_dependencies={kind: texts for kind, texts in others.items() if texts},
+        files=tuple(_packed(file) for file in rpm.files(header)),
+        scriptlets=_scriptlets(header),
+        signed=any(header[tag] for tag in _SIGNATURES if tag in tags),
+    )
+
+
+def _packed(file: Any) -> PackedFile:
+    return PackedFile(
+        path=_text(file.name),
+        digest=file.digest if (file.digest or "").strip("0") else None,
+        mode=file.mode,
+        link=_text(file.linkto) if file.linkto else None,
+        size=file.size,
+        user=file.user,
+        group=file.group,
+        flags=file.fflags,
+        capabilities=file.caps or None,
+    )
+
+
+def _scriptlets(header: Any) -> dict[str, str]:
+    found = {
+        name: _text(" ".join(header[f"{name}prog"] or ()) + "\n" + (header[name] or ""))
+        for name in _SCRIPTLETS
+        if header[name] or header[f"{name}prog"]
+    }
+    for kind in _TRIGGERS:
+        parts = (header[kind + tag] for tag in ("type", "conds", "scriptprog", "scripts"))
+        for number, (when, condition, program, script) in enumerate(zip(*parts, strict=False), 1):
+            found[f"{kind}{when} {number}"] = _text(f"{program} -- {condition}\n{script}")
+    return found
+
+
+def _text(value: str) -> str:
+    """rpm hands on bytes that are no UTF-8 as surrogates, which JSON cannot hold."""
+    return os.fsencode(value).decode(errors="backslashreplace")
+
+
+def _texts(values: list[str]) -> tuple[str, ...]:
+    return tuple(map(_text, values))

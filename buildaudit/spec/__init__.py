@@ -1,0 +1,1 @@
+"""Spec files: their BuildRequires for one chroot, and edits to them."""

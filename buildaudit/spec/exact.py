@@ -1,0 +1,106 @@
+"""Exact BuildRequires from rpm, on the lines that the spec's text gives them."""
+
+import re
+
+from msgspec.structs import replace
+
+from buildaudit import rpmfile
+from buildaudit.model.build import Build, SpecFile
+from buildaudit.model.spec import Requirement, Spec
+from buildaudit.rpmfile import RpmFile
+from buildaudit.spec.dependencies import parse_requirements
+from buildaudit.spec.distribution import expander_for, identity_macros, own_macros, target_of
+from buildaudit.spec.evaluate import plain_text
+from buildaudit.spec.syntax import calls
+
+# For a host that is not Fedora. The rest of the distribution's macros need no Lua.
+_PY3_DIST = (
+    '%{lua:for word in rpm.expand("%*"):gmatch("%S+") do print("python" .. rpm.expand("%python3_pkgversion")'
+    ' .. "dist(" .. word:lower():gsub("[^%w%[%]]+", "-") .. ") ") end}'
+)
+_IDENTITY = ("eln", "centos", "almalinux", "rocky", "_isa", "_lib", "_sbindir", "python3_pkgversion")
+
+
+def ask_rpm(spec: SpecFile, build: Build) -> RpmFile:
+    """The host's rpm and macro files, told the build's chroot. This runs the spec's shell and Lua."""
+    chroot, arch = target_of(build)
+    expander = expander_for(build)
+    table, doubts = expander.table, expander.doubts
+    known = {
+        name: macro
+        for name in table.names()
+        if (macro := table.get(name)) and not doubts.first(macro.body.replace("%{__other_arches}", ""))
+    }
+    macros: dict[str, str | None] = {}
+    if chroot:
+        macros = identity_macros(chroot)
+        macros |= {name: known[name].body if name in known else None for name in _IDENTITY}
+    fallbacks = {
+        name if macro.options is None else f"{name}({macro.options})": macro.body or "%{nil}"
+        for name, macro in known.items()
+        if "dist" not in name
+    }
+    fallbacks |= {"__other_arches": "%{nil}", "py3_dist()": _PY3_DIST}
+    text = SpecFile(spec.name, plain_text(spec))
+    return rpmfile.evaluate_with_rpm(text, arch, macros | own_macros(build), fallbacks)
+
+
+def settle(spec: Spec, header: RpmFile) -> Spec:
+    """`spec` with the header's answer to every question. The generated requirements are the log's to tell."""
+    stated = [text for text in header.requires if text not in header.generated_requires]
+    wanted = set(header.requires)
+    # A header holds each requirement once, so one that is surely in force says nothing about its twins.
+    sure = {found.text for found in spec.requirements if found.active and not found.unknown_because}
+    rest = [text for text in stated if text not in sure]
+    settled = []
+    for found in spec.requirements:
+        if found.text in sure and found.text in wanted:
+            settled.append(found)
+        elif (text := _only_match(found, rest)) and not _has_better(found, text, spec):
+            settled.append(_as_stated(text, found))
+        elif found.active is not False and "%" in found.text:
+            continue
+        else:
+            settled.append(replace(found, active=False, unknown_because=None))
+    placed = {found.text for found in settled if found.active}
+    settled += [_as_stated(text, Requirement(text, text)) for text in stated if text not in placed]
+    nevra = header.nevra
+    return replace(
+        spec,
+        name=nevra.name,
+        version=nevra.version,
+        release=nevra.release,
+        requirements=tuple(settled),
+        notes=(),
+        complete=True,
+    )
+
+
+def _only_match(found: Requirement, texts: list[str]) -> str | None:
+    """What is unknown in a requirement's text matches anything."""
+    pieces, position = [], 0
+    for start, end in calls(found.text):
+        pieces.append(re.escape(found.text[position:start]))
+        position = end
+    pieces.append(re.escape(found.text[position:]))
+    if not any(pieces) or len(pieces) > 4:
+        return None
+    matches = [text for text in texts if re.fullmatch(r"\S*".join(pieces), text)]
+    return matches[0] if len(matches) == 1 else None
+
+
+def _has_better(found: Requirement, text: str, spec: Spec) -> bool:
+    """Whether another line is as likely to be where `text` came from."""
+    return found.active is False or any(
+        other is not found and other.active is not False and other.text in (text, found.text)
+        for other in spec.requirements
+    )
+
+
+def _as_stated(text: str, found: Requirement) -> Requirement:
+    [stated] = parse_requirements(text)[:1]
+    if "%" in text:
+        return replace(found, active=True, unknown_because="rpm left a macro in it unexpanded")
+    return replace(
+        found, text=text, name=stated.name, constraint=stated.constraint, active=True, unknown_because=None
+    )

@@ -1,0 +1,271 @@
+"""Macro expansion that runs nothing, has limits, and marks what it cannot know."""
+
+import getopt
+import re
+
+from buildaudit.spec import expressions, grammar
+from buildaudit.spec.doubts import Doubt, Doubts, Truth, both, either, opposite
+from buildaudit.spec.grammar import Call
+from buildaudit.spec.syntax import closing, line_end, next_call
+from buildaudit.spec.table import Macro, MacroTable
+
+CONDITIONALS = ("if", "ifarch", "ifnarch", "ifos", "ifnos", "elif", "elifarch", "elifos", "else", "endif")
+SECTIONS = frozenset(
+    """package description prep generate_buildrequires conf build install check clean files changelog
+    pre post preun postun pretrans posttrans preuntrans postuntrans verifyscript trigger triggerin triggerun
+    triggerprein triggerpostun filetriggerin filetriggerun filetriggerpostun transfiletriggerin
+    transfiletriggerun transfiletriggerpostun sourcelist patchlist end""".split()  # noqa: SIM905
+)
+QUOTE = "\x1f"
+_KEYWORDS = SECTIONS | {*CONDITIONALS, "include"}
+_SWITCHES = {"bcond": None, "bcond_with": "0", "bcond_without": "1"}
+# The prefix of the macro that each one tests, and whether it is true when that is defined.
+_TESTS = {
+    "with": ("with_", True),
+    "without": ("with_", False),
+    "defined": ("", True),
+    "undefined": ("", False),
+}
+_BUILT_IN = {*_SWITCHES, *_TESTS, *grammar.STRING_FUNCTIONS}
+_BUILT_IN |= {
+    "expand",
+    "expr",
+    "quote",
+    "undefine",
+    "load",
+    "echo",
+    "warn",
+    "error",
+    "__for_each",
+    "__python_name",
+}
+_SET_BY_LUA = re.compile(r"""(?:define\s*\(?\s*(?:["']|\[\[)\s*|macros\.(?=\w+\s*=[^=]))(\w*)""")
+_WORD = re.compile(f"(?:{QUOTE}[^{QUOTE}]*{QUOTE}|[^\\s{QUOTE}])+")
+
+_MAX_DEPTH = 64
+_CALL_COST = 200
+"""A call takes as long as about this many characters."""
+_BASE_WORK = 20_000_000
+_WORK_PER_CHARACTER = 60
+
+
+class RunawayError(Exception):
+    """Its argument says how."""
+
+
+class Expander:
+    def __init__(self) -> None:
+        self.doubts = Doubts()
+        self.table = MacroTable(self.doubts)
+        self._depth = 0
+        self._work_left = _BASE_WORK
+        self._arguments: dict[str, str] = {}
+        self._locals: list[str] | None = None
+
+    def allow_for(self, text: str) -> None:
+        self._work_left += _WORK_PER_CHARACTER * len(text)
+
+    def spend(self, work: int) -> None:
+        self._work_left -= work
+        if self._work_left < 0:
+            raise RunawayError("its macros grow or repeat without end")
+
+    def expand(self, text: str) -> str:
+        self.spend(len(text))
+        if "%" not in text:
+            return text
+        if self._depth >= _MAX_DEPTH:
+            raise RunawayError(f"a macro calls itself, or macros nest more than {_MAX_DEPTH} deep")
+        self._depth += 1
+        try:
+            pieces, position = [], 0
+            while span := next_call(text, position):
+                self.spend(_CALL_COST)
+                pieces.append(text[position : span[0]])
+                value, position = self._expand_call(text, *span)
+                pieces.append(value)
+            return "".join(pieces) + text[position:]
+        finally:
+            self._depth -= 1
+
+    def calculate(self, expression: str, *, lazily: bool = False) -> expressions.Value:
+        self.spend(_CALL_COST * min(len(expression), 4000) // 2)
+        return expressions.evaluate(expression, self.doubts, self.expand if lazily else None)
+
+    def _expand_call(self, text: str, start: int, end: int) -> tuple[str, int]:
+        """The value, and where the call ends: without braces, it may take the rest of the line."""
+        written = text[start:end]
+        if written == "%%":
+            return "%", end
+        if written[1] in "{([" and closing(written, 1) is None:
+            return self._unknown("a bracket is not closed", written), end
+        if written[1] == "(":
+            return self._unknown("it runs a shell command", written), end
+        if written[1] == "[":
+            return self._text_of(self.calculate(written[2:-1], lazily=True), written), end
+        call = grammar.parse_call(written)
+        if call is None:
+            return self._unknown("it is no macro call", written), end
+        if written[1] != "{" and not call.tests and self._takes_arguments(call.name):
+            defines = call.name in ("define", "global")
+            stop = (line_end(text, end) or len(text)) if call.name != "dnl" else text.find("\n", end)
+            stop = len(text) if stop < 0 else stop
+            if text[end : end + 1] in (" ", "\t") or call.name == "dnl":
+                call, written = call._replace(words=text[end:stop].strip()), text[start:stop]
+                end = min(len(text), stop + (defines or call.name == "dnl"))
+        return self._value_of(call, written), end
+
+    def _takes_arguments(self, name: str) -> bool:
+        macro = self.table.get(name)
+        return (
+            macro.options is not None if macro else name in _BUILT_IN or name in ("define", "global", "dnl")
+        )
+
+    def _value_of(self, call: Call, written: str) -> str:
+        name = call.name
+        if name in self._arguments:
+            macro: Macro | None = Macro(self._arguments[name])
+        else:
+            macro = self.table.get(name)
+        if call.tests or name.startswith("-"):
+            there = macro.there if macro else name in _BUILT_IN or self.table.is_defined(name)
+            if call.after_colon is not None:
+                return self._provided(opposite(there) if call.negated else there, call.after_colon)
+            if call.negated or there is False:
+                return ""
+            if isinstance(there, Doubt):
+                return self._unknown(there.reason, written)
+        if macro:
+            return self._call(call, macro, written)
+        if name in _KEYWORDS:
+            return written
+        given = call.words if call.after_colon is None else call.after_colon
+        if name in ("define", "global"):
+            return self._define(given or "", at_once=name == "global")
+        if name == "dnl":
+            return ""
+        if name == "lua":
+            return self._skip_lua(given or "", written)
+        if name in _BUILT_IN:
+            return self._built_in(call, self.expand(given or ""), written)
+        there = self.table.is_defined(name)
+        return self._unknown(there.reason if isinstance(there, Doubt) else f"%{name} is not defined", written)
+
+    def _provided(self, truth: Truth, text: str) -> str:
+        if truth is False:
+            return ""
+        with self.table.provided(truth):
+            value = self.expand(text)
+        return self.doubts.maybe(value, truth.reason) if isinstance(truth, Doubt) else value
+
+    def _call(self, call: Call, macro: Macro, written: str) -> str:
+        if macro.options is None:
+            return self.expand(macro.body)
+        words = self._split(call, self.expand(call.after_colon or call.words or ""))
+        try:
+            options, rest = ([], words) if macro.options == "-" else getopt.gnu_getopt(words, macro.options)
+        except getopt.GetoptError as error:
+            return self._unknown(f"%{call.name}: {error.msg}", written)
+        arguments = {"0": call.name, "#": str(len(rest)), "*": " ".join(rest), "**": " ".join(words)}
+        arguments |= {str(number): word for number, word in enumerate(rest, 1)}
+        for option, value in options:
+            arguments |= {option: f"{option} {value}".strip()} | ({f"{option}*": value} if value else {})
+        outer = self._arguments, self._locals
+        own: list[str] = []
+        self._arguments, self._locals = arguments, own
+        try:
+            return self.expand(macro.body)
+        finally:
+            self._arguments, self._locals = outer
+            for name in own:
+                self.table.undefine(name)
+
+    def _split(self, call: Call, text: str) -> list[str]:
+        words = [text] if call.after_colon is not None else _WORD.findall(text)
+        self.spend(len(text) + _CALL_COST * len(words) // 10)
+        return [word.replace(QUOTE, "") for word in words]
+
+    def _define(self, text: str, *, at_once: bool) -> str:
+        self.spend(len(text) * 10)
+        definition = grammar.parse_definition(text.strip())
+        if definition is None:
+            name = re.match(r"\s*(\w*)", text)
+            self._forget(name[1] if name else "", Doubt("its definition is not understood"))
+            return ""
+        name_, body, options = definition
+        self.table.define(name_, self.expand(body) if at_once else body, options)
+        if not at_once and self._locals is not None:
+            self._locals.append(name_)
+        return ""
+
+    def _forget(self, name: str, doubt: Doubt) -> None:
+        with self.table.provided(doubt):
+            self.table.define(name, "")
+
+    def _skip_lua(self, code: str, written: str) -> str:
+        doubt = Doubt("it is set by Lua")
+        for name in _SET_BY_LUA.findall(code):
+            if name and not name.endswith("_"):
+                self._forget(name, doubt)
+            elif self.table.certainty is not False:
+                self.table.unseen = doubt
+        return self._unknown("it runs Lua", written)
+
+    def _built_in(self, call: Call, text: str, written: str) -> str:
+        name = call.name
+        if name == "expand":
+            return self.expand(text)
+        if name == "quote":
+            return QUOTE + text + QUOTE
+        if name == "expr":
+            return self._text_of(self.calculate(text), written)
+        if name in ("echo", "warn", "error"):
+            return ""
+        if name == "load":
+            if self.table.certainty is not False:
+                self.table.unseen = Doubt(f"it may be set by {written[:80]}")
+            return ""
+        if name == "shrink":
+            return grammar.apply_function(name, [text]) or ""
+        words = self._split(call, text)
+        if name in _SWITCHES and words and not self.doubts.first(words[0]):
+            return self._declare_switch(words[0], _SWITCHES[name] or " ".join(words[1:]))
+        if name == "__for_each" and words:
+            return " ".join(self._value_of(Call(words[0], after_colon=word), written) for word in words[1:])
+        if doubt := self.doubts.first(text):
+            return self._unknown(doubt.reason, written)
+        if name == "__python_name":
+            return re.sub(r"[^a-z0-9\[\]]+", "-", text.lower())
+        if name == "undefine" and words:
+            self.table.undefine(words[0])
+            return ""
+        if name in _TESTS and words:
+            prefix, wanted = _TESTS[name]
+            there = words[0] in self._arguments or self.table.is_defined(prefix + words[0])
+            return self._text_of(there if isinstance(there, Doubt) else int(there is wanted), written)
+        value = grammar.apply_function(name, words) if name in grammar.STRING_FUNCTIONS else None
+        return (
+            self._unknown(f"these arguments of %{name} are not understood", written)
+            if value is None
+            else value
+        )
+
+    def _declare_switch(self, name: str, default: str) -> str:
+        override = self.expand(f"%{{?bcond_override_default_{name}}}")
+        usual = expressions.truth_of(self.calculate(override or default))
+        asked, refused = (self.table.is_defined(f"_{word}_{name}") for word in ("with", "without"))
+        on = either(both(usual, opposite(refused)), both(opposite(usual), asked))
+        if asked is True and refused is False:
+            on = True
+        with self.table.provided(on):
+            self.table.define(f"with_{name}", "1")
+        if on is False and self.table.certainty is True:
+            self.table.settle(f"with_{name}")
+        return ""
+
+    def _text_of(self, value: expressions.Value, written: str) -> str:
+        return self._unknown(value.reason, written) if isinstance(value, Doubt) else str(value)
+
+    def _unknown(self, reason: str, written: str) -> str:
+        shown = " ".join(self.doubts.shown(written[:2000]).split())
+        return self.doubts.mark(reason, shown if len(shown) <= 120 else f"{shown[:100]}...{shown[-1]}")
