@@ -25,7 +25,7 @@ class Rpm:
     conflicts: tuple = ()
     obsoletes: tuple = ()
     files: dict = field(default_factory=dict)
-    """Absolute paths and their text."""
+    """Absolute paths and their text. A text that starts with `#!` is executable."""
     source: str = "bundle"
     """The source package's name. Each source costs a run of rpmbuild."""
 
@@ -82,6 +82,7 @@ def _build(folder, batch):
                 target = top / "tree" / path.lstrip("/")
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_text(text)
+                target.chmod(0o755 if text.startswith("#!") else 0o644)
         (top / "batch.spec").write_text("\n".join(lines) + "\n")
         macros = {
             "_topdir": top,

@@ -1,0 +1,1 @@
+"""Repositories' metadata, and what it tells of a buildroot."""

@@ -1,0 +1,198 @@
+"""A build's packages as packages of the metadata: matched with the log's, or resolved where it has none."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from buildaudit.chroots import chroot_of
+from buildaudit.model import units
+from buildaudit.model.build import Build, Note
+from buildaudit.model.package import Package, Stage
+from buildaudit.repo import boolean
+from buildaudit.repo.catalog import Catalog
+from buildaudit.repo.pool import Request, Solution
+from buildaudit.repo.results import Exactness
+
+# createrepo puts these paths with the packages. All others are in the file lists alone.
+_LISTED_WITH_PACKAGES = re.compile(r"/etc/|.*bin/|/usr/lib/sendmail$")
+# Tried in turn where the repos are not those of a known chroot.
+_USUAL_BASES = ("@buildsys-build", "@build", "buildsys-build")
+
+
+class Buildroot:
+    def __init__(
+        self, build: Build, catalog: Catalog, requirements: Sequence[str], *, all_repos: bool
+    ) -> None:
+        """`all_repos`: whether the catalog was to hold every repo of the build."""
+        self.catalog, self.pool = catalog, catalog.pool
+        self.members: dict[int, Package] = {}
+        self.notes: list[Note] = []
+        self.unresolved: dict[str, str] = {}
+        self.resolved = not build.packages
+        self.weak = any(package.weak for package in build.packages)
+        self._build = build
+        self._paths = _paths(requirements)
+        self._by_name: set[int] = set()
+        self._missing: set[int] = set()
+        self._doubtful = self.resolved and not (all_repos and catalog.loaded and not catalog.failed)
+        if self.resolved:
+            self._resolve(requirements)
+        else:
+            self._match()
+            self._add_needed_file_lists()
+            self._complete_base()
+
+    @property
+    def exactness(self) -> Exactness:
+        return Exactness(
+            exact=len(self.members) - len(self._by_name) - len(self._missing),
+            by_name=tuple(sorted(self.members[number].name for number in self._by_name)),
+            missing=tuple(sorted(self.members[number].name for number in self._missing)),
+        )
+
+    @property
+    def matches_log(self) -> bool:
+        return not (self._by_name or self._missing)
+
+    @property
+    def is_exact(self) -> bool:
+        return self.matches_log and not self._doubtful
+
+    @property
+    def base(self) -> frozenset[int]:
+        return frozenset(number for number, package in self.members.items() if package.stage == "base")
+
+    def other_versions(self) -> frozenset[int]:
+        """What the solver must not take, to keep to the versions that the build had."""
+        installed = {(package.name, package.arch) for package in self.members.values()}
+        return frozenset(
+            number
+            for name, arch in installed
+            for number in self.pool.named(name)
+            if number not in self.members and self.pool.package(number).arch in (arch, "noarch")
+        )
+
+    def add_file_lists(self, repos: Sequence[str] | None = None) -> bool:
+        """By default, those of the repos that the buildroot's packages are in."""
+        if repos is None:
+            used = {self.pool.package(number).repo for number in self.members}
+            repos = [repo for repo in self.catalog.loaded if repo in used]
+        added = self.catalog.add_file_lists(repos)
+        if added:
+            self.pool.prepare(self._paths)
+        return added
+
+    def _match(self) -> None:
+        missing = []
+        for package in self._build.packages:
+            number = self.catalog.closest(package)
+            if number is None or number in self.members:
+                missing.append(package)
+            elif number == self.catalog.exact(package):
+                # The log's sizes are rounded, and it has only one of the two.
+                listed = self.pool.package(number)
+                self.members[number] = replace(
+                    package, download_size=listed.download_size, installed_size=listed.installed_size
+                )
+            else:
+                self.members[number] = package
+                self._by_name.add(number)
+        for package in missing:
+            number = self.pool.add_placeholder(package)
+            self.members[number] = package
+            self._missing.add(number)
+        self.pool.prepare(self._paths)
+
+    def _add_needed_file_lists(self) -> None:
+        required = (text for number in self.members for text in self.pool.dependencies(number, "requires"))
+        if any(
+            self.members.keys().isdisjoint(self.pool.providers(path))
+            for path in self._paths | _paths(required)
+            if not _LISTED_WITH_PACKAGES.match(path)
+        ):
+            self.add_file_lists()
+            self._doubtful |= self.catalog.lacks_file_lists
+
+    def _complete_base(self) -> None:
+        """A log may not say which packages are the base, or, after a cached root, not list them at all."""
+        if self.base and self._build.packages_complete:
+            return
+        banned = self.other_versions()
+        base = self.pool.solve(Request(names=self._base_names(), banned=banned)).packages
+        for number in base & self.members.keys():
+            if self.members[number].stage is None:
+                self.members[number] = replace(self.members[number], stage="base")
+        if self._build.packages_complete:
+            return
+        if self.is_exact:
+            # What the listed packages need, and dnf did not install, was there already.
+            base = self.pool.solve(Request(kept=base | self.members.keys(), banned=banned)).packages
+        unlisted = base - self.members.keys()
+        self._add(unlisted, "base", direct=())
+        if unlisted:
+            message = (
+                "The log lists only part of the buildroot. "
+                f"The repos' base buildroot stands in for the rest ({units.counted(len(unlisted), 'package')})."
+            )
+            self.notes.append(Note("base-assumed", message))
+
+    def _resolve(self, requirements: Sequence[str]) -> None:
+        self.pool.prepare(self._paths)
+        if any(
+            not self.pool.providers(path) for path in self._paths if not _LISTED_WITH_PACKAGES.match(path)
+        ):
+            self.add_file_lists(self.catalog.loaded)
+        names = self._base_names()
+        base = self._solve(Request(names=names))
+        whole = self._solve(Request(kept=base.packages, requirements=requirements))
+        self.unresolved = whole.problems
+        asked_for = [number for name in names for number in self.pool.providers(name)]
+        self._add(whole.packages & base.packages, "base", asked_for)
+        leaves = [leaf for text in requirements for leaf in boolean.leaves(boolean.parse(text))]
+        self._add(
+            whole.packages - base.packages, "static", [n for t in leaves for n in self.pool.providers(t)]
+        )
+
+        doubts = [
+            f"{text} cannot be installed: {why}" for text, why in (base.problems | whole.problems).items()
+        ]
+        if not names:
+            doubts.append("the repos have no known base buildroot, so costs include what a base would hold")
+        if any(".module" in package.release for package in self.members.values()):
+            doubts.append("module streams are not evaluated, so dnf may take other modular packages")
+        self._doubtful |= bool(doubts) or self.catalog.lacks_file_lists
+        self.notes.append(
+            Note("buildroot-resolved", "No log lists the buildroot: it is resolved from the repos.")
+        )
+        self.notes += [Note("buildroot-doubtful", f"In the resolved buildroot, {doubt}.") for doubt in doubts]
+
+    def _solve(self, request: Request) -> Solution:
+        request = replace(request, banned=self.pool.modular_twins())
+        solution = self.pool.solve(request)
+        lacks_a_file = any("nothing provides /" in why for why in solution.problems.values())
+        if lacks_a_file and self.add_file_lists(self.catalog.loaded):
+            return self.pool.solve(request)
+        return solution
+
+    def _base_names(self) -> list[str]:
+        chroot = chroot_of(self._build)
+        choices = [chroot.base_packages] if chroot else []
+        for words in (*choices, *((usual,) for usual in _USUAL_BASES)):
+            names = [
+                name
+                for word in words
+                for name in (self.catalog.group(word[1:]) if word[0] == "@" else [word])
+            ]
+            if any(self.pool.providers(name) for name in names):
+                return [*names, *self._build.task.additional_packages]
+        return []
+
+    def _add(self, numbers: Iterable[int], stage: Stage, direct: Sequence[int]) -> None:
+        for number in sorted(numbers):
+            self.members[number] = replace(self.pool.package(number), stage=stage, direct=number in direct)
+
+
+def _paths(dependencies: Iterable[str]) -> frozenset[str]:
+    leaves = (leaf for text in dependencies if "/" in text for leaf in boolean.leaves(boolean.parse(text)))
+    return frozenset(leaf for leaf in leaves if leaf.startswith("/"))

@@ -1,0 +1,228 @@
+"""A buildroot with its dependencies: the questions that an audit asks of the metadata."""
+
+import functools
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from buildaudit.chroots import chroot_of, repos_for
+from buildaudit.model import units
+from buildaudit.model.build import Build, Note
+from buildaudit.model.package import Package
+from buildaudit.model.settings import Settings
+from buildaudit.repo.buildroot import Buildroot
+from buildaudit.repo.catalog import Catalog, open_catalog
+from buildaudit.repo.needs import Needs
+from buildaudit.repo.pricing import Pricing
+from buildaudit.repo.results import Chain, Exactness, Link, Origin, Saving, Shadowed
+from buildaudit.repo.shadows import find_shadowed
+
+_MERGED_INTO_USR = re.compile(r"^(?:/usr)?/(?:s?(bin)|(lib|lib64))/")
+
+_Start = tuple[Origin, str | None, dict[int, tuple[Link, ...]]]
+
+
+def load_graph(build: Build, settings: Settings, requirements: Sequence[str]) -> "Graph | None":
+    """None where no repo may be used. Without `online`, only the repos given by option may."""
+    given = {repo.id for repo in (*settings.only_repos, *settings.added_repos)}
+    if not (settings.online or given):
+        return None
+    repos = repos_for(build, settings)
+    catalog = open_catalog(build, [repo for repo in repos if settings.online or repo.id in given])
+    unread = [repo.id for repo in repos if not settings.online and repo.id not in given]
+    return Graph(build, settings, catalog, requirements, unread)
+
+
+class Graph:
+    """Methods take a package's name, which stands for all its arches."""
+
+    def __init__(
+        self,
+        build: Build,
+        settings: Settings,
+        catalog: Catalog,
+        requirements: Sequence[str],
+        unread_repos: Sequence[str] = (),
+    ) -> None:
+        self._build, self._settings, self._catalog = build, settings, catalog
+        self._requirements = tuple(requirements)
+        self._unread_repos = tuple(unread_repos)
+        self._buildroot = Buildroot(build, catalog, requirements, all_repos=not unread_repos)
+        self._members = self._buildroot.members
+        self._needs = Needs(self._buildroot)
+        self._numbers: dict[str, list[int]] = defaultdict(list)
+        for number, package in self._members.items():
+            self._numbers[package.name].append(number)
+
+    @property
+    def packages(self) -> tuple[Package, ...]:
+        """The log's, with both sizes where the metadata has that very package, and any that were resolved."""
+        return self._sorted(self._members)
+
+    @property
+    def resolved(self) -> bool:
+        """Whether the buildroot comes from the solver, because no log lists it."""
+        return self._buildroot.resolved
+
+    @property
+    def unresolved(self) -> dict[str, str]:
+        """In a resolved buildroot, the requirements that cannot be installed, and why."""
+        return self._buildroot.unresolved
+
+    @property
+    def exactness(self) -> Exactness:
+        return self._buildroot.exactness
+
+    @property
+    def is_exact(self) -> bool:
+        """Only then does "nothing provides it" or "nothing needs it" hold for certain."""
+        return self._buildroot.is_exact
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """Read these last: file lists are loaded on demand, and may fail."""
+        return (*self._repo_notes(), *self._catalog.notes, *self._buildroot.notes, *self._exactness_notes())
+
+    def providers(self, requirement: str) -> tuple[Package, ...]:
+        """The installed packages that satisfied it."""
+        found = self._needs.providers(requirement)
+        if not found and requirement.startswith("/") and requirement not in self._requirements:
+            found = self._owners.get(_canonical(requirement), [])
+        return self._sorted(found)
+
+    def is_met(self, requirement: str) -> bool:
+        """True without a provider for `(a if b)` where b is not installed."""
+        return self._needs.is_met(requirement)
+
+    def brings(self, requirement: str) -> tuple[Package, ...]:
+        """All that it needs beyond the base buildroot, whether or not others need it too."""
+        base = self._buildroot.base
+        return self._sorted(self._needs.reach(base, [requirement]) - self._needs.reach(base))
+
+    def saved_without(self, requirements: Iterable[str]) -> Saving:
+        """A requirement that was given twice stays unless it is dropped twice."""
+        return self._pricing.saved_without(requirements)
+
+    def chains(self, package: str) -> tuple[Chain, ...]:
+        """The shortest from each requirement that leads to it, or from the base buildroot. Shortest first."""
+        chains = [
+            Chain(origin=origin, requirement=requirement, links=min(found, key=len))
+            for origin, requirement, paths in self._starts
+            if (found := [paths[number] for number in self._numbers.get(package, ()) if number in paths])
+        ]
+        return tuple(sorted(chains, key=lambda chain: len(chain.links)))
+
+    def dependents(self, package: str) -> tuple[Link, ...]:
+        """One link for each installed package that needs it directly, named in `declared_by`."""
+        links = [link for number in self._numbers.get(package, ()) for link in self._needs.dependents(number)]
+        return tuple(sorted(links, key=lambda link: link.declared_by or ""))
+
+    def distance(self, package: str) -> int | None:
+        """Steps from the nearest BuildRequires: 0 for what one asked for, None where none leads to it."""
+        lengths = [len(chain.links) - 1 for chain in self.chains(package) if chain.origin != "base"]
+        return min(lengths, default=None)
+
+    def owner(self, path: str) -> Package | None:
+        """None for a file of no package or of several. Loads the file lists, which can be large."""
+        owners = self._sorted(self._owners.get(_canonical(path), ()))
+        return owners[0] if len({package.name for package in owners}) == 1 else None
+
+    def files(self, package: str) -> tuple[str, ...]:
+        """With its folders. Loads the file lists, which can be large."""
+        return tuple(
+            sorted({path for number in self._numbers.get(package, ()) for path in self._files[number]})
+        )
+
+    def provides(self, package: str) -> tuple[str, ...]:
+        """Names without versions, such as `pkgconfig(zlib)` or `libz.so.1()(64bit)`."""
+        pool = self._catalog.pool
+        texts = (
+            text
+            for number in self._numbers.get(package, ())
+            for text in pool.dependencies(number, "provides")
+        )
+        return tuple(sorted({text.partition(" ")[0] for text in texts}))
+
+    def source_name(self, package: str) -> str | None:
+        """Also for a package that is in the repos only."""
+        pool = self._catalog.pool
+        return next(
+            filter(None, map(pool.source_name, self._numbers.get(package) or pool.named(package))), None
+        )
+
+    def shadowed(self) -> tuple[Shadowed, ...]:
+        return find_shadowed(self._build, self._settings, self._buildroot)
+
+    @functools.cached_property
+    def _asked(self) -> list[int]:
+        """What the log asked for beyond the requirements: generated ones, or those of another spec."""
+        explained = {number for text in self._requirements for number in self._needs.providers(text)}
+        return [
+            number
+            for number, package in self._members.items()
+            if package.direct and package.stage != "base" and number not in explained and not self.resolved
+        ]
+
+    @functools.cached_property
+    def _pricing(self) -> Pricing:
+        return Pricing(self._buildroot, self._needs, self._requirements, self._asked)
+
+    @functools.cached_property
+    def _starts(self) -> list[_Start]:
+        paths = self._needs.paths_from
+        base = sorted(number for number in self._buildroot.base if self._members[number].direct)
+        starts: list[_Start] = [("base", None, paths(base, in_base=True))]
+        for text in dict.fromkeys(self._requirements):
+            starts.append(("requirement", text, paths(self._needs.providers(text), in_base=False)))
+        return starts + [("log", None, paths([number], in_base=False)) for number in self._asked]
+
+    @functools.cached_property
+    def _files(self) -> dict[int, list[str]]:
+        self._buildroot.add_file_lists()
+        return {number: self._catalog.pool.files(number) for number in self._members}
+
+    @functools.cached_property
+    def _owners(self) -> dict[str, list[int]]:
+        owners = defaultdict(list)
+        for number, paths in self._files.items():
+            for path in paths:
+                owners[_canonical(path)].append(number)
+        return owners
+
+    def _sorted(self, numbers: Iterable[int]) -> tuple[Package, ...]:
+        packages = (self._members[number] for number in numbers)
+        return tuple(sorted(packages, key=lambda package: (package.name, package.arch or "")))
+
+    def _repo_notes(self) -> list[Note]:
+        notes = []
+        chroot = chroot_of(self._build)
+        if self._unread_repos:
+            notes.append(
+                Note("repos-unread", f"Without --online, {', '.join(self._unread_repos)} went unread.")
+            )
+        elif chroot and chroot.stand_in and not self._settings.only_repos:
+            notes.append(Note("chroot-stand-in", chroot.stand_in))
+        elif chroot is None and not self._settings.only_repos:
+            name = self._build.chroot or "this build's chroot"
+            message = (
+                f"The repos of {name} are not known. Name the chroot with --chroot, or them with --repo."
+            )
+            notes.append(Note("chroot-unknown", message))
+        return notes
+
+    def _exactness_notes(self) -> list[Note]:
+        exactness = self.exactness
+        if not (exactness.by_name or exactness.missing):
+            return []
+        message = (
+            f"Of {units.counted(len(self._members), 'package')}, the repos hold {exactness.exact} exactly, "
+            f"{len(exactness.by_name)} in another version and {len(exactness.missing)} not at all, "
+            "so costs and chains are estimates."
+        )
+        return [Note("metadata-inexact", message)]
+
+
+def _canonical(path: str) -> str:
+    """/bin, /sbin and /lib are links into /usr, and logs and packages use either name."""
+    return _MERGED_INTO_USR.sub(r"/usr/\1\2/", posixpath.normpath(path))

@@ -1,0 +1,234 @@
+"""The one door to libsolv. Outside this file, a package in the metadata is its number in the pool."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from buildaudit.errors import BuildauditError
+from buildaudit.model.package import Nevra, Package
+from buildaudit.model.record import Record
+from buildaudit.repo.index import located
+
+if sys.platform == "linux":
+    import solv
+
+DependencyKind = Literal["requires", "provides", "recommends", "supplements"]
+
+_VERSIONED = re.compile(r"(\S+)\s+([<=>]+)\s+(\S+)")
+_DEFAULT_PRIORITY = 99
+# dnf sets this flag, which orders the providers of a virtual name. The bindings have no name for it.
+_URPM_REORDER = 23
+
+
+class Request(Record, kw_only=True):
+    """A transaction in an empty root."""
+
+    requirements: Sequence[str] = ()
+    names: Sequence[str] = ()
+    """As for `dnf install`: a package of that name, or else one that provides it."""
+    kept: Collection[int] = ()
+    """Installed, unless something else in the request rules them out."""
+    banned: Collection[int] = ()
+    weak: bool = False
+    """Whether weak dependencies are installed."""
+
+
+class Solution(Record):
+    packages: frozenset[int]
+    problems: dict[str, str]
+    """The requirements and names that had to be left out, and why."""
+
+
+class Pool:
+    def __init__(self, arch: str) -> None:
+        if sys.platform != "linux":
+            raise BuildauditError(
+                "reading repos needs libsolv, which is installed on Linux only",
+                "Leave out --online, --repo and --add-repo, and give a local source.",
+            )
+        self._pool = solv.Pool()
+        self._pool.setdisttype(solv.Pool.DISTTYPE_RPM)
+        self._pool.setarch(arch)
+        self._repos: dict[str, Any] = {}
+        self._own = self._pool.add_repo("")
+
+    def add_repo(self, name: str, priority: int | None, converted: Path) -> bool:
+        repo = self._pool.add_repo(name)
+        repo.priority = -(_DEFAULT_PRIORITY if priority is None else max(0, min(priority, 1 << 30)))
+        with _opened(converted) as file:
+            if not repo.add_solv(file):
+                repo.free(True)
+                return False
+        self._repos[name] = repo
+        return True
+
+    def add_file_lists(self, name: str, converted: Path) -> bool:
+        with _opened(converted) as file:
+            return bool(self._repos[name].add_solv(file, _as_file_lists()))
+
+    def convert_file_lists(self, name: str, xml: Path, target: Path) -> None:
+        # The lists are read into a copy, so that a damaged file leaves nothing in this pool.
+        _write(self._repos[name], target)
+        scratch = solv.Pool()
+        repo = scratch.add_repo(name)
+        with _opened(target) as file:
+            repo.add_solv(file)
+        lists = repo.add_repodata(solv.Repo.REPO_LOCALPOOL)
+        _read_xml(repo, xml, _as_file_lists() | solv.Repo.REPO_REUSE_REPODATA)
+        lists.extend_to_repo()
+        _write(lists, target)
+        scratch.free()
+
+    def add_placeholder(self, package: Nevra) -> int:
+        """A package that no repo has. All that is known of it is that it provides its own name."""
+        added = self._own.add_solvable()
+        added.name, added.evr, added.arch = package.name, package.evr, "noarch"
+        added.add_provides(self._dependency(f"{package.name} = {package.evr}"))
+        return int(added.id)
+
+    def prepare(self, paths: Collection[str] = ()) -> None:
+        """Indexes who provides what, also for these paths. Due after each addition."""
+        # libsolv looks up the owners of only those files that some package requires.
+        asker = self._own.add_solvable()
+        asker.name, asker.arch = "", "src"
+        for path in paths:
+            asker.add_requires(self._pool.Dep(path))
+        self._own.internalize()
+        self._pool.addfileprovides()
+        self._pool.createwhatprovides()
+
+    def named(self, name: str) -> list[int]:
+        found = self._pool.whatprovides(self._pool.Dep(name))
+        return [solvable.id for solvable in found if solvable.name == name and solvable.repo.name]
+
+    def modular_twins(self) -> frozenset[int]:
+        """Modular packages that have a plain namesake, which is what dnf takes unless a stream is enabled."""
+        glob = solv.Dataiterator.SEARCH_GLOB
+        modular = {
+            match.solvid for match in self._pool.Dataiterator(solv.SOLVABLE_EVR, "*-*.module[_+]*", glob)
+        }
+        names = {self._pool.id2solvable(number).name for number in modular}
+        namesakes = [set(self.named(name)) for name in names]
+        return frozenset(number for group in namesakes if group - modular for number in group & modular)
+
+    def providers(self, dependency: str) -> list[int]:
+        return [solvable.id for solvable in self._pool.whatprovides(self._dependency(dependency))]
+
+    def dependencies(self, package: int, kind: DependencyKind) -> list[str]:
+        key = self._pool.str2id(f"solvable:{kind}")
+        # The marker 0 takes in scriptlets' requirements, and -1 leaves out the files among provides.
+        found = self._pool.id2solvable(package).lookup_deparray(key, -1 if kind == "provides" else 0)
+        texts = dict.fromkeys(dependency.str() for dependency in found)
+        return [text for text in texts if not text.startswith(("solvable:", "rpmlib("))]
+
+    def files(self, package: int) -> list[str]:
+        flags = solv.Dataiterator.SEARCH_FILES | solv.Dataiterator.SEARCH_COMPLETE_FILELIST
+        solvable = self._pool.id2solvable(package)
+        return [match.str for match in solvable.Dataiterator(solv.SOLVABLE_FILELIST, None, flags)]
+
+    def package(self, package: int) -> Package:
+        solvable = self._pool.id2solvable(package)
+        epoch, _, rest = solvable.evr.rpartition(":")
+        version, _, release = rest.partition("-")
+        return Package(
+            solvable.name,
+            int(epoch) if epoch.isdecimal() else 0,
+            version,
+            release,
+            solvable.arch,
+            repo=solvable.repo.name,
+            download_size=solvable.lookup_num(solv.SOLVABLE_DOWNLOADSIZE) or None,
+            installed_size=solvable.lookup_num(solv.SOLVABLE_INSTALLSIZE),
+        )
+
+    def source_name(self, package: int) -> str | None:
+        file_name: str | None = self._pool.id2solvable(package).lookup_sourcepkg()
+        return file_name.rsplit("-", 2)[0] if file_name else None
+
+    def location(self, package: int) -> str:
+        solvable = self._pool.id2solvable(package)
+        return located(solvable.lookup_str(solv.SOLVABLE_MEDIABASE), solvable.lookup_location()[0] or "")
+
+    def checksum(self, package: int) -> str | None:
+        digest = self._pool.id2solvable(package).lookup_checksum(solv.SOLVABLE_CHECKSUM)
+        return f"{digest.typestr()}:{digest.hex()}" if digest else None
+
+    def solve(self, request: Request) -> Solution:
+        """As dnf would, except that what cannot be installed is left out instead of failing the whole."""
+        job, install = self._pool.Job, solv.Job.SOLVER_INSTALL
+        one = solv.Job.SOLVER_SOLVABLE
+        fixed = [job(one | solv.Job.SOLVER_LOCK, package) for package in sorted(request.banned)]
+        fixed += [job(one | install | solv.Job.SOLVER_WEAK, package) for package in sorted(request.kept)]
+        # rpm sorts a package's requirements, and their order can decide between providers.
+        wanted = [(text, False) for text in sorted(set(request.requirements))]
+        wanted += [(name, bool(self.named(name))) for name in request.names]
+        solver = self._pool.Solver()
+        solver.set_flag(solv.Solver.SOLVER_FLAG_IGNORE_RECOMMENDED, int(not request.weak))
+        solver.set_flag(_URPM_REORDER, 1)
+        left_out: dict[str, str] = {}
+        while True:
+            jobs = [self._install(text, by_name) for text, by_name in wanted]
+            problems = solver.solve(jobs + fixed)
+            if not problems:
+                break
+            for problem in problems:
+                left_out[wanted[_last_job(problem, jobs)][0]] = problem.findproblemrule().info().problemstr()
+            wanted = [entry for entry in wanted if entry[0] not in left_out]
+        return Solution(frozenset(new.id for new in solver.transaction().newsolvables()), left_out)
+
+    def _install(self, text: str, by_name: bool) -> Any:
+        how = solv.Job.SOLVER_SOLVABLE_NAME if by_name else solv.Job.SOLVER_SOLVABLE_PROVIDES
+        return self._pool.Job(how | solv.Job.SOLVER_INSTALL, self._dependency(text).id)
+
+    def _dependency(self, text: str) -> Any:
+        if text.startswith("("):
+            return self._pool.parserpmrichdep(text) or self._pool.Dep(text)
+        if found := _VERSIONED.fullmatch(text):
+            signs = {"<": solv.REL_LT, "=": solv.REL_EQ, ">": solv.REL_GT}
+            relation = sum(signs[sign] for sign in set(found[2]))
+            return self._pool.Dep(found[1]).Rel(relation, self._pool.Dep(found[3]))
+        return self._pool.Dep(text)
+
+
+def convert_packages(xml: Path, target: Path) -> None:
+    scratch = solv.Pool()
+    repo = scratch.add_repo("")
+    _read_xml(repo, xml, 0)
+    _write(repo, target)
+    scratch.free()
+
+
+def _as_file_lists() -> int:
+    return int(solv.Repo.REPO_EXTEND_SOLVABLES | solv.Repo.REPO_LOCALPOOL)
+
+
+def _last_job(problem: Any, jobs: list[Any]) -> int:
+    """The place of the last of `jobs` whose removal ends the problem."""
+    elements = (element for solution in problem.solutions() for element in solution.elements())
+    places = [element.jobidx for element in elements if element.type == solv.Solver.SOLVER_SOLUTION_JOB]
+    return int(max((place for place in places if place < len(jobs)), default=len(jobs) - 1))
+
+
+def _read_xml(repo: Any, xml: Path, flags: int) -> None:
+    with _opened(xml) as file:
+        if not repo.add_rpmmd(file, None, flags):
+            raise BuildauditError(f"its metadata is damaged: {repo.pool.errstr.strip()}")
+
+
+def _write(data: Any, target: Path) -> None:
+    with _opened(target, "w") as file:
+        if not (data.write(file) and file.flush()):
+            raise BuildauditError(f"cannot write {target}")
+
+
+@contextlib.contextmanager
+def _opened(path: Path, mode: str = "r") -> Iterator[Any]:
+    with path.open(f"{mode}b") as file:
+        stream = solv.xfopen_fd("", file.fileno(), mode)
+    try:
+        yield stream
+    finally:
+        stream.close()
