@@ -1,8 +1,12 @@
-"""Keeps the tests' process from resolving or reaching any host but this one."""
+"""Keeps the tests, and the Python programs that they start, from resolving or reaching any other host."""
 
+import os
+import socket
 import sys
+from pathlib import Path
 
 LOOPBACK = {"127.0.0.1", "::1", "localhost", None}
+_held = []
 
 
 class ForeignHostError(BaseException):
@@ -12,7 +16,7 @@ class ForeignHostError(BaseException):
 def check(event, args):
     if event in ("socket.getaddrinfo", "socket.gethostbyname"):
         host = args[0]
-    elif event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
+    elif event in ("socket.connect", "socket.sendto", "socket.sendmsg") and isinstance(args[1], tuple):
         host = args[1][0]
     else:
         return
@@ -20,5 +24,20 @@ def check(event, args):
         raise ForeignHostError(f"a test tried to reach {host}")
 
 
+def closed_url():
+    """A loopback port that this process holds and never listens on, so connections are refused."""
+    if not _held:
+        _held.append(socket.socket())
+        _held[0].bind(("127.0.0.1", 0))
+    return f"http://127.0.0.1:{_held[0].getsockname()[1]}"
+
+
 def allow_only_loopback():
+    from buildaudit.sources.remote.hosts import DEFAULTS
+
     sys.addaudithook(check)
+    for name in [name for name in os.environ if name.startswith("BUILDAUDIT_KOJI_")]:
+        del os.environ[name]
+    os.environ.update({name: f"{closed_url()}/{name.lower()}/service" for name in DEFAULTS})
+    guard = str(Path(__file__).with_name("guard"))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [guard, os.environ.get("PYTHONPATH")]))

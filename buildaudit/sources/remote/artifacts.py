@@ -1,0 +1,69 @@
+"""A remote build's SRPM and RPMs. They can be large, so only the commands that need them download them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from buildaudit import http, rpmfile
+from buildaudit.errors import BuildauditError
+from buildaudit.model.settings import Settings
+from buildaudit.sources.origin import Origin, Role, read_origin
+from buildaudit.sources.remote.files import bring
+from buildaudit.sources.remote.identify import identify
+from buildaudit.sources.remote.store import load_reference, temporary_folder
+from buildaudit.sources.source import Source
+from buildaudit.terminal import say
+
+
+def srpm_of(source: Source) -> Path | None:
+    """None where it has gone, or where the source may not use the network."""
+    return source.srpm or next(brought(_origin(source), "srpm"), None)
+
+
+def rpms_of(source: Source) -> tuple[Path, ...]:
+    return source.rpms or tuple(brought(_origin(source), "rpm"))
+
+
+def with_spec(source: Source) -> Source:
+    """The source with the spec that its service has. Koji keeps it only inside the SRPM."""
+    if source.build.spec or source.srpm or not (remote := _on_its_service(source)):
+        return source
+    if remote.build.spec:
+        return replace(source, build=replace(source.build, spec=remote.build.spec))
+    srpm = srpm_of(remote) if rpmfile.has_bindings() else None
+    if srpm is None:
+        return source
+    return replace(source, srpm=srpm, build=replace(source.build, spec=rpmfile.spec_in_srpm(srpm)))
+
+
+def brought(origin: Origin | None, role: Role) -> Iterator[Path]:
+    """Each file of that role that is still there, downloaded as it is asked for."""
+    for file in origin.files if origin else ():
+        if file.role != role:
+            continue
+        if origin and origin.finished:
+            folder = http.cache_folder("builds", http.cache_key(f"{origin.url} {file.urls}"))
+            folder.touch()
+        else:
+            folder = temporary_folder()
+        if (folder / file.name).is_file() or bring(file, folder):
+            yield folder / file.name
+
+
+def _origin(source: Source) -> Origin | None:
+    remote = _on_its_service(source)
+    return read_origin(remote.folder) if remote else None
+
+
+def _on_its_service(source: Source) -> Source | None:
+    if not source.settings.online:
+        return None
+    if read_origin(source.folder):
+        return source
+    try:
+        reference = identify(source)
+        return load_reference(reference, Settings()) if reference else None
+    except BuildauditError as error:
+        say(f"buildaudit: going on without the service's files: {error.message}")
+        return None

@@ -1,0 +1,63 @@
+"""Which of a server's files belong to a build, and bringing them here."""
+
+import html
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from buildaudit import http
+from buildaudit.http.transfer import FILE_LIMIT
+from buildaudit.model.spec import MAX_SPEC_BYTES
+from buildaudit.sources.origin import RemoteFile, Role, is_file_name
+
+MOCK_LOGS = ("root.log", "build.log", "state.log", "installed_pkgs.log", "mock_output.log")
+_SERVICE_LOGS = ("builder-live.log", "backend.log", "mockchain.log", "checkout.log")
+_ROLES: dict[Role, str] = {
+    "log": rf"({'|'.join(map(re.escape, MOCK_LOGS + _SERVICE_LOGS))})(\.gz)?",
+    "spec": r".+\.spec",
+    "srpm": r".+\.src\.rpm",
+    "rpm": r".+(?<!\.nosrc)\.rpm",
+    "other": r"results\.json|success|configs\.tar\.gz|mock_config\.log",
+}
+_LIMITS: dict[Role, int] = {"log": 2 << 30, "spec": MAX_SPEC_BYTES, "other": 16 << 20}
+_MOST_SPECS = 8
+
+
+def role_of(name: str) -> Role | None:
+    matching = (role for role, names in _ROLES.items() if re.fullmatch(names, name))
+    return next(matching, None) if is_file_name(name) else None
+
+
+def quoted(*segments: object) -> str:
+    """A URL path in which each segment stays one segment."""
+    return "/".join(quote(str(segment), safe="@:,") for segment in segments)
+
+
+def listed_names(folder_url: str) -> list[str]:
+    """The links of a web server's index page."""
+    page = http.get(folder_url).decode(errors="replace")
+    links = re.findall(r"""href=["']([^"'?#]{1,2000})["']""", page)
+    return [unquote(html.unescape(link).rpartition("/")[2]) for link in links]
+
+
+def files_in(folder_url: str, names: Iterable[str]) -> tuple[RemoteFile, ...]:
+    """Those of `names` that are worth having. A log that is there twice is taken packed."""
+    unique = dict.fromkeys(names)
+    surplus = [name for name in unique if role_of(name) == "spec"][_MOST_SPECS:]
+    return tuple(
+        RemoteFile(name, role, (folder_url + quoted(name),))
+        for name in unique
+        if (role := role_of(name)) and f"{name}.gz" not in unique and name not in surplus
+    )
+
+
+def bring(file: RemoteFile, folder: Path) -> Path | None:
+    """None where the file has gone."""
+    for url in file.urls:
+        try:
+            http.download(url, folder / file.name, limit=_LIMITS.get(file.role, FILE_LIMIT))
+        except http.NotFound:
+            continue
+        return folder / file.name
+    return None

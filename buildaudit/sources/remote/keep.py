@@ -1,0 +1,121 @@
+"""Saves a remote build in a folder of the user's, where every command reads it without the network."""
+
+import filecmp
+import itertools
+import shutil
+import tempfile
+from pathlib import Path
+
+from buildaudit.errors import BuildauditError
+from buildaudit.model.build import Note
+from buildaudit.model.record import SCHEMA, Record
+from buildaudit.sources.origin import ORIGIN_FILE, Origin, State, is_file_name, read_origin
+from buildaudit.sources.remote import is_remote
+from buildaudit.sources.remote.artifacts import brought
+from buildaudit.sources.remote.reference import parse_reference
+from buildaudit.sources.remote.store import logs_folder
+from buildaudit.sources.saved import has_logs
+
+
+class SavedFile(Record):
+    name: str
+    size: int
+
+
+class Fetched(Record, kw_only=True):
+    schema: int = SCHEMA
+    url: str
+    name: str | None
+    chroot: str | None
+    state: State | None
+    folder: str
+    files: tuple[SavedFile, ...]
+    notes: tuple[Note, ...]
+
+
+def fetch(
+    reference: str,
+    out: Path,
+    *,
+    chroot: str | None = None,
+    srpm: bool = True,
+    rpms: bool = False,
+    force: bool = False,
+) -> Fetched:
+    """Everything is downloaded before `out` is touched."""
+    if not is_remote(reference):
+        raise BuildauditError(f"{reference} is not remote", "Give a URL, copr:ID[/CHROOT] or koji:TASK.")
+    if out.exists() and not out.is_dir():
+        raise BuildauditError(f"{out} is not a folder", "Give --out a new or empty folder.")
+    folder = logs_folder(parse_reference(reference), chroot)
+    origin = read_origin(folder)
+    assert origin is not None
+    srpms = list(itertools.islice(brought(origin, "srpm"), 1)) if srpm else None
+    binaries = list(brought(origin, "rpm")) if rpms else None
+    files = {path.name: path for path in [*folder.iterdir(), *(srpms or ()), *(binaries or ())]}
+    _check_room(out, files, origin, force)
+    _place(out, files, _outdated(out, origin, files))
+    return Fetched(
+        url=origin.url,
+        name=origin.name,
+        chroot=origin.chroot,
+        state=origin.state,
+        folder=str(out),
+        files=tuple(SavedFile(name, path.stat().st_size) for name, path in sorted(files.items())),
+        notes=_gaps(origin, has_logs(origin, folder), srpms, binaries),
+    )
+
+
+def _check_room(out: Path, files: dict[str, Path], origin: Origin, force: bool) -> None:
+    """Another build's files would be read as this one's, so they are in the way even under other names."""
+    present = sorted(out.iterdir()) if out.is_dir() else []
+    for path in present:
+        if path.name in files and path.is_dir() and not path.is_symlink():
+            raise BuildauditError(f"{path} is a folder, where a file must go", "Give --out a new folder.")
+    changed = [path.name for path in present if path.name in files and not _same(path, files[path.name])]
+    is_this_build = _same(out / ORIGIN_FILE, files[ORIGIN_FILE])
+    if force or not present or (is_this_build and not changed):
+        return
+    problem = (
+        f"would replace {', '.join(changed)} in {out}" if changed else f"would mix with what {out} holds"
+    )
+    raise BuildauditError(f"the files of {origin.url} {problem}", "Give --out a new folder, or add --force.")
+
+
+def _outdated(out: Path, origin: Origin, files: dict[str, Path]) -> list[str]:
+    """What an earlier fetch left that does not belong to this one, such as a running build's log."""
+    try:
+        earlier = read_origin(out)
+    except BuildauditError:
+        return []
+    current = {file.name for file in origin.files if earlier and earlier.url == origin.url} | set(files)
+    names = [file.name for file in earlier.files] if earlier else []
+    return [name for name in names if name not in current and is_file_name(name) and (out / name).is_file()]
+
+
+def _place(out: Path, files: dict[str, Path], outdated: list[str]) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out, prefix=".fetch-") as scratch:
+        copies = [Path(shutil.copyfile(path, Path(scratch, name))) for name, path in files.items()]
+        # Renaming replaces a symbolic link, where writing would follow it out of the folder.
+        for copy in copies:
+            copy.replace(out / copy.name)
+    for name in outdated:
+        (out / name).unlink()
+
+
+def _same(one: Path, other: Path) -> bool:
+    return one.is_file() and filecmp.cmp(one, other, shallow=False)
+
+
+def _gaps(
+    origin: Origin, logged: bool, srpms: list[Path] | None, rpms: list[Path] | None
+) -> tuple[Note, ...]:
+    gaps = {
+        "running": origin.state == "running"
+        and "The build is still running. When it has ended, fetch it again with --force.",
+        "logs-gone": not logged and "The logs are gone. Only Koji's record of the buildroot was saved.",
+        "no-srpm": srpms == [] and "No SRPM is there, so a rebuild will need --srpm or the spec's sources.",
+        "no-rpms": rpms == [] and "No binary RPM is there: the build made none, or they were pruned.",
+    }
+    return tuple(Note(code, message) for code, message in gaps.items() if message)

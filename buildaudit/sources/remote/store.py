@@ -1,0 +1,141 @@
+"""Brings a remote build's logs into a folder: in the cache if they are final, otherwise for this run only."""
+
+import re
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from buildaudit import http
+from buildaudit.errors import BuildauditError
+from buildaudit.http.reply import shown
+from buildaudit.model.settings import Settings
+from buildaudit.sources.origin import FORMAT, ORIGIN_FILE, Origin, write_origin
+from buildaudit.sources.remote import copr, koji, plain
+from buildaudit.sources.remote.choice import Gone
+from buildaudit.sources.remote.files import bring
+from buildaudit.sources.remote.reference import (
+    SOURCE_BUILD,
+    CoprBuild,
+    CoprFolder,
+    CoprProject,
+    KojiBuild,
+    KojiBuildroot,
+    KojiTask,
+    PlainUrl,
+    Reference,
+    parse_reference,
+)
+from buildaudit.sources.saved import load_saved
+from buildaudit.sources.source import Source
+
+UNUSED_DAYS = 30
+_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", re.IGNORECASE)
+_INSTEAD = "Resubmit it, or give a copy of its log. Next time, `buildaudit fetch` keeps a build."
+_GONE = {
+    "copr": f"COPR deletes failed and superseded builds after 14 days. {_INSTEAD}",
+    "koji": f"Koji keeps the logs of failed and scratch builds only for a while. {_INSTEAD}",
+}
+# Each is removed when the program ends.
+_temporary: list[tempfile.TemporaryDirectory[str]] = []
+
+
+def load_remote(reference: str, settings: Settings) -> Source:
+    return load_reference(parse_reference(reference), settings)
+
+
+def load_reference(reference: Reference, settings: Settings) -> Source:
+    folder = logs_folder(reference, settings.chroot)
+    # A bare arch, or COPR's name for the source build, only chooses among a build's parts.
+    if settings.chroot and ("-" not in settings.chroot or settings.chroot == SOURCE_BUILD):
+        settings = settings if isinstance(reference, PlainUrl) else replace(settings, chroot=None)
+    return load_saved(folder, replace(settings, online=True))
+
+
+def logs_folder(reference: Reference, chroot: str | None) -> Path:
+    """A folder with the build's origin, logs, spec and other small files."""
+    if isinstance(reference, KojiBuild | KojiBuildroot):
+        reference = koji.task_of(reference)
+    if isinstance(reference, CoprBuild):
+        reference, chroot = replace(reference, chroot=reference.chroot or chroot), None
+    entry = http.cache_folder("builds") / http.cache_key(f"{FORMAT} {reference!r} {chroot}")
+    with http.locked(entry):
+        if (entry / ORIGIN_FILE).is_file():
+            entry.touch()
+            return entry
+        origin = _locate(reference, chroot)
+        if not origin.finished:
+            return _fill(temporary_folder(), origin)
+        _forget_unused(entry.parent)
+        with tempfile.TemporaryDirectory(dir=entry.parent) as scratch:
+            filled = _fill(Path(scratch, "build"), origin)
+            shutil.rmtree(entry, ignore_errors=True)
+            return filled.rename(entry)
+
+
+def temporary_folder() -> Path:
+    _temporary.append(tempfile.TemporaryDirectory(prefix="buildaudit-"))
+    return Path(_temporary[-1].name)
+
+
+def _locate(
+    reference: CoprBuild | CoprFolder | CoprProject | KojiTask | PlainUrl, chroot: str | None
+) -> Origin:
+    match reference:
+        case CoprBuild():
+            return copr.locate_build(reference)
+        case CoprFolder():
+            return copr.locate_folder(reference)
+        case KojiTask():
+            return koji.locate_task(reference, chroot)
+        case PlainUrl():
+            return plain.locate_url(reference.url)
+    raise BuildauditError(
+        f"{reference.owner}/{reference.dirname} is a COPR project, not a build",
+        "Give one build's URL or copr:ID. `buildaudit survey` takes a whole project.",
+    )
+
+
+def _fill(folder: Path, origin: Origin) -> Path:
+    folder.mkdir(exist_ok=True)
+    logs = [path for file in origin.files if file.role == "log" and (path := bring(file, folder))]
+    if not logs and not origin.buildroot:
+        raise _without_logs(origin)
+    for log in logs:
+        with log.open("rb") as file:
+            if _WEB_PAGE.match(file.read(1024)):
+                raise BuildauditError(
+                    f"{shown(origin.url)} leads to a web page, not a log",
+                    "Give the link to the raw log, or a COPR or Koji build's own page.",
+                )
+    for other in origin.files:
+        if other.role in ("spec", "other"):
+            bring(other, folder)
+    write_origin(replace(origin, url=shown(origin.url)), folder)
+    return folder
+
+
+def _without_logs(origin: Origin) -> BuildauditError:
+    where = shown(origin.url)
+    if origin.service is None:
+        return http.NotFound(f"there is no log at {where}", "Check the address.")
+    if origin.state == "running":
+        return BuildauditError(f"{where} has no log yet: it is only starting", "Try again in a minute.")
+    if origin.state is None:
+        return Gone(f"there are no logs at {where}: it was pruned, or never existed", _GONE[origin.service])
+    reason = f" It failed with: {origin.reason}" if origin.reason else ""
+    return Gone(f"the logs of {where} have been pruned.{reason}".removesuffix("."), _GONE[origin.service])
+
+
+def _forget_unused(cache: Path) -> None:
+    for entry in cache.iterdir():
+        try:
+            unused = entry.stat().st_mtime < time.time() - UNUSED_DAYS * 86400
+        except FileNotFoundError:
+            continue
+        if unused and entry.is_dir():
+            shutil.rmtree(entry, ignore_errors=True)
+        elif unused:
+            entry.unlink(missing_ok=True)
