@@ -1,0 +1,81 @@
+"""Of all that looks like an error, picks what made the build fail."""
+
+from collections.abc import Sequence
+
+from buildaudit.log.failure.scan import Hit
+
+_CAUSES = ("fatal", "likely", "vague", "detail")
+_SAME_BREATH = 1500
+"""Bytes between errors that belong together."""
+_REACH = 16_000
+"""Bytes that parallel jobs may print between an error and the stop that it causes."""
+
+
+def choose_causes(hits: Sequence[Hit], end: int | None) -> list[Hit]:
+    """The cause, then what supports it. `end` is where the output stops, if a cause must be near that."""
+    failed_step = next((index for index, hit in enumerate(hits) if hit.rule.role == "start"), None)
+    if failed_step is not None:
+        own = _first_failure(hits[failed_step + 1 :], None)
+        if own:
+            return own
+    return _first_failure(hits, end)
+
+
+def _first_failure(hits: Sequence[Hit], end: int | None) -> list[Hit]:
+    causes: list[Hit] = []
+    for hit in hits:
+        if hit.rule.role == "recovery":
+            causes.clear()
+        elif hit.rule.role in _CAUSES:
+            causes.append(hit)
+        elif hit.rule.role in ("stop", "start") and (best := _best(causes, hit.start)):
+            later = [other for other in hits if other.start > hit.start and other.rule.role == "fatal"]
+            # A vague complaint before the first stop says less than a real error after it.
+            return later if later and best[0].rule.role == "vague" else best + later
+    return _best(causes, end)
+
+
+def _best(causes: Sequence[Hit], end: int | None) -> list[Hit]:
+    fatal = [hit for hit in causes if hit.rule.role == "fatal"]
+    others = [hit for hit in causes if hit.rule.role != "fatal"]
+    if fatal:
+        survived = end is not None and end - fatal[-1].end > 2 * _REACH
+        if not (survived and others and end is not None and end - others[-1].end < _SAME_BREATH):
+            near = [hit for hit in others if hit.rule.role != "vague" and _together(hit, fatal[0])]
+            return [*fatal[:2], *near, *fatal[2:]]
+    if not others or (end is not None and end - others[-1].end > _REACH):
+        return []
+    last = [others[-1]]
+    for hit in reversed(others[:-1]):
+        if not _together(hit, last[-1]):
+            break
+        last.append(hit)
+    last.reverse()
+    specific = [hit for hit in last if hit.rule.role != "vague"]
+    best = last[0]
+    if specific:
+        # The final exception of a chain often wraps the one that names the cause.
+        final = next((hit for hit in reversed(specific) if hit.rule.kind == "network"), specific[-1])
+        best = next(hit for hit in specific if hit.rule is final.rule)
+    return [best, *(hit for hit in specific or last if hit is not best)]
+
+
+def _together(one: Hit, other: Hit) -> bool:
+    return max(one.start, other.start) - min(one.end, other.end) < _SAME_BREATH
+
+
+def choose_test_reason(hits: Sequence[Hit], first_test: Hit) -> Hit | None:
+    """Passing tests print errors too, so only a failure report, or what follows a failing test, counts."""
+    reported = next((hit for hit in hits if hit.rule.role == "detail"), None)
+    if reported is not None or "why" in first_test.groups:
+        return reported
+    reports = [hit for hit in hits if hit.groups.get("test") == first_test.groups["test"]]
+    return next(
+        (
+            hit
+            for hit in hits
+            if hit.rule.role in ("fatal", "likely")
+            and any(0 <= hit.start - report.end < _SAME_BREATH for report in reports[:3])
+        ),
+        None,
+    )

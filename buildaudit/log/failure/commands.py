@@ -1,0 +1,88 @@
+"""Which command of an rpm script failed.
+
+rpm runs its scripts with `sh -ex`: each command is traced, and the first that fails ends the script.
+So whatever was printed before the last trace came from commands that the script survived.
+"""
+
+from collections.abc import Iterator
+
+from buildaudit.log.failure.scan import one_line
+from buildaudit.log.transcript import Span, pattern
+from buildaudit.model.record import Record
+
+_MAX_TRACES = 5000
+
+# They pass a failure on, or report and tidy up after one.
+_BYSTANDERS = frozenset(
+    ": [ [[ break cat cd echo exit export false find for grep head jobs kill killall ls popd printf read "
+    "return rm set sleep sort tail test trap true wait xargs".split()
+)
+_DRIVERS = frozenset("cmake ctest gmake make meson ninja ninja-build".split())
+# Without line breaks a plus sign is mostly arithmetic, so only these and paths count as commands there.
+_KNOWN = (
+    _BYSTANDERS
+    | _DRIVERS
+    | frozenset(
+        "ant autoreconf bash bundle cargo chmod cp desktop-file-install desktop-file-validate diff env g++ gcc "
+        "gem git go install ln mkdir mv mvn npm patch perl prove pushd pytest python python3 rake rspec ruby sed "
+        "sh tar touch xvfb-run".split()
+    )
+)
+_TRACE = pattern(r"\+ '?(?:(?P<variable>[A-Za-z_]\w*)=|(?P<word>%?[\w./{}+-]+|\[\[?|:)'?(?!\S))")
+_DIFF_LINE = pattern(r"\n(?:[-?] |@@ |--- )")
+_CHECKS_A_FILE = pattern(r"\+ (?:test|'\['|\[\[) (?:'!' )?-[defhLrsx] |\+ grep ")
+
+
+class Command(Record):
+    start: int
+    end: int
+    name: str
+    """Empty for an assignment."""
+    text: str
+
+    @property
+    def drives_others(self) -> bool:
+        return self.name in _DRIVERS
+
+
+def failing_command(script: Span) -> Command | None:
+    """The last command that can have failed by itself."""
+    data = script.transcript.data
+    following = script.end
+    for command in commands_backwards(script):
+        if command.name and command.name not in _BYSTANDERS:
+            return command
+        complained = data.find(f"{command.name}: ".encode(), command.start, min(following, command.end + 300))
+        if command.name not in ("", "echo", "printf", ":") and complained >= 0:
+            return command
+        if following == script.end and _CHECKS_A_FILE.match(data, command.start):
+            return command
+        following = command.start
+    return None
+
+
+def commands_backwards(script: Span) -> Iterator[Command]:
+    data, has_lines = script.transcript.data, script.transcript.has_lines
+    at = following = script.end
+    for _ in range(_MAX_TRACES):
+        at = data.rfind(b"+ ", script.start, at)
+        if at < 0:
+            return
+        lead = data[max(0, at - 40) : at].rstrip(b"+")
+        found = _TRACE.match(data, at, at + 300)
+        if found is None:
+            continue
+        word = (found["word"] or b"").decode()
+        name = word.rpartition("/")[2]
+        known = name in _KNOWN or word.startswith(("/", "./", "../", "%"))
+        if has_lines:
+            in_a_diff = not known and _DIFF_LINE.search(data, max(0, at - 200), at + 200)
+            if in_a_diff or (lead and not lead.rstrip(b" ").endswith(b"\n")):
+                continue
+        elif not (known or found["variable"]) or lead[-1:].strip():
+            continue
+        end = min(following, at + (400 if has_lines else 80))
+        line_end = data.find(b"\n", at, end)
+        end = end if line_end < 0 else line_end
+        yield Command(at, end, name, one_line(data[at + 2 : end]))
+        following = at

@@ -1,0 +1,154 @@
+"""Turns the chosen lines into a `Failure`: its words, particulars, evidence and signature."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from buildaudit.log.failure.scan import Hit
+from buildaudit.log.failure.suggest import suggestions
+from buildaudit.log.transcript import Transcript, decoded, pattern
+from buildaudit.model.evidence import Evidence
+from buildaudit.model.failure import Failure, FailureKind
+
+MAX_EVIDENCE = 5
+MAX_LISTED = 1000
+_MAX_SUMMARY = 300
+_CONTEXT = 3
+
+_BUILD_FOLDER = re.compile(
+    r"(?<![\w./])/[^\s'\"]*?/(?:BUILD/[^/\s]+-build/BUILDROOT(?=/)|BUILDROOT/[^/\s]+(?=/)|SOURCES/"
+    r"|BUILD/(?:[^/\s]+-build/)?[^/\s]+/)"
+)
+_VARYING = (
+    (re.compile(r"[‘’`\"“”]"), "'"),
+    (re.compile(r"; did you mean .*|\S*rpm-tmp\.\w+: (?:line )?\d+: "), ""),
+    (re.compile(r"/tmp/[^\s'/]+"), "/tmp/*"),
+    (re.compile(r"\b0x[0-9a-f]+|\b[0-9a-f]{12,}\b|(?<=line )\d+|(?<=:)\d+\b|\b\d{4,}\b"), "N"),
+)
+_LISTED_FILE = pattern(r"\s+(?:- )?(/\S+)")
+_PATCH_NAME = pattern(r"(?:SOURCES/|Patch #\d+ \()([^\s)']+)|(?<![^\s/])([^\s/'(]+\.(?:patch|diff))\b")
+
+
+def describe(causes: Sequence[Hit], kind: FailureKind, phase: str | None) -> Failure:
+    cause = causes[0]
+    alike = [hit for hit in causes if hit.rule.kind == cause.rule.kind]
+    summary = _words(cause)
+    dependencies = _values(alike, "dependency")
+    files = _listed_files(cause) if kind == "files-unpackaged" else _values(alike, "file")
+    patches: tuple[str, ...] = ()
+    essence = cause.groups.get("what", summary) if "place" in cause.groups else summary
+    if kind == "patch":
+        patches = _values(alike, "patch") or _patch_before(cause)
+        where = f" to {files[0]}" if files else ""
+        reason = f": {summary}" if cause.rule.says else ""
+        summary = essence = f"{patches[0] if patches else 'A patch'} does not apply{where}{reason}"
+    elif kind == "files-unpackaged" and files:
+        essence = files[0]
+        summary += f": {_and_more(files)}"
+    elif "dependency" in cause.groups:
+        essence = dependencies[0]
+        summary += f"; also unmet: {_and_more(dependencies[1:])}" if dependencies[1:] else ""
+    elif kind == "files-missing" and files[1:]:
+        summary += f"; also missing: {_and_more(files[1:])}"
+    return Failure(
+        kind=kind,
+        phase=phase,
+        summary=shortened(summary),
+        evidence=evidence_for(causes),
+        signature=signature(kind, essence),
+        dependencies=dependencies,
+        patches=patches,
+        files=files,
+        suggested_requirements=_suggested(causes),
+    )
+
+
+def describe_tests(tests: Sequence[Hit], reason: Hit | None, phase: str | None) -> Failure:
+    names = _values(tests, "test")
+    why = _words(reason) if reason else tests[0].groups.get("why")
+    if reason and reason.rule.role == "detail":
+        why = reason.groups["what"]
+    exhausted = reason is not None and reason.rule.kind in ("disk-full", "out-of-memory")
+    kind = reason.rule.kind if exhausted and reason and reason.rule.kind else "test"
+    # An exception's message can be shared between packages; a failed comparison says nothing alone.
+    telling = why is not None and re.search(r"(?<!Assertion)(?:Error|Exception): |not found|network", why)
+    return Failure(
+        kind=kind,
+        phase=phase,
+        summary=shortened(f"Failing: {_and_more(names)}" + (f": {why}" if why else "")),
+        evidence=evidence_for([reason, *tests] if reason else tests),
+        signature=signature(kind, why if why and (telling or exhausted) else names[0]),
+        tests=names,
+        suggested_requirements=_suggested([reason] if reason else []),
+    )
+
+
+def signature(kind: FailureKind, essence: str) -> str:
+    essence = _BUILD_FOLDER.sub("", essence)
+    if kind != "dependency":
+        for varying, replacement in _VARYING:
+            essence = varying.sub(replacement, essence)
+    return f"{kind}: {essence[:_MAX_SUMMARY]}"
+
+
+def shortened(summary: str) -> str:
+    summary = _BUILD_FOLDER.sub("", summary)
+    return summary if len(summary) <= _MAX_SUMMARY else summary[: _MAX_SUMMARY - 1] + "…"
+
+
+def evidence_for(hits: Iterable[Hit]) -> tuple[Evidence, ...]:
+    return distinct_evidence(piece for hit in hits for piece in _lines_of(hit))
+
+
+def distinct_evidence(pieces: Iterable[Evidence]) -> tuple[Evidence, ...]:
+    kept: dict[str, Evidence] = {}
+    for piece in pieces:
+        kept.setdefault(piece.text, piece)
+        if len(kept) == MAX_EVIDENCE:
+            break
+    return tuple(kept.values())
+
+
+def line_at(transcript: Transcript, start: int, end: int | None = None) -> Evidence:
+    return transcript.evidence(start, end, context=_CONTEXT)
+
+
+def _lines_of(hit: Hit) -> Iterator[Evidence]:
+    if hit.transcript.has_lines:
+        yield line_at(hit.transcript, hit.message_at)
+        if hit.transcript.data.find(b"\n", hit.marker_at, hit.message_at) >= 0 and "test" not in hit.groups:
+            yield line_at(hit.transcript, hit.marker_at)
+    else:
+        yield line_at(hit.transcript, hit.start, hit.end)
+
+
+def _words(hit: Hit) -> str:
+    groups = {name: hit.groups.get(name, "") for name in re.findall(r"\{(\w+)\}", hit.rule.says or "")}
+    return hit.rule.says.format(**groups) if hit.rule.says else hit.text
+
+
+def _values(hits: Iterable[Hit], group: str) -> tuple[str, ...]:
+    values = (_BUILD_FOLDER.sub("", hit.groups[group]) for hit in hits if group in hit.groups)
+    return tuple(dict.fromkeys(values))[:MAX_LISTED]
+
+
+def _suggested(causes: Sequence[Hit]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for hit in causes[:20] for name in suggestions(hit.groups)))
+
+
+def _and_more(names: Sequence[str]) -> str:
+    count = "at least " * (len(names) == MAX_LISTED) + f"{len(names) - 1:,}"
+    return f"{names[0]} and {count} more" if names[1:] else names[0]
+
+
+def _listed_files(heading: Hit) -> tuple[str, ...]:
+    files: list[str] = []
+    at = heading.end
+    while len(files) < MAX_LISTED and (found := _LISTED_FILE.match(heading.transcript.data, at, at + 4096)):
+        files.append(decoded(found[1]))
+        at = found.end()
+    return tuple(dict.fromkeys(files))
+
+
+def _patch_before(cause: Hit) -> tuple[str, ...]:
+    names = _PATCH_NAME.findall(cause.transcript.data, max(0, cause.start - 20_000), cause.start)
+    return (decoded(b"".join(names[-1])),) if names else ()

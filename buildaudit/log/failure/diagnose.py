@@ -1,0 +1,168 @@
+"""Finds the step at which a failed run stopped, and has that step's output explained."""
+
+import functools
+import re
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from buildaudit.log.failure.choose import choose_causes
+from buildaudit.log.failure.describe import describe, signature
+from buildaudit.log.failure.scan import Hit, Scanner
+from buildaudit.log.failure.script import explain_script, last_lines
+from buildaudit.log.transcript import Span, decoded, pattern
+from buildaudit.model.failure import Failure
+
+_ENDING = 200_000
+"""Bytes at the end of a log in which a service says that it stopped the build."""
+_MAX_SCRIPT_NAMES = 2000
+
+# The words around it are translated.
+_BAD_EXIT = pattern(r"rpm-tmp\.\w+ ?\((%\w+)\)")
+_AFTER_RPMBUILD = pattern(
+    r"Child return code was|EXCEPTION: |Finish: rpmbuild|ERROR: Exception\(|### VM INTERACTION"
+)
+_PACKING_SCRIPTS = ("%doc", "%license", "%clean", "rmbuild", "%rmbuild")
+_RPMBUILD_RAN = pattern(r"rpmbuild -b[ba]|(?:Start|Finish): rpmbuild \S+\.src\.rpm")
+_PHASE_OF_KIND = {"dependency": "build setup", "repository": "build setup", "source": "srpm", "spec": "srpm"}
+
+
+@functools.cache
+def timeout_scanner() -> Scanner:
+    return Scanner("timeouts")
+
+
+@functools.cache
+def outside_scanner() -> Scanner:
+    """For what is printed outside rpm's scripts."""
+    return Scanner(
+        "resources", "solver", "sources", "network", "repositories", "builder", "files", "spec", "generic"
+    )
+
+
+def diagnose(
+    logs: Sequence[Span],
+    sections: Sequence[Span],
+    given_files: Collection[str],
+    *,
+    present: Collection[str] = (),
+) -> Failure:
+    """`logs` is the failed run's stretch of each file, and `sections` its rpm sections in order.
+
+    `present` names the package being built and those in its buildroot, which are never suggested.
+    """
+    failure = (
+        _timeout(logs, sections)
+        or _failed_script(logs, sections)
+        or _outside_scripts(logs, sections)
+        or _unexplained(logs, sections, given_files)
+    )
+    had = {re.sub(r"^python3?-(.+)", r"python3dist(\1)", name.lower()) for name in present}
+    wanted = tuple(name for name in failure.suggested_requirements if name.lower() not in had)
+    return replace(failure, suggested_requirements=wanted)
+
+
+def _timeout(logs: Sequence[Span], sections: Sequence[Span]) -> Failure | None:
+    for log in logs:
+        if hits := timeout_scanner().scan(replace(log, start=max(log.start, log.end - _ENDING))):
+            failure = describe(hits, "timeout", sections[-1].name if sections else None)
+            return replace(
+                failure, evidence=failure.evidence + tuple(last_lines(replace(log, end=hits[0].start), 1))
+            )
+    return None
+
+
+def _failed_script(logs: Sequence[Span], sections: Sequence[Span]) -> Failure | None:
+    with_sections = {id(section.transcript) for section in sections}
+    for log in sorted(logs, key=lambda log: id(log.transcript) not in with_sections):
+        own = [section for section in sections if section.transcript is log.transcript]
+        exits = _bad_exits(log)
+        if not exits:
+            continue
+        phase = decoded(exits[0][1])
+        script = next((section for section in reversed(own) if section.name == phase), None)
+        if script and any(
+            s.start > exits[0].start() and s.name != phase for s in own[own.index(script) + 1 :]
+        ):
+            # The build went on, so that was a test's own rpmbuild.
+            continue
+        # rpm says it twice; a mock that echoes the output says it again.
+        data, last = log.transcript.data, exits[0]
+        start = script.start if script and script.start < last.start() else log.start
+        exit_at = min(found.start() for found in exits if found[0] == last[0] and found.start() >= start)
+        after = _AFTER_RPMBUILD.search(data, exit_at, log.end)
+        return explain_script(
+            Span(log.transcript, start, after.start() if after else log.end, phase), exit_at
+        )
+    return None
+
+
+def _bad_exits(log: Span) -> list[re.Match[bytes]]:
+    """Last first."""
+    exits = []
+    at = log.end
+    for _ in range(_MAX_SCRIPT_NAMES):
+        at = log.transcript.data.rfind(b"rpm-tmp.", log.start, at)
+        if at < 0:
+            break
+        if found := _BAD_EXIT.match(log.transcript.data, at, at + 100):
+            exits.append(found)
+    return exits
+
+
+def _outside_scripts(logs: Sequence[Span], sections: Sequence[Span]) -> Failure | None:
+    candidates = [causes for log in logs if (causes := _causes_after_scripts(log, sections))]
+    if not candidates:
+        return None
+    strength = {"fatal": 0, "likely": 1}
+    causes = min(candidates, key=lambda causes: strength.get(causes[0].rule.role, 2))
+    kind = causes[0].rule.kind or "other"
+    last = sections[-1].name if sections else None
+    if last == "%generate_buildrequires" and kind in ("dependency", "repository", "network"):
+        return describe(causes, kind, last)
+    packing = any(section.name == "%install" for section in sections) or kind.startswith("files-")
+    if packing:
+        return describe(causes, kind, "%files")
+    return describe(causes, kind, _PHASE_OF_KIND.get(kind))
+
+
+def _causes_after_scripts(log: Span, sections: Sequence[Span]) -> list[Hit]:
+    """No script failed, so what the scripts printed is harmless."""
+    own = [s for s in sections if s.transcript is log.transcript and s.name not in _PACKING_SCRIPTS]
+    if own:
+        data, start = log.transcript.data, own[-1].start
+        packing = data.find(b"Processing files: ", start, log.end)
+        ended = data.rfind(b"+ exit 0", start, log.end if packing < 0 else packing)
+        log = replace(
+            log, start=max(start, ended) if ended >= 0 or packing >= 0 else max(start, log.end - 4000)
+        )
+    return choose_causes(outside_scanner().scan(log), None)
+
+
+def _unexplained(logs: Sequence[Span], sections: Sequence[Span], given_files: Collection[str]) -> Failure:
+    missing = _missing_log(logs, sections, given_files)
+    summary = (
+        f"The cause is in {missing}, which was not given"
+        if missing
+        else "The build failed, and its logs hold no error that buildaudit knows"
+    )
+    ends = [sections[-1]] if sections else logs
+    return Failure(
+        kind="other",
+        phase=sections[-1].name if sections else None,
+        summary=summary,
+        evidence=tuple(line for span in ends[:1] for line in last_lines(span)),
+        signature=signature("other", summary),
+        missing_log=missing,
+    )
+
+
+def _missing_log(logs: Sequence[Span], sections: Sequence[Span], given_files: Collection[str]) -> str | None:
+    given = {name.partition(".log")[0] + ".log" for name in given_files}
+    if "builder-live.log" in given:
+        return None
+    ran = any(_RPMBUILD_RAN.search(log.transcript.data, log.start, log.end) for log in logs)
+    if not sections and "build.log" not in given and (ran or "root.log" in given):
+        return "build.log"
+    before_build = not sections or sections[-1].name == "%generate_buildrequires"
+    return "root.log" if before_build and "root.log" not in given else None

@@ -1,0 +1,107 @@
+"""Finds where a table's rules match, in time that is linear in the log and memory that is not."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+
+from buildaudit.log.failure.rule import Rule, compiled, read_table
+from buildaudit.log.transcript import Markers, Span, Transcript, decoded, pattern
+from buildaudit.model.record import Record
+
+KEPT_PER_MARKER = 500
+"""Of a marker that repeats, this many are tried at each end: causes come first or last."""
+_BEFORE = 400
+_AFTER = 1200
+
+# A traced command or a compiler's quote of the source only mentions an error.
+_MENTION = pattern(r"[ \t]*(?:\++ |\d+ \| |echo |if |(?:raise|except|assert) |.*\becho [\"'])")
+_WARNING = pattern(r"(?i)\bwarn(?:ing)?\b[:\]]|^checking ")
+
+
+class Hit(Record):
+    rule: Rule
+    transcript: Transcript
+    start: int
+    end: int
+    marker_at: int
+    message_at: int
+    """Differs in line from `marker_at` where a heading comes before the message."""
+    text: str
+    groups: dict[str, str]
+
+
+class Scanner:
+    """Where two rules match the same text, the earlier one counts."""
+
+    def __init__(self, *tables: str) -> None:
+        self.rules = [rule for table in tables for rule in read_table(table)]
+        self._literals = [rule.marker.encode() for rule in self.rules]
+        self._markers = Markers(sorted({rule.marker for rule in self.rules}))
+
+    def scan(self, span: Span) -> list[Hit]:
+        """In the log's order, and without overlaps."""
+        matches = {
+            (found.start(), rank): (found, at)
+            for offset, length in self._places(span)
+            for rank, found, at in self._matches(span, offset, length)
+        }
+        kept: list[tuple[int, re.Match[bytes], int]] = []
+        for (start, rank), (found, at) in sorted(matches.items()):
+            if kept and start < kept[-1][1].end():
+                if rank >= kept[-1][0]:
+                    continue
+                kept.pop()
+            kept.append((rank, found, at))
+        return [
+            _hit(self.rules[rank], span.transcript, found, at)
+            for rank, found, at in kept
+            if self.rules[rank].role != "harmless"
+        ]
+
+    def _places(self, span: Span) -> Iterator[tuple[int, int]]:
+        seen: dict[str, int] = defaultdict(int)
+        last: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=KEPT_PER_MARKER))
+        for marker, offset in self._markers.find(span.transcript.data, span.start, span.end):
+            seen[marker] += 1
+            if seen[marker] <= KEPT_PER_MARKER:
+                yield offset, len(marker)
+            else:
+                last[marker].append(offset)
+        for marker, offsets in last.items():
+            yield from ((offset, len(marker)) for offset in offsets)
+
+    def _matches(self, span: Span, offset: int, length: int) -> Iterator[tuple[int, re.Match[bytes], int]]:
+        data, has_lines = span.transcript.data, span.transcript.has_lines
+        floor = max(span.start, offset - _BEFORE)
+        if has_lines:
+            floor = data.rfind(b"\n", floor, offset) + 1 or floor
+            if _MENTION.match(data, floor, offset + length):
+                return
+        lead = data[floor if has_lines else max(floor, offset - 40) : offset]
+        warned = _WARNING.search(lead) is not None
+        # The scan reports no marker that begins inside another, so those are looked for here.
+        nearby = data[offset : offset + length + 60]
+        for rank, literal in enumerate(self._literals):
+            if literal not in nearby or (inside := nearby.index(literal)) >= length:
+                continue
+            rule, at = self.rules[rank], offset + inside
+            if warned and rule.role in ("likely", "vague"):
+                continue
+            for found in compiled(rule.pattern, has_lines).finditer(data, floor, min(span.end, at + _AFTER)):
+                if found.start() > at:
+                    break
+                if found.end() > at:
+                    yield rank, found, at
+                    break
+
+
+def _hit(rule: Rule, transcript: Transcript, found: re.Match[bytes], marker_at: int) -> Hit:
+    groups = {name: one_line(value) for name, value in found.groupdict().items() if value}
+    message_at = found.start("what") if "what" in groups else marker_at
+    return Hit(
+        rule, transcript, found.start(), found.end(), marker_at, message_at, one_line(found[0]), groups
+    )
+
+
+def one_line(data: bytes) -> str:
+    return " ".join(decoded(data).split())

@@ -1,0 +1,139 @@
+"""Explains the failure of one of rpm's scripts, such as %build."""
+
+import functools
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from buildaudit.log.failure.choose import choose_causes, choose_test_reason
+from buildaudit.log.failure.commands import Command, commands_backwards, failing_command
+from buildaudit.log.failure.describe import (
+    describe,
+    describe_tests,
+    distinct_evidence,
+    line_at,
+    shortened,
+    signature,
+)
+from buildaudit.log.failure.scan import Hit, Scanner
+from buildaudit.log.failure.suggest import suggestions
+from buildaudit.log.transcript import Span, pattern
+from buildaudit.model.evidence import Evidence
+from buildaudit.model.failure import Failure, FailureKind
+
+_KIND_OF_PHASE: dict[str | None, FailureKind] = {
+    "%prep": "prep",
+    "%generate_buildrequires": "configure",
+    "%conf": "configure",
+    "%install": "install",
+    "%check": "test",
+    "%doc": "files-missing",
+    "%license": "files-missing",
+}
+_CONFIGURES = re.compile(
+    r"(?i)configure|autogen|autoreconf|bootstrap|qmake|Makefile\.PL|meson setup|cmake (?!--)"
+)
+_NO_OUTPUT = pattern(r"\s*(?:$|\++ |g?make(?:\[\d+\])?: (?:Leaving|Entering)|RPM build |.*rpm-tmp\.\w+ \(%)")
+
+
+@functools.cache
+def script_scanner() -> Scanner:
+    return Scanner(
+        *("resources", "network", "tests", "patches", "install", "sources", "files", "configure"),
+        *("linkers", "compilers", "drivers", "interpreters", "shell", "generic"),
+    )
+
+
+def explain_script(script: Span, exit_at: int) -> Failure:
+    """`script` runs past rpm's report at `exit_at`, as standard output can lag behind it."""
+    before_exit = replace(script, end=exit_at)
+    command = failing_command(before_exit)
+    hits = _output_of(command, script)
+    stop = next((hit for hit in hits if hit.rule.role in ("stop", "start")), None)
+    if command and stop and not command.drives_others:
+        # That trace came from a script which make ran.
+        command = next((outer for outer in commands_backwards(before_exit) if outer.drives_others), command)
+        hits = _output_of(command, script)
+    elif command and not hits and command.name == "patch":
+        # mock reads the two streams in turns, so quick output can come before its trace.
+        hits = [hit for hit in _output_of(None, script) if hit.rule.kind == "patch"]
+
+    phase = script.name
+    tests = [hit for hit in hits if hit.rule.role == "test"]
+    causes = choose_causes(hits, exit_at)
+    if tests and (phase == "%check" or not causes or causes[0].start > tests[0].start):
+        return describe_tests(tests, choose_test_reason(hits, tests[0]), phase)
+    if not causes:
+        return _unrecognised(before_exit, command, stop, _kind(None, phase, command, stop))
+    failure = describe(causes, _kind(causes[0], phase, command, stop), phase)
+    if command and command.name.startswith("%") and failure.kind == "spec":
+        return _undefined_macro(failure, script, command)
+    return failure
+
+
+def _output_of(command: Command | None, script: Span) -> list[Hit]:
+    return script_scanner().scan(replace(script, start=command.start) if command else script)
+
+
+def _kind(cause: Hit | None, phase: str | None, command: Command | None, stop: Hit | None) -> FailureKind:
+    if cause and cause.rule.kind and not (cause.rule.kind == "dependency" and phase == "%check"):
+        return cause.rule.kind
+    if command and command.name == "patch":
+        return "patch"
+    if phase in _KIND_OF_PHASE:
+        return _KIND_OF_PHASE[phase]
+    if stop and stop.rule.kind:
+        return stop.rule.kind
+    if command and _CONFIGURES.search(command.text):
+        return "configure"
+    return "compile" if command and command.drives_others else "other"
+
+
+def _undefined_macro(failure: Failure, script: Span, command: Command) -> Failure:
+    summary = f"The spec uses the macro {command.name}, which is not defined"
+    return replace(
+        failure,
+        summary=summary,
+        signature=signature("spec", summary),
+        evidence=(*failure.evidence, line_at(script.transcript, command.start, command.end)),
+        suggested_requirements=tuple(suggestions({"macro": command.name})),
+    )
+
+
+def _unrecognised(script: Span, command: Command | None, stop: Hit | None, kind: FailureKind) -> Failure:
+    transcript = script.transcript
+    start = command.end if command else script.start
+    end = stop.start if stop and stop.rule.role == "stop" and stop.start < script.end else script.end
+    pieces = list(last_lines(Span(transcript, start, end)))
+    if stop:
+        pieces.insert(2, line_at(transcript, stop.marker_at, stop.end))
+    if command:
+        pieces.append(line_at(transcript, command.start, command.end))
+    subject = f"`{command.text[:80]}`" if command else script.name or "The build"
+    told = "; no known error is in its output, so its last lines are shown" if pieces[1:] else " silently"
+    return Failure(
+        kind=kind,
+        phase=script.name,
+        summary=shortened(f"{subject} failed{told}"),
+        evidence=distinct_evidence(pieces) or (line_at(transcript, script.end),),
+        signature=signature(kind, pieces[0].text if pieces else ""),
+    )
+
+
+def last_lines(span: Span, count: int = 3) -> Sequence[Evidence]:
+    """The last lines that say something, last first."""
+    transcript, data = span.transcript, span.transcript.data
+    if not transcript.has_lines:
+        start = max(span.start, span.end - 200)
+        return [line_at(transcript, start, span.end)] if data[start : span.end].strip() else []
+    floor = max(span.start, span.end - 20_000)
+    lines: list[Evidence] = []
+    end = span.end
+    while len(lines) < count and end > floor:
+        start = data.rfind(b"\n", floor, end) + 1 or floor
+        whole = data[end : end + 1] in (b"\n", b"")
+        if whole and not _NO_OUTPUT.match(data[start:end][:500]):
+            lines.append(line_at(transcript, start))
+        end = start - 1
+    return lines
