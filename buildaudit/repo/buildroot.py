@@ -133,7 +133,7 @@ class Buildroot:
         if unlisted:
             message = (
                 "The log lists only part of the buildroot. "
-                f"The repos' base buildroot stands in for the rest ({units.counted(len(unlisted), 'package')})."
+                f"The repos' base stands in for the rest ({units.counted(len(unlisted), 'package')})."
             )
             self.notes.append(Note("base-assumed", message))
 

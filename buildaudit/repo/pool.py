@@ -1,6 +1,7 @@
 """The one door to libsolv. Outside this file, a package in the metadata is its number in the pool."""
 
 import contextlib
+import posixpath
 import re
 import sys
 from collections.abc import Collection, Iterator, Sequence
@@ -11,6 +12,7 @@ from buildaudit.errors import BuildauditError
 from buildaudit.model.package import Nevra, Package
 from buildaudit.model.record import Record
 from buildaudit.repo.index import located
+from buildaudit.rpmfile import RpmFile
 
 if sys.platform == "linux":
     import solv
@@ -29,8 +31,11 @@ class Request(Record, kw_only=True):
     requirements: Sequence[str] = ()
     names: Sequence[str] = ()
     """As for `dnf install`: a package of that name, or else one that provides it."""
+    installed: Collection[int] = ()
     kept: Collection[int] = ()
     """Installed, unless something else in the request rules them out."""
+    favored: Collection[int] = ()
+    """Taken wherever there is a choice."""
     banned: Collection[int] = ()
     weak: bool = False
     """Whether weak dependencies are installed."""
@@ -39,7 +44,7 @@ class Request(Record, kw_only=True):
 class Solution(Record):
     packages: frozenset[int]
     problems: dict[str, str]
-    """The requirements and names that had to be left out, and why."""
+    """The requirements, names and NEVRAs that had to be left out, and why."""
 
 
 class Pool:
@@ -54,6 +59,8 @@ class Pool:
         self._pool.setarch(arch)
         self._repos: dict[str, Any] = {}
         self._own = self._pool.add_repo("")
+        self._headers = self._pool.add_repo("headers")
+        self._header_files = self._headers.add_repodata()
 
     def add_repo(self, name: str, priority: int | None, converted: Path) -> bool:
         repo = self._pool.add_repo(name)
@@ -89,6 +96,24 @@ class Pool:
         added.add_provides(self._dependency(f"{package.name} = {package.evr}"))
         return int(added.id)
 
+    def add_header(self, rpm: RpmFile) -> int:
+        """A package as its own file describes it."""
+        added = self._headers.add_solvable()
+        added.name, added.evr, added.arch = rpm.nevra.name, rpm.nevra.evr, rpm.nevra.arch or "noarch"
+        for kind, texts in {
+            "provides": rpm.provides,
+            "requires": rpm.requires,
+            **rpm.other_dependencies,
+        }.items():
+            for text in texts:
+                getattr(added, f"add_{kind}")(self._dependency(text))
+        for file in rpm.files:
+            folder, name = posixpath.split(file.path)
+            self._header_files.add_dirstr(
+                added.id, solv.SOLVABLE_FILELIST, self._header_files.str2dir(folder), name
+            )
+        return int(added.id)
+
     def prepare(self, paths: Collection[str] = ()) -> None:
         """Indexes who provides what, also for these paths. Due after each addition."""
         # libsolv looks up the owners of only those files that some package requires.
@@ -97,6 +122,7 @@ class Pool:
         for path in paths:
             asker.add_requires(self._pool.Dep(path))
         self._own.internalize()
+        self._headers.internalize()
         self._pool.addfileprovides()
         self._pool.createwhatprovides()
 
@@ -158,30 +184,28 @@ class Pool:
 
     def solve(self, request: Request) -> Solution:
         """As dnf would, except that what cannot be installed is left out instead of failing the whole."""
-        job, install = self._pool.Job, solv.Job.SOLVER_INSTALL
-        one = solv.Job.SOLVER_SOLVABLE
-        fixed = [job(one | solv.Job.SOLVER_LOCK, package) for package in sorted(request.banned)]
-        fixed += [job(one | install | solv.Job.SOLVER_WEAK, package) for package in sorted(request.kept)]
+        install = solv.Job.SOLVER_INSTALL
+        fixed = self._each(solv.Job.SOLVER_LOCK, request.banned)
+        fixed += self._each(install | solv.Job.SOLVER_WEAK, request.kept)
+        fixed += self._each(solv.Job.SOLVER_FAVOR, request.favored)
+        wanted = {self.package(job.what).nevra: job for job in self._each(install, request.installed)}
         # rpm sorts a package's requirements, and their order can decide between providers.
-        wanted = [(text, False) for text in sorted(set(request.requirements))]
-        wanted += [(name, bool(self.named(name))) for name in request.names]
+        for text in (*sorted(request.requirements), *request.names):
+            by_name = text in request.names and self.named(text)
+            how = solv.Job.SOLVER_SOLVABLE_NAME if by_name else solv.Job.SOLVER_SOLVABLE_PROVIDES
+            wanted[text] = self._pool.Job(how | install, self._dependency(text).id)
         solver = self._pool.Solver()
         solver.set_flag(solv.Solver.SOLVER_FLAG_IGNORE_RECOMMENDED, int(not request.weak))
         solver.set_flag(_URPM_REORDER, 1)
         left_out: dict[str, str] = {}
-        while True:
-            jobs = [self._install(text, by_name) for text, by_name in wanted]
-            problems = solver.solve(jobs + fixed)
-            if not problems:
-                break
+        while problems := solver.solve([*wanted.values(), *fixed]):
             for problem in problems:
-                left_out[wanted[_last_job(problem, jobs)][0]] = problem.findproblemrule().info().problemstr()
-            wanted = [entry for entry in wanted if entry[0] not in left_out]
+                left_out[_last_culprit(problem, list(wanted))] = problem.findproblemrule().info().problemstr()
+            wanted = {text: job for text, job in wanted.items() if text not in left_out}
         return Solution(frozenset(new.id for new in solver.transaction().newsolvables()), left_out)
 
-    def _install(self, text: str, by_name: bool) -> Any:
-        how = solv.Job.SOLVER_SOLVABLE_NAME if by_name else solv.Job.SOLVER_SOLVABLE_PROVIDES
-        return self._pool.Job(how | solv.Job.SOLVER_INSTALL, self._dependency(text).id)
+    def _each(self, how: int, packages: Collection[int]) -> list[Any]:
+        return [self._pool.Job(solv.Job.SOLVER_SOLVABLE | how, package) for package in sorted(packages)]
 
     def _dependency(self, text: str) -> Any:
         if text.startswith("("):
@@ -205,11 +229,11 @@ def _as_file_lists() -> int:
     return int(solv.Repo.REPO_EXTEND_SOLVABLES | solv.Repo.REPO_LOCALPOOL)
 
 
-def _last_job(problem: Any, jobs: list[Any]) -> int:
-    """The place of the last of `jobs` whose removal ends the problem."""
+def _last_culprit(problem: Any, wanted: list[str]) -> str:
+    """The last of the first jobs, which `wanted` names, whose removal ends the problem."""
     elements = (element for solution in problem.solutions() for element in solution.elements())
     places = [element.jobidx for element in elements if element.type == solv.Solver.SOLVER_SOLUTION_JOB]
-    return int(max((place for place in places if place < len(jobs)), default=len(jobs) - 1))
+    return wanted[max((int(place) for place in places if place < len(wanted)), default=-1)]
 
 
 def _read_xml(repo: Any, xml: Path, flags: int) -> None:

@@ -1,0 +1,39 @@
+"""Show why a package is in the buildroot: the chains from the spec's lines, or from the base, to it.
+
+The chains need the repos' metadata. Without it, you get what the log alone knows.
+"""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load
+from buildaudit.cli.output import add_output_options, emit
+
+if TYPE_CHECKING:
+    from buildaudit.render.report import Report
+
+EXAMPLES = """\
+  buildaudit why builder-live.log.gz systemd --spec foo.spec --online
+  buildaudit why copr:1234567/fedora-43-x86_64 'pkgconfig(zlib)'
+  buildaudit why foo.spec /usr/bin/perl --chroot epel-9-x86_64 --online"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help=f"{SOURCE_HELP}; or a spec or an SRPM alone")
+    parser.add_argument("package", metavar="PACKAGE", help="a name; with metadata, also a provide or a path")
+    add_source_options(parser, spec=True, repos=True)
+    add_output_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from buildaudit.audit.why import explain
+
+    why = explain(load(args.source, args), args.package)
+
+    def view() -> "Report":
+        from buildaudit.render.views.why import why_report
+
+        return why_report(why)
+
+    emit(args, why, view)
+    return 0
