@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from buildaudit.audit.gate.result import Gate
 from buildaudit.model.build import Note, Outcome
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.package import Stage
@@ -13,7 +14,7 @@ Severity = Literal["error", "warning", "info"]
 
 
 class Weight(Record, kw_only=True):
-    """A size is None where the source gives none for any of the packages."""
+    """A size is None unless it is known for each of the packages."""
 
     packages: int = 0
     download_size: int | None = None
@@ -24,8 +25,12 @@ class Cost(Weight, kw_only=True):
     """What leaves the buildroot without a requirement, or without a set of them."""
 
     names: tuple[str, ...] = ()
+    instead: tuple[str, ...] = ()
+    """What would be installed in their place. The figures are net of these."""
     lower_bound: bool = False
     """True without metadata: only the package that was asked for is counted."""
+    estimate: bool = False
+    """True where the metadata does not match the buildroot exactly."""
 
 
 class AuditedRequirement(Record, kw_only=True):
@@ -98,6 +103,8 @@ class Audit(Record, kw_only=True):
     savings: Cost | None = None
     """What the `no-evidence` ones among `requirements` save together."""
     findings: tuple[Finding, ...] = ()
+    packages_complete: bool = False
+    """False where `buildroot` is only the part that the source shows."""
     buildroot: Weight = Weight()
     added: Weight = Weight()
     """The part of the buildroot that BuildRequires added to the base."""
@@ -106,3 +113,4 @@ class Audit(Record, kw_only=True):
     packages: tuple[PackageWeight, ...] = ()
     """The whole buildroot, heaviest first."""
     metadata: Metadata | None = None
+    gate: Gate | None = None

@@ -1,0 +1,51 @@
+"""The codes of findings. They are stable, because policies name them."""
+
+from collections.abc import Iterable
+
+from buildaudit.audit.result import Finding, Severity
+from buildaudit.model.evidence import Evidence
+
+CODES: dict[str, Severity] = {
+    "not-installed": "warning",
+    "undeclared": "warning",
+    "no-evidence": "warning",
+    "network-in-build": "warning",
+    "foreign-arch-repo": "warning",
+    "release-mismatch": "warning",
+    "shadowed": "warning",
+    "not-found": "warning",
+    "masked-failure": "warning",
+    "tests-failed": "warning",
+    "ignored-option": "warning",
+    "duplicate": "warning",
+    "transitive": "info",
+    "in-base": "info",
+    "weak-dependency": "info",
+    "unevaluated": "info",
+}
+"""In the order in which findings are listed."""
+
+
+def finding(
+    code: str,
+    message: str,
+    subjects: Iterable[str] = (),
+    *,
+    line: int | None = None,
+    evidence: Iterable[Evidence] = (),
+) -> Finding:
+    return Finding(
+        code=code,
+        severity=CODES[code],
+        message=message,
+        subjects=tuple(subjects),
+        line=line,
+        evidence=tuple(evidence),
+    )
+
+
+def listed(names: Iterable[str], limit: int = 4) -> str:
+    words = list(names)
+    if len(words) > limit:
+        words[limit - 1 :] = [f"{len(words) - limit + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,0 +1,146 @@
+"""Which packages satisfied each requirement, and which were asked for by none."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Literal
+
+from buildaudit.audit import knowledge, names
+from buildaudit.audit.result import Status
+from buildaudit.model.build import Build
+from buildaudit.model.package import Package
+from buildaudit.model.record import Record
+from buildaudit.model.spec import Requirement, Spec
+from buildaudit.spec.dependencies import names_in
+
+if TYPE_CHECKING:
+    from buildaudit.repo.graph import Graph
+
+Group = Literal["requirements", "generated", "undeclared"]
+
+
+class Match(Record):
+    requirement: Requirement
+    group: Group
+    status: Status
+    packages: tuple[Package, ...] = ()
+
+    @property
+    def holders(self) -> list[str]:
+        """The names under which its use may show: its packages' and its own."""
+        own = map(names.without_isa, names_in(self.requirement.name))
+        is_rich = self.requirement.name.startswith("(")
+        found = [package.name for package in self.packages]
+        return found if is_rich and found else list(dict.fromkeys([*found, *own]))
+
+
+def requirements_of(build: Build, spec: Spec | None) -> list[Requirement]:
+    if spec:
+        return [requirement for requirement in spec.requirements if requirement.active is not False]
+    asked = [package.name for package in build.packages if package.direct and package.stage == "static"]
+    wanted = {*asked, *build.already_installed} - {*build.task.additional_packages}
+    return [Requirement(name, name) for name in sorted(wanted)]
+
+
+def match_all(build: Build, spec: Spec | None, graph: "Graph | None") -> list[Match]:
+    matcher = _Matcher(build, graph)
+    requirements = requirements_of(build, spec)
+    matcher.claimed = {names.without_isa(requirement.name) for requirement in requirements}
+    matches = [matcher.match(requirement) for requirement in requirements]
+    explained = {package.name for match in matches for package in match.packages}
+    explained.update(build.task.additional_packages)
+    unmatched = [match.requirement for match in matches if match.status == "unknown"]
+    for name, packages in matcher.by_name.items():
+        if name in explained or not packages[0].direct:
+            continue
+        if packages[0].stage == "dynamic":
+            matches.append(Match(Requirement(name, name), "generated", "installed", tuple(packages)))
+        elif packages[0].stage == "static" and spec and not _may_provide(name, unmatched):
+            matches.append(Match(Requirement(name, name), "undeclared", "installed", tuple(packages)))
+    return matches
+
+
+class _Matcher:
+    def __init__(self, build: Build, graph: "Graph | None") -> None:
+        self._build, self._graph = build, graph
+        self.claimed: set[str] = set()
+        self.by_name: dict[str, list[Package]] = defaultdict(list)
+        for package in graph.packages if graph else build.packages:
+            self.by_name[package.name].append(package)
+        self._by_key: dict[tuple[names.Space, str], list[tuple[names.Key, str]]] = defaultdict(list)
+        for name in self.by_name:
+            for space, key in _identities(name):
+                self._by_key[space, key.base].append((key, name))
+
+    def match(self, requirement: Requirement) -> Match:
+        packages = self._providers(requirement)
+        return Match(requirement, "requirements", self._status(requirement, packages), packages)
+
+    def _providers(self, requirement: Requirement) -> tuple[Package, ...]:
+        if "%" in requirement.name:
+            return ()
+        if self._graph:
+            found = self._graph.providers(requirement.name if "%" in requirement.text else requirement.text)
+            if found or self._graph.is_exact:
+                return found
+        guesses = (self._guess(names.without_isa(name)) for name in names_in(requirement.name))
+        return tuple(package for name in dict.fromkeys(guesses) if name for package in self.by_name[name])
+
+    def _guess(self, name: str) -> str | None:
+        """By names alone. Where several fit, only one that the log asked for can be the answer."""
+        for candidate in (name, *knowledge.PROVIDERS.get(name, ())):
+            if candidate in self.by_name:
+                return candidate
+        is_virtual = names.is_virtual(name)
+        fitting = {
+            other
+            for space, key in _identities(name)
+            for other_key, other in self._by_key.get((space, key.base), ())
+            if (key.fits(other_key) if is_virtual else key == other_key)
+        }
+        asked = {other for other in fitting if self.by_name[other][0].direct}
+        unclaimed = {other for other in asked - self.claimed if self.by_name[other][0].stage != "base"}
+        choices = (unclaimed or asked or fitting) if is_virtual else unclaimed
+        return choices.pop() if len(choices) == 1 else None
+
+    def _status(self, requirement: Requirement, packages: Sequence[Package]) -> Status:
+        build, graph = self._build, self._graph
+        if packages:
+            return "in-base" if all(package.stage == "base" for package in packages) else "installed"
+        if requirement.name in build.already_installed:
+            return "in-base"
+        missed = build.failure.dependencies if build.failure else ()
+        if requirement.text in missed or requirement.name in missed:
+            return "not-installed"
+        if requirement.unknown_because:
+            return "unknown"
+        if graph and graph.resolved:
+            return "not-installed" if graph.is_exact and requirement.text in graph.unresolved else "unknown"
+        # A build that died before or while installing lacks every requirement, through no fault of theirs.
+        installed = build.activity.commands or any(package.stage == "static" for package in build.packages)
+        if not (build.packages_complete and installed):
+            return "unknown"
+        if graph and graph.is_exact:
+            return "unknown" if graph.is_met(requirement.text) else "not-installed"
+        return "unknown" if names.is_virtual(names.without_isa(requirement.name)) else "not-installed"
+
+
+def _identities(name: str) -> Iterator[tuple[names.Space, names.Key]]:
+    if module := names.module_of(name):
+        yield module[0], names.key_of(*module)
+    elif names.is_devel(name) or (name.startswith("/") and "bin/" not in name):
+        yield from (("library", names.key_of("library", each)) for each in names.libraries_of(name))
+    commands = names.commands_of(name)
+    yield from (("program", names.key_of("program", each)) for each in commands if "-config" not in each)
+
+
+def _may_provide(package: str, unmatched: Sequence[Requirement]) -> bool:
+    """Whether a requirement that no name explains could be the one that asked for this package."""
+    for requirement in unmatched:
+        name = requirement.name
+        if module := names.module_of(name):
+            language = {"crate": "rust", "go": "golang"}.get(module[0], module[0])
+            if language in package:
+                return True
+        elif not names.is_devel(name) or "%" in name or names.is_devel(package):
+            return True
+    return False

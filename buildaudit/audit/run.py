@@ -1,0 +1,142 @@
+"""An audit, from a source to its result."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from buildaudit.audit import requirement_findings
+from buildaudit.audit.build_findings import about_build
+from buildaudit.audit.carriers import spare_carriers
+from buildaudit.audit.codes import CODES
+from buildaudit.audit.matching import Group, Match, match_all, requirements_of
+from buildaudit.audit.result import Audit, AuditedRequirement, Metadata
+from buildaudit.audit.usage import Usage
+from buildaudit.audit.verdicts import Judge, Judgement
+from buildaudit.audit.weight import by_package, by_repo, cost_of, weigh
+from buildaudit.model.build import Note
+from buildaudit.model.spec import Spec
+from buildaudit.sources.source import Source
+from buildaudit.spec.read import spec_of
+
+if TYPE_CHECKING:
+    from buildaudit.repo.graph import Graph
+
+
+def audit_source(source: Source, *, use_rpm: bool = False) -> Audit:
+    """`use_rpm` lets rpm evaluate the spec, which runs the spec's shell and Lua."""
+    build = source.build
+    spec = spec_of(build, source.srpm, source.settings, use_rpm=use_rpm)
+    loaded = _load_graph(source, spec)
+    graph = loaded if loaded and (loaded.exactness.exact or loaded.exactness.by_name) else None
+    packages = graph.packages if graph else build.packages
+    matches = match_all(build, spec, graph)
+    usage, judgements = _judge(source, matches, graph)
+    audited = [_audited(*pair, graph) for pair in zip(matches, judgements, strict=True)]
+    pairs = list(zip(matches, audited, strict=True))
+
+    def group(name: Group) -> tuple[AuditedRequirement, ...]:
+        return tuple(result for match, result in pairs if match.group == name)
+
+    findings = [
+        *(found for pair in pairs for found in requirement_findings.about_one(*pair, usage, spec, graph)),
+        *requirement_findings.duplicates(matches),
+        *requirement_findings.transitives(build, matches, usage, graph),
+        *about_build(build, graph),
+    ]
+    candidates = [
+        match for match, result in pairs if match.group == "requirements" and result.verdict == "no-evidence"
+    ]
+    brought_by = {name: result.requirement for result in audited if result.cost for name in result.cost.names}
+    added = [package for package in packages if package.stage in ("static", "dynamic")]
+    return Audit(
+        name=build.name or (spec.name if spec else None),
+        chroot=build.chroot,
+        outcome=build.outcome if source.has_log else None,
+        spec=spec.file if spec else None,
+        requirements=group("requirements"),
+        generated=group("generated"),
+        undeclared=group("undeclared"),
+        savings=cost_of(candidates, graph) if any(match.packages for match in candidates) else None,
+        findings=tuple(sorted(findings, key=lambda found: list(CODES).index(found.code))),
+        packages_complete=graph.is_exact if graph and graph.resolved else build.packages_complete,
+        buildroot=weigh(packages),
+        added=weigh(added),
+        repos=by_repo(added),
+        packages=by_package(packages, brought_by),
+        metadata=_metadata(graph) if graph else None,
+        notes=(*_notes(source, spec, graph), *(loaded.notes if loaded else ()), *build.notes),
+    )
+
+
+def _load_graph(source: Source, spec: Spec | None) -> "Graph | None":
+    settings, build = source.settings, source.build
+    if not (settings.online or settings.only_repos or settings.added_repos):
+        return None
+    # The solver and the HTTP client take a while to import.
+    from buildaudit.repo.graph import load_graph
+
+    texts = [
+        requirement.name if "%" in requirement.text else requirement.text
+        for requirement in requirements_of(build, spec)
+        if "%" not in requirement.name and (requirement.active or build.packages)
+    ]
+    return load_graph(build, settings, texts)
+
+
+def _judge(source: Source, matches: Sequence[Match], graph: "Graph | None") -> tuple[Usage, list[Judgement]]:
+    """File lists are large, so they are read only if names and provides leave something open."""
+    build = source.build
+    installed = [package.name for package in build.packages]
+    requested = dict.fromkeys(holder for match in matches for holder in match.holders)
+    for with_files in (False, True):
+        usage = Usage(build, installed, requested, graph, with_files=with_files)
+        judge = Judge(build, usage, has_log=source.has_log)
+        judgements = [judge.judge(match) for match in matches]
+        settled = all(
+            judgement.verdict == "used" or match.status != "installed" or match.group == "generated"
+            for match, judgement in zip(matches, judgements, strict=True)
+        )
+        if settled or graph is None or not build.activity.traces:
+            break
+    return usage, spare_carriers(matches, judgements, build, usage, graph)
+
+
+def _audited(match: Match, judgement: Judgement, graph: "Graph | None") -> AuditedRequirement:
+    requirement = match.requirement
+    # The graph prices the declared requirements; the others stay whatever is dropped.
+    pricer = graph if match.group == "requirements" else None
+    return AuditedRequirement(
+        requirement=requirement.text,
+        name=requirement.name,
+        line=requirement.line,
+        condition=requirement.condition,
+        status=match.status,
+        packages=tuple(dict.fromkeys(package.name for package in match.packages)),
+        verdict=judgement.verdict,
+        reason=judgement.reason,
+        evidence=judgement.evidence,
+        strong=judgement.strong,
+        cost=cost_of([match], pricer) if match.packages else None,
+    )
+
+
+def _metadata(graph: "Graph") -> Metadata:
+    exactness = graph.exactness
+    return Metadata(exact=exactness.exact, by_name=len(exactness.by_name), missing=len(exactness.missing))
+
+
+def _notes(source: Source, spec: Spec | None, graph: "Graph | None") -> list[Note]:
+    build = source.build
+    notes = [Note("spec", note) for note in spec.notes] if spec else []
+    if spec is None and requirements_of(build, None):
+        notes.append(Note("no-spec", "No spec: these are the packages that the log asked for. Give --spec."))
+    elif spec is None:
+        message = "No spec, and the logs do not show what was asked for. Give --spec, or root.log too."
+        notes.append(Note("no-spec", message))
+    if spec and spec.generates_requirements and not source.has_log:
+        notes.append(Note("generated", "The spec generates more BuildRequires, which only a log shows."))
+    if graph is None and build.packages:
+        message = "No metadata: each cost is a lower bound, of the named package alone. Try --online."
+        notes.append(Note("no-metadata", message))
+    elif graph is None and spec:
+        notes.append(Note("no-metadata", "No metadata, so no costs. Try --online with --chroot, or --repo."))
+    return notes

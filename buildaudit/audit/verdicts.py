@@ -1,0 +1,187 @@
+"""The verdict on one requirement. A false accusation costs more trust than a missed one."""
+
+from collections.abc import Sequence
+
+from buildaudit.audit import knowledge, names
+from buildaudit.audit.matching import Match
+from buildaudit.audit.result import Verdict
+from buildaudit.audit.usage import Usage
+from buildaudit.model.activity import Access, Trace, TraceKind
+from buildaudit.model.build import Build
+from buildaudit.model.evidence import Evidence
+from buildaudit.model.record import Record
+
+_MAX_EVIDENCE = 3
+_PHRASES: dict[TraceKind, str] = {
+    "soname": "the result links {}",
+    "command": "{} ran",
+    "program": "the build found {}",
+    "library": "the build found or linked lib{}",
+    "header": "the build found or read the headers of {}",
+    "pkgconfig": "pkg-config knows it as {}, which the build uses",
+    "module": "the configure step found {}",
+    "python": "the Python module {} was used",
+    "perl": "the Perl module {} was used",
+    "ruby": "the gem {} was used",
+    "crate": "the crate {} was compiled",
+    "go": "the Go package {} was compiled",
+    "file": "the build names files in {}",
+}
+# The programs that load a language's modules.
+_INTERPRETERS: dict[str, tuple[str, ...]] = {
+    "python": ("python", "pytest", "sphinx", "meson", "tox", "pip", "scons"),
+    "perl": ("perl", "prove", "intltool", "auto"),
+    "ruby": ("ruby", "gem", "rake", "bundle", "rspec"),
+    "crate": ("cargo", "rustc"),
+    "go": ("go",),
+}
+
+
+class Judgement(Record):
+    verdict: Verdict
+    reason: str
+    evidence: tuple[Evidence, ...] = ()
+    strong: bool = False
+
+
+def describe(trace: Trace) -> str:
+    return _PHRASES[trace.kind].format(trace.name)
+
+
+def used(traces: Sequence[Trace], lead: str = "", *, strong: bool = False) -> Judgement:
+    by_place = {(trace.evidence.file, trace.evidence.offset): trace.evidence for trace in traces}
+    return Judgement("used", lead + describe(traces[0]), tuple(by_place.values())[:_MAX_EVIDENCE], strong)
+
+
+class Judge:
+    def __init__(self, build: Build, usage: Usage, *, has_log: bool) -> None:
+        self._build, self._usage, self._has_log = build, usage, has_log
+        traces = build.activity.traces
+        self._ran = {trace.name for trace in traces if trace.kind == "command"}
+        self._found = self._ran | {trace.name for trace in traces if trace.kind == "program"}
+        self._hidden = next((trace.name for trace in traces if trace.kind == "hidden"), None)
+        self._links = any(trace.kind == "soname" for trace in traces)
+        self._tests = any(command.phase == "%check" for command in build.activity.commands)
+        self._driver = min(
+            (name for name in self._ran if "*" in knowledge.RUNS_SILENTLY.get(name, ())), default=None
+        )
+
+    def judge(self, match: Match) -> Judgement:
+        if match.status == "not-installed":
+            return Judgement("unknown", "it was not installed")
+        holders = match.holders
+        if traces := [trace for holder in holders for trace in self._usage.uses.get(holder, ())]:
+            return used(traces, strong=any(self._is_strong(trace, holders) for trace in traces))
+        accesses = [
+            access
+            for access in self._build.activity.unbreq
+            if access.requirement in (match.requirement.text, match.requirement.name)
+            or access.requirement.partition(" ")[0] in holders
+        ]
+        obstacle = self._why_not_judged(match)
+        if accesses and (not obstacle or accesses[0].path):
+            return _by_unbreq(accesses, match)
+        if obstacle:
+            return Judgement("unknown", obstacle)
+        for holder in holders:
+            if trace := self._usage.doubts.get(holder):
+                reason = "the output names it" if trace.kind == "mention" else f"{trace.name} may be its"
+                return Judgement("unknown", f"{reason}, which proves no use", (trace.evidence,))
+        if why := next(filter(None, map(self._why_unseen, holders)), None):
+            return Judgement("unknown", why)
+        for holder in holders:
+            if probe := self._usage.not_found.get(holder):
+                return Judgement(
+                    "no-evidence", f"{probe.name} was looked for and not found", (probe.evidence,)
+                )
+        return Judgement("no-evidence", "nothing in the build's output shows a use")
+
+    def _is_strong(self, trace: Trace, holders: Sequence[str]) -> bool:
+        if trace.kind == "command":
+            return trace.name in knowledge.COMPILERS
+        if trace.kind != "soname":
+            return False
+        rivals = {holder for holder, traces in self._usage.uses.items() if trace in traces} - {*holders}
+        key = names.key_of("library", trace.name)
+        own = (names.key_of("library", name) for holder in holders for name in names.libraries_of(holder))
+        return all(map(names.is_virtual, rivals)) and any(key.base == other.base for other in own)
+
+    def _why_not_judged(self, match: Match) -> str | None:
+        build, requirement = self._build, match.requirement
+        if not self._has_log:
+            return "there is no log"
+        if not build.activity.commands:
+            return "the build's own output is not in the logs"
+        if build.outcome != "success":
+            return "the build did not finish"
+        if requirement.active is None or "%" in requirement.name:
+            return "its line could not be evaluated"
+        if match.group == "generated":
+            return "the project's own metadata asks for it"
+        if match.status == "unknown" and names.is_virtual(names.without_isa(requirement.name)):
+            return "without metadata, its package is not known"
+        if match.status == "in-base":
+            return "rpm and any script may use the base buildroot unseen"
+        return None
+
+    def _why_unseen(self, name: str) -> str | None:
+        """Why the log might show nothing although it was used."""
+        module = names.module_of(name)
+        commands = {*names.commands_of(name)}
+        if commands & knowledge.LOUD or (module and module[1].lower() in knowledge.LOUD):
+            return f"{self._driver} hides what it runs" if self._driver else None
+        if module:
+            loaded = any(program.startswith(_INTERPRETERS[module[0]]) for program in self._found)
+            return "modules are loaded without a trace" if loaded or self._tests or self._hidden else None
+        if names.is_other_module(name):
+            return "modules are loaded without a trace"
+        if why := names.why_traceless(name):
+            return why
+        if self._driver:
+            return f"{self._driver} hides what it runs and links"
+        return (
+            self._why_library_unseen(name) if names.is_devel(name) else self._why_tool_unseen(name, commands)
+        )
+
+    def _why_library_unseen(self, name: str) -> str | None:
+        unclaimed = self._usage.unclaimed["soname"] + self._usage.unclaimed["pkgconfig"]
+        if unclaimed and name not in self._usage.listed and not names.known_libraries(name):
+            return f"it may be what holds {unclaimed[0].name}; metadata would tell"
+        if not any(rpm.requires for rpm in self._build.built) and self._hidden:
+            return "the log shows neither the link commands nor the result's Requires"
+        return None
+
+    def _why_tool_unseen(self, name: str, commands: set[str]) -> str | None:
+        if commands & knowledge.COMPILERS:
+            if self._ran & knowledge.COMPILERS and not self._hidden:
+                return None
+            return (
+                "the result is compiled, and the log hides by what" if self._links or self._hidden else None
+            )
+        for program in sorted(self._ran):
+            if commands.intersection(knowledge.RUNS_SILENTLY.get(program, ())):
+                return f"{program} may run it unseen"
+        if commands & knowledge.HELPERS:
+            return "build scripts call it unseen"
+        if name not in self._usage.listed and (unclaimed := self._usage.unclaimed["command"]):
+            return f"it may be what holds {unclaimed[0].name}; metadata would tell"
+        if self._hidden:
+            return f"{self._hidden} hides some of what it runs"
+        if self._tests:
+            return "the tests may run it unseen"
+        return None
+
+
+def _by_unbreq(accesses: Sequence[Access], match: Match) -> Judgement:
+    evidence = tuple(access.evidence for access in accesses)
+    paths = [access.path for access in accesses if access.path]
+    if not paths:
+        return Judgement("no-evidence", "unbreq saw none of its files read", evidence)
+    if len(paths) < len(accesses):
+        return Judgement(
+            "unknown", f"unbreq says both that it is unused and that {paths[0]} was read", evidence
+        )
+    # The time of access is that of the link's target, which rpm itself may have loaded.
+    if paths[0].endswith(".so") or match.status == "in-base":
+        return Judgement("unknown", f"unbreq saw {paths[0]} read, perhaps by rpm itself", evidence)
+    return Judgement("used", f"unbreq saw {paths[0]} read", evidence)

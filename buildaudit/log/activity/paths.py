@@ -1,0 +1,79 @@
+"""Files of the buildroot that the output names, and libraries that it links."""
+
+from buildaudit.log.activity.scan import Rule, Scan, compiled
+from buildaudit.log.transcript import decoded
+from buildaudit.model.activity import TraceKind
+
+# The first that fits says what a path is, and its group is the name.
+PATH_KINDS: tuple[tuple[TraceKind | None, str, str], ...] = (
+    (None, r"/usr/lib/(rpm|debug|\.build-id)(?:/|$)", "/usr/lib/rpm/brp-compress"),
+    ("python", r".*/python[\d.]+t?/(?:site|dist)-packages/([\w-]+)", "/usr/lib/python3.12/site-packages/lit"),
+    ("ruby", r".*/gems/([A-Za-z][\w-]*?)-\d", "/usr/share/gems/gems/builder-3.2.2/lib/builder.rb"),
+    ("crate", r"/usr/share/cargo/registry/([\w-]+?)-\d", "/usr/share/cargo/registry/libc-0.2.155/src"),
+    ("go", r"/usr/share/gocode/src/([^/]+/[^/]+(?:/[^/.]+)?)", "/usr/share/gocode/src/golang.org/x/sys/unix"),
+    ("perl", r".*/(?:vendor_perl|perl5(?!/vendor_perl))/([A-Z][\w/]*)\.pm", "/usr/share/perl5/File/Find.pm"),
+    ("pkgconfig", r".*/pkgconfig/([^/]+)\.pc$", "/usr/lib64/pkgconfig/expat.pc"),
+    ("module", r".*/cmake/([^/]+)", "/usr/lib64/cmake/GTest/GTestConfig.cmake"),
+    ("library", r".*/lib([^/]+?)\.(?:so(?:\.[\d.]+)?|a)$", "/usr/local/cuda/lib64/libcudart.so"),
+    ("header", r".*/include/(?!usr/)([^/]+)", "/usr/include/llvm/IR/Function.h"),
+    ("program", r".*/s?bin/([^/]+)$", "/usr/bin/llvm-config"),
+    ("file", r"/usr/(?:share|libexec|lib|lib64)/([^/]+(?:/[^/]+)?)", "/usr/share/pki/sb-certs/ca.cer"),
+)
+
+_PATH = r"/[\w/.+@-]+"
+_LINKED = r"-l([A-Za-z][\w+.-]*)(?![^\s'\";)])"
+# Options of common tools that only look like libraries.
+_NOT_LIBRARIES = frozenset({"a", "h", "n", "s", "t", "ah", "R", "ink", "ist", "evel", "ib", "oad", "ocal"})
+
+
+def kind_of_path(path: str) -> tuple[TraceKind, str] | None:
+    for kind, source, _ in PATH_KINDS:
+        if found := compiled(source).match(path.encode()):
+            name = decoded(found[1])
+            return kind and (kind, name.replace("/", "::") if kind == "perl" else name)
+    return None
+
+
+class Paths:
+    def __init__(self) -> None:
+        self._seen: set[bytes] = set()
+
+    def rules(self) -> dict[str, Rule]:
+        """Only a path that starts a word counts: the same inside another is the project's own file."""
+        leads = (" ", "\n", "\t", "=", "'", '"', "(", ";", "-I", "-L")
+        markers = [lead + root for lead in leads for root in ("/usr/", "/opt/", "/lib64/")]
+        return {**dict.fromkeys(markers, self._path), " -l": self._linked}
+
+    def _path(self, scan: Scan, marker: str, at: int) -> int | None:
+        start = at + marker.index("/")
+        found = scan.match(_PATH, start)
+        if found is None:
+            return None
+        if found[0] in self._seen:
+            return found.end()
+        # rpm's own scripts and `install` name the project's files by where they will be.
+        before = scan.data[max(0, start - 16) : start]
+        if before.endswith((b"shebang in ", b"WARNING: ", b"dir=", b"DIR=", b"DIR:PATH=", b"prefix=")):
+            return found.end()
+        self._seen.add(found[0])
+        whole = decoded(found[0]).rstrip("./")
+        # CMake prints a list of folders with nothing between them.
+        first, *others = whole.split("/usr/include")
+        for path in (first, *("/usr/include" + other for other in others)):
+            if named := kind_of_path(path):
+                scan.trace(*named, _clause_start(scan, start), found.end(), path)
+        return found.end()
+
+    def _linked(self, scan: Scan, marker: str, at: int) -> None:
+        found = scan.match(_LINKED, at + 1)
+        if found and (name := decoded(found[1])) not in _NOT_LIBRARIES:
+            scan.trace("library", name, at + 1, found.end())
+
+
+def _clause_start(scan: Scan, at: int) -> int:
+    """Where evidence starts in a log without lines: at the CMake message or the word that holds the path."""
+    floor = max(scan.span.start, at - 60)
+    message = scan.data.rfind(b"-- ", floor, at)
+    if scan.span.transcript.has_lines:
+        return at
+    return message if message >= 0 else scan.data.rfind(b" ", floor, at) + 1 or at

@@ -1,0 +1,176 @@
+"""What autoconf, CMake and Meson looked for, and the options that they ignored."""
+
+from buildaudit.log.activity.scan import Rule, Scan
+from buildaudit.log.transcript import decoded
+from buildaudit.model.activity import Incident, TraceKind
+
+_CHECKING = (
+    r"checking (?:for (?P<name>(?:(?!checking )[^\n]){1,120}?)|(?P<header>\S+) usability) ?\.\.\.\s+"
+    r"(?:\(cached\) )?(?!checking )(?P<value>not found|none required|\S+)"
+)
+_NEGATIVE = frozenset({"no", "no,", "No", "none", "not", "not found", "false", "missing", "unsupported", ":"})
+_POSITIVE = frozenset({"yes", "found", "ok"})
+_FILLER = frozenset({"library", "libraries", "header", "headers", "module", "version", "support", "package"})
+
+_FOUND = r"-- Found (?P<name>[\w+.-]+)(?:(?:=|: | )(?!-- )(?P<value>[^\s,]+))?"
+_FOUND_BY_PKG_CONFIG = r"--\s+Found (?P<name>[\w+.-]+), version ?(?P<value>\d\S*)?"
+_NOT_FOUND = r"-- Could NOT find (?P<name>[\w+-]+)"
+_NO_MODULE = (
+    r"--\s+(?:No package|Package) '(?P<name>[^'\s]+)'(?:, required by 'virtual:world',| not)? ?(?:not )?found"
+)
+_LOOKING = r"-- Looking for (?P<name>(?:(?! -)[^\n]){1,120}) - (?P<value>found|not found)"
+_COMPILER = r"-- The (?P<name>\w+) compiler identification is (?P<value>\w+(?: \d[\d.]*)?)"
+_COMPILERS = {
+    ("C", "GNU"): "gcc",
+    ("CXX", "GNU"): "g++",
+    ("Fortran", "GNU"): "gfortran",
+    ("C", "Clang"): "clang",
+    ("CXX", "Clang"): "clang++",
+    ("CUDA", "NVIDIA"): "nvcc",
+}
+
+_MESON = (
+    r"(?P<what>\S+) (?P<name>[^\s:]+)(?: \([^()\n]*\))?(?: for (?:host|build) machine)?(?: found)? ?: "
+    r"(?P<answer>YES|NO)\b(?: (?P<value>\d\S*|\(/[^\s)]+))?"
+)
+_MESON_KINDS: dict[str, TraceKind] = {
+    "dependency ": "pkgconfig",
+    "Dependency ": "pkgconfig",
+    "Program ": "program",
+    "Library ": "library",
+    "Has header ": "header",
+    "Check usable header ": "header",
+}
+
+_IGNORED = {
+    "Manually-specified variables were not used": (
+        "cmake",
+        r"[^:]*:((?:\s+(?!CMake )[A-Za-z_][\w.-]*(?!\S))+)",
+    ),
+    "WARNING: unrecognized options: ": ("configure", r"[^-]*((?:--[\w+.-]+(?:, )?)+)"),
+}
+
+
+def rules() -> dict[str, Rule]:
+    return {
+        "checking ": _autoconf,
+        "-- Found ": _cmake_found,
+        "--   Found ": _cmake_found,
+        **dict.fromkeys(
+            ("-- Could NOT find ", "-- No package '", "--   No package '", "-- Package '", "--   Package '"),
+            _cmake_not_found,
+        ),
+        "-- Looking for ": _cmake_looking,
+        "-- The ": _cmake_compiler,
+        **dict.fromkeys(_MESON_KINDS, _meson),
+        **dict.fromkeys(_IGNORED, _ignored),
+    }
+
+
+def _trace(scan: Scan, kind: TraceKind, name: str, start: int, end: int) -> None:
+    if kind == "header":
+        scan.trace(kind, name.partition("/")[0], start, end, f"/usr/include/{name}")
+    else:
+        scan.trace(kind, name.rpartition("/")[2], start, end)
+
+
+def _autoconf(scan: Scan, marker: str, at: int) -> int | None:
+    found = scan.match(_CHECKING, at)
+    if not found:
+        return None
+    name, value = decoded(found["name"] or found["header"]), decoded(found["value"])
+    success = value not in _NEGATIVE
+    scan.probe("configure", name, success, value if success else None, at, found.end())
+    if not success:
+        return found.end()
+    for kind, what in _found_by_autoconf(name.split(), value):
+        _trace(scan, kind, what, at, found.end())
+    # The rule for paths reads the value.
+    return found.start("value") - 1
+
+
+def _found_by_autoconf(words: list[str], value: str) -> list[tuple[TraceKind, str]]:
+    if not words:
+        return []
+    if words[-1].startswith("-l"):
+        return [("library", words[-1][2:])]
+    if words[0].endswith((".h", ".hpp")):
+        return [("header", words[0])]
+    if "::" in words[-1] or words[:2] == ["perl", "module"]:
+        return [("perl", words[-1])]
+    if words[0].startswith("python") and words[-2:-1] in (["module"], ["module:"]):
+        return [("python", words[-1])]
+    program = value.rpartition("/")[2]
+    if program == words[0].strip("'") or (len(words) == 1 and value[0] == "/" and "bin/" in value):
+        return [("program", program)]
+    if value in _POSITIVE or value[0].isdigit():
+        names = [word for word in words if word[0].isalpha() and word not in _FILLER]
+        # A list of modules has versions between its names; anything else of many words is a sentence.
+        if len(names) == 1 or ">=" in words:
+            return [("module", name) for name in names]
+    return []
+
+
+def _cmake_found(scan: Scan, marker: str, at: int) -> int | None:
+    by_pkg_config = scan.match(_FOUND_BY_PKG_CONFIG, at)
+    found = by_pkg_config or scan.match(_FOUND, at)
+    if not found:
+        return None
+    name, value = decoded(found["name"]), decoded(found["value"] or b"") or None
+    success = not (value or "").endswith("NOTFOUND")
+    scan.probe("cmake", name, success, value if success else None, at, found.end())
+    # `Found X=Y` is a project printing a variable, whose name is no package's.
+    if success and scan.data[found.end("name") : found.end("name") + 1] != b"=":
+        scan.trace("pkgconfig" if by_pkg_config else "module", name, at, found.end())
+    return None
+
+
+def _cmake_not_found(scan: Scan, marker: str, at: int) -> int | None:
+    found = scan.match(_NOT_FOUND if "NOT" in marker else _NO_MODULE, at)
+    if not found:
+        return None
+    scan.probe("cmake", decoded(found["name"]), False, None, at, found.end())
+    return found.end()
+
+
+def _cmake_looking(scan: Scan, marker: str, at: int) -> int | None:
+    found = scan.match(_LOOKING, at)
+    if not found:
+        return None
+    name, success = decoded(found["name"]), found["value"] == b"found"
+    scan.probe("cmake", name, success, None, at, found.end())
+    last = name.rpartition(" ")[2]
+    if success and last.endswith((".h", ".hpp")):
+        _trace(scan, "header", last, at, found.end())
+    elif success and " in " in name and "/" not in last:
+        scan.trace("library", last, at, found.end())
+    return None if success else found.end()
+
+
+def _cmake_compiler(scan: Scan, marker: str, at: int) -> None:
+    if found := scan.match(_COMPILER, at):
+        language, value = decoded(found["name"]), decoded(found["value"])
+        scan.probe("cmake", f"{language} compiler", value != "unknown", value, at, found.end())
+        if program := _COMPILERS.get((language, value.split()[0])):
+            scan.trace("command", program, at, found.end())
+
+
+def _meson(scan: Scan, marker: str, at: int) -> int | None:
+    last_word = at + marker.rstrip().rfind(" ") + 1
+    found = scan.match(_MESON, last_word)
+    if not found:
+        return None
+    name, success = decoded(found["name"]).strip('"'), found["answer"] == b"YES"
+    value = decoded(found["value"] or b"").lstrip("(") or None
+    scan.probe("meson", name, success, value, at, found.end())
+    if not success:
+        return found.end()
+    _trace(scan, _MESON_KINDS[marker], name, at, found.end())
+    return None
+
+
+def _ignored(scan: Scan, marker: str, at: int) -> None:
+    tool, source = _IGNORED[marker]
+    if found := scan.match(source, at, reach=4000):
+        scan.ignored_options.update(dict.fromkeys(decoded(found[1]).replace(",", " ").split()))
+        scan.incident(Incident("ignored-options", tool, scan.span.name, scan.evidence(at, found.end())))

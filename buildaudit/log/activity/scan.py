@@ -1,0 +1,67 @@
+"""One pass over rpm's sections: markers are found together, and each rule reads on from its own."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+
+from buildaudit.log.transcript import Markers, Span, pattern
+from buildaudit.model.activity import Incident, Probe, Trace, TraceKind
+from buildaudit.model.evidence import Evidence
+
+MAX_TRACES = 20_000
+
+compiled = cache(pattern)
+"""Most logs need few of the patterns, so each is compiled when it is first used."""
+
+Rule = Callable[["Scan", str, int], int | None]
+"""Given a marker and its offset, records what is there. It may return an offset to skip markers up to."""
+
+
+def words_of(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+class Scan:
+    """The section being read, and the facts that several rules add to."""
+
+    span: Span
+    data: bytes
+
+    def __init__(self) -> None:
+        self.traces: dict[tuple[TraceKind, str], Trace] = {}
+        self.probes: dict[tuple[str, str], Probe] = {}
+        self.incidents: dict[tuple[str, str], Incident] = {}
+        self.ignored_options: dict[str, None] = {}
+
+    def run(self, spans: Iterable[Span], rules: Mapping[str, Rule]) -> None:
+        markers = Markers(list(rules))
+        for span in spans:
+            self.span, self.data = span, span.transcript.data
+            resume = span.start
+            for marker, at in markers.find(self.data, span.start, span.end):
+                if at >= resume:
+                    resume = rules[marker](self, marker, at) or resume
+
+    def match(self, source: str, at: int, reach: int = 600) -> re.Match[bytes] | None:
+        """The reach keeps the time linear, whatever the log holds."""
+        return compiled(source).match(self.data, at, min(self.span.end, at + reach))
+
+    def starts_word(self, at: int) -> bool:
+        return at == self.span.start or self.data[at - 1] in b" \n\t"
+
+    def evidence(self, start: int, end: int) -> Evidence:
+        return self.span.transcript.evidence(start, end)
+
+    def trace(self, kind: TraceKind, name: str, start: int, end: int, path: str | None = None) -> None:
+        if (kind, name) not in self.traces and len(self.traces) < MAX_TRACES:
+            self.traces[kind, name] = Trace(kind, name, self.evidence(start, end), path)
+
+    def probe(self, tool: str, name: str, found: bool, value: str | None, start: int, end: int) -> None:
+        """Something that is looked for in several ways was found if any of them found it."""
+        name = " ".join(name.split())
+        known = self.probes.get((tool, name))
+        if (known is None or (found and not known.found)) and len(self.probes) < MAX_TRACES:
+            self.probes[tool, name] = Probe(tool, name, found, value, self.evidence(start, end))
+
+    def incident(self, incident: Incident) -> None:
+        self.incidents.setdefault((incident.kind, incident.subject), incident)

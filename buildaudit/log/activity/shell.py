@@ -1,0 +1,176 @@
+"""The shell's trace: the commands of the spec, with their options, flags, patches and mishaps."""
+
+import re
+from itertools import dropwhile
+
+from buildaudit.log.activity.scan import Rule, Scan, compiled, words_of
+from buildaudit.log.transcript import decoded
+from buildaudit.model.activity import Command, Incident
+
+MAX_COMMANDS = 20_000
+_MAX_LENGTH = 20_000
+
+# The trace quotes every word that holds a special character, so a bare one is the command's output.
+_WORD = r"(?:'[^']*'|\\.|[^\s'\\\"\[\]()*<>|&;$`!?{}])++"
+_OUTPUT = (
+    r"\++ |-- [A-Z]|~|\S+:\s|[A-Z][a-z]+ (?:[a-z#]|[A-Z][a-z]+\b)|Executing\(|Patch #"
+    r"|(?:checking|patching|running|creating|mangling|extracting|gcc|g\+\+|cc|c\+\+|mkdir) "
+)
+_WITHOUT_LINES = rf"{_WORD}(?!\S)(?: (?!{_OUTPUT}){_WORD}(?!\S))*+"
+_WITH_LINES = r"(?:'[^']*'|\\.|[^\n'])++"
+_PROGRAM = r"'\[' |[A-Za-z_]\w*=|[\w./:][\w./+-]*(?!\S)"
+# A sum in a compiler's excerpt of the source.
+_IN_EXCERPT = r"\d \| (?:(?! \| )[^^]){0,200}$"
+
+_FLAGS = words_of("CFLAGS CXXFLAGS CPPFLAGS FFLAGS FCFLAGS LDFLAGS RUSTFLAGS VALAFLAGS GOFLAGS CC CXX")
+_WRAPPERS = words_of("env exec time nice xargs timeout xvfb-run dbus-run-session ccache setarch")
+# Unlike the project's other scripts, these print what they use.
+_OPEN_SCRIPTS = frozenset({"configure", "Configure", "config.status"})
+# Their arguments are text, or files that may not exist: no sign of use.
+_INERT = words_of("sed echo printf [ test for case export rm rmdir mkdir grep ls cd pushd popd")
+
+DOWNLOADS = (
+    (r"git (?:-\S+ )*(?:clone|fetch|pull) .*(?:https?|git|ssh)://", "git clone https://example.org/a.git"),
+    (r"(?:curl|wget2?|svn|hg) .*(?:https?|ftp|svn)://(?!localhost|127\.)", "curl -LO https://example.org/a"),
+    (r"go (?:get|mod download)\b", "go mod download"),
+    (r"cargo fetch\b(?!.*--offline)", "cargo fetch --locked"),
+    (r"(?:npm|pnpm|yarn) (?:ci|install)\b(?!.*offline)(?: -\S+)*$", "npm ci"),
+)
+_FETCHERS = words_of("git curl wget wget2 svn hg go cargo npm pnpm yarn")
+_PATCH = r"Patch #\d+ \(([^\s)]+)\)"
+
+
+class Shell:
+    def __init__(self) -> None:
+        self.commands: list[Command] = []
+        self.options: dict[str, str] = {}
+        self.flags: dict[str, str] = {}
+        self.patches: dict[str, None] = {}
+        self.testing_phases = {"%check"}
+        self._last = ("", "", 0, 0)
+        """The previous command: its program, text, start and end."""
+
+    def rules(self) -> dict[str, Rule]:
+        return {"+ ": self._command, "Patch #": self._patch}
+
+    def _patch(self, scan: Scan, marker: str, at: int) -> None:
+        if found := scan.match(_PATCH, at):
+            self.patches[decoded(found[1])] = None
+
+    def _command(self, scan: Scan, marker: str, at: int) -> int | None:
+        start = at
+        while start > at - 9 and start > 0 and scan.data[start - 1] == ord("+"):
+            start -= 1
+        if not (self._is_trace(scan, start) and scan.match(_PROGRAM, at + 2)):
+            return None
+        has_lines = scan.span.transcript.has_lines
+        found = scan.match(_WITH_LINES if has_lines else _WITHOUT_LINES, at + 2, _MAX_LENGTH)
+        if not found:
+            return None
+        text = " ".join(decoded(found[0]).split())
+        if len(self.commands) < MAX_COMMANDS:
+            self.commands.append(Command(text, scan.span.name))
+        program = self._read(scan, text, start, found.end())
+        if text in ("true", ":", "/bin/true", "/usr/bin/true"):
+            self._masked(scan, start)
+        self._last = program, text, start, found.end()
+        return found.end() if program in _INERT or program.startswith("brp-") else None
+
+    def _is_trace(self, scan: Scan, start: int) -> bool:
+        data = scan.data
+        if scan.span.transcript.has_lines:
+            floor = max(0, start - 100)
+            lead = data[data.rfind(b"\n", floor, start) + 1 or floor : start]
+            return not lead.strip()
+        if not scan.starts_word(start) or self._last[2] < start < self._last[3]:
+            return False
+        return start - self._last[3] == 1 or not compiled(_IN_EXCERPT).search(
+            data, max(0, start - 204), start
+        )
+
+    def _read(self, scan: Scan, text: str, start: int, end: int) -> str:
+        """Records what the command says, and returns its program."""
+        words = [_unquoted(word) for word in re.findall(r"(?:'[^']*'|\\.|[^\s'])+", text)]
+        name, assigns, value = words[0].partition("=")
+        if assigns:
+            if name in _FLAGS and (scan.span.name in ("%build", "%conf") or name not in self.flags):
+                self.flags[name] = " ".join(value.split())
+            return "export"
+        if scan.span.name == "%prep":
+            self.patches.update(dict.fromkeys(_patches_in(words)))
+        while True:
+            path, *arguments = words
+            program = path.rpartition("/")[2]
+            if path.startswith("/usr/lib/rpm/"):
+                return program
+            if "/" not in path or path.startswith(("/usr/", "/bin/", "/sbin/", "/opt/")):
+                scan.trace("command", program, start, end, path if "/" in path else None)
+            elif program not in _OPEN_SCRIPTS and scan.span.name != "%check":
+                scan.trace("hidden", path, start, end)
+            words = list(dropwhile(lambda word: word[:1] in "-0123456789" or "=" in word, arguments))
+            if program not in _WRAPPERS or not words:
+                break
+        self.options.update(_options(program, arguments))
+        if program.startswith(("python", "pypy")) and "-m" in arguments[:-1]:
+            scan.trace("python", arguments[arguments.index("-m") + 1].partition(".")[0], start, end)
+        if (program == "make" and {"-s", "--silent"} & set(arguments)) or (
+            program in ("sh", "bash") and arguments and _is_own_script(arguments[-1])
+        ):
+            scan.trace("hidden", text[:80], start, end)
+        if program in ("ctest", "pytest", "prove") or {"check", "test", "pytest"} & set(arguments[:4]):
+            self.testing_phases.add(scan.span.name or "")
+        if program in _FETCHERS:
+            line = " ".join([program, *arguments]).encode()
+            if any(compiled(source).match(line[:1000]) for source, _ in DOWNLOADS):
+                scan.incident(Incident("download", text, scan.span.name, scan.evidence(start, end)))
+        return program
+
+    def _masked(self, scan: Scan, true_at: int) -> None:
+        """`a || true` traces `true` when `a` failed. So does `a; true`, hence the search for an error."""
+        program, text, _, end = self._last
+        if not program or end < scan.span.start:
+            return
+        floor = max(end, true_at - 2000)
+        for sign in (
+            f"{program}: cannot ",
+            f"{program}: can't ",
+            f"{program}: *** ",
+            f"{program}: command not",
+        ):
+            if (at := scan.data.find(sign.encode(), floor, true_at)) >= 0:
+                scan.incident(Incident("masked-failure", text, scan.span.name, scan.evidence(at, true_at)))
+                return
+
+
+def _unquoted(word: str) -> str:
+    return word.replace("'\\''", "\0").replace("'", "").replace("\0", "'")
+
+
+def _is_own_script(word: str) -> bool:
+    return not word.startswith(("/usr/", "-")) and word.rpartition("/")[2] not in _OPEN_SCRIPTS
+
+
+def _patches_in(arguments: list[str]) -> list[str]:
+    return [
+        word.rpartition("/")[2]
+        for word in arguments
+        if "/SOURCES/" in word and word.removesuffix(".gz").removesuffix(".xz").endswith((".patch", ".diff"))
+    ]
+
+
+def _options(program: str, arguments: list[str]) -> dict[str, str]:
+    if program == "configure":
+        given = (word.partition("=") for word in arguments if word.startswith("--"))
+        return {name: value for name, _, value in given}
+    if program not in ("cmake", "cmake3", "meson"):
+        return {}
+    options = {}
+    for previous, word in zip(["", *arguments], arguments, strict=False):
+        name, assigns, value = word.partition("=")
+        if assigns and (word.startswith("-D") or previous == "-D"):
+            options[
+                name.removeprefix("-D").partition(":")[0] if program != "meson" else name.removeprefix("-D")
+            ] = value
+        elif assigns and program == "meson" and word.startswith("--"):
+            options[name] = value
+    return options
