@@ -1,0 +1,59 @@
+"""Write a kit that rebuilds a build with the packages that it had, by podman or mock.
+
+The kit works without buildaudit. With --run it is run, and the result is compared with
+the original: the same failure counts as a match, and a mismatch exits 1.
+"""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load
+from buildaudit.cli.output import add_output_options, emit
+from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
+from buildaudit.errors import BuildauditError
+from buildaudit.reproduce.result import Stage
+from buildaudit.reproduce.run import reproduce
+
+if TYPE_CHECKING:
+    from buildaudit.render.report import Report
+
+EXAMPLES = """\
+  buildaudit reproduce builder-live.log.gz --out kit
+  buildaudit reproduce copr:1234567/fedora-43-x86_64 --out kit --run
+  buildaudit reproduce results/ --out kit --run --engine mock --srpm foo-1-1.src.rpm
+  buildaudit reproduce koji:123456789 --out kit --until buildroot"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the kit's folder")
+    parser.add_argument("--run", action="store_true", help="run the kit, and compare with the original")
+    parser.add_argument(
+        "--until", choices=["download", "buildroot", "build"], help="run the kit, and stop after this stage"
+    )
+    parser.add_argument("--force", action="store_true", help="replace files in DIR that are not the kit's")
+    add_rebuild_options(parser, engines=True)
+    add_source_options(parser, spec=True, repos=True)
+    add_output_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    until: Stage = args.until or ("build" if args.run else "kit")
+    source = load(args.source, args)
+    result = reproduce(source, args.out, options_from(args), until, force=args.force)
+
+    def view() -> "Report":
+        from buildaudit.render.views.reproduce import reproduce_report
+
+        return reproduce_report(result)
+
+    emit(args, result, view)
+    if result.reached != until:
+        gone = [pin.wanted.nevra for pin in result.pins if pin.status == "gone"]
+        raise BuildauditError(
+            f"{gone[0]} is gone" if len(gone) == 1 else f"{gone[0]} and {len(gone) - 1} more are gone",
+            "Give a repo that has it with --add-repo ID=URL, or take the nearest version with --substitute.",
+        )
+    failed_anew = result.outcome == "failure" and source.build.outcome != "failure"
+    return int(result.matches is False or failed_anew)

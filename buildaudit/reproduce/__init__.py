@@ -1,0 +1,1 @@
+"""Kits that rebuild a build with the packages that it had, and running them."""

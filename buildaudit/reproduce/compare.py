@@ -1,0 +1,128 @@
+"""Compares a rebuild with the original, and says where the original gives nothing to compare with."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from buildaudit import rpmfile
+from buildaudit.diff.built import diff_built
+from buildaudit.diff.packages import diff_packages
+from buildaudit.model.build import Build
+from buildaudit.model.failure import Failure
+from buildaudit.model.units import counted
+from buildaudit.reproduce.result import Check
+
+
+def compare_buildroots(original: Build, rebuilt: Build) -> Check:
+    if not original.packages:
+        return Check("buildroot", None, "the original's is not recorded")
+    changes = diff_packages(original, rebuilt)
+    differences = (
+        *(f"{change.old.nevra} became {change.new.nevra}" for change in changes.changed),
+        *(f"{package.nevra} is missing" for package in (*changes.removed, *changes.seen_only_in_old)),
+        *(f"{package.nevra} is new" for package in changes.added if original.packages_complete),
+    )
+    recorded = counted(len(original.packages), "recorded package")
+    if differences:
+        return Check(
+            "buildroot", False, f"{counted(len(differences), 'difference')} in {recorded}", differences
+        )
+    if others := len(rebuilt.packages) - len(original.packages):
+        return Check("buildroot", True, f"has the {recorded}, and {others} that the log does not list")
+    return Check("buildroot", True, f"exactly the {recorded}")
+
+
+def compare_outcomes(original: Build, rebuilt: Build) -> Check:
+    before, after = original.failure, rebuilt.failure
+    if original.outcome == "incomplete":
+        return Check("outcome", None, "the original's log does not reach its end")
+    if original.outcome != rebuilt.outcome:
+        was = f"was a failure: {before.summary}" if before else f"was a {original.outcome}"
+        return Check("outcome", False, f"{rebuilt.outcome}, and the original {was}")
+    if before is None or after is None:
+        return Check("outcome", True, f"{original.outcome}, as in the original")
+    if before.missing_log:
+        if before.phase and before.phase.startswith("%") and before.phase != after.phase:
+            return Check("outcome", False, f"failed elsewhere than the original, which did in {before.phase}")
+        return Check("outcome", None, f"both failed; the original's cause is in its {before.missing_log}")
+    if _is_same_failure(before, after):
+        return Check("outcome", True, "the same failure")
+    return Check("outcome", False, "another failure", (f"was: {before.summary}", f"now: {after.summary}"))
+
+
+def _is_same_failure(before: Failure, after: Failure) -> bool:
+    if before.kind != after.kind:
+        return False
+    # dnf4 and dnf5 word one missing dependency differently.
+    if before.kind == "dependency" and before.dependencies:
+        return set(before.dependencies) == set(after.dependencies)
+    return before.kind == "timeout" or (before.signature or before.summary) == (
+        after.signature or after.summary
+    )
+
+
+def compare_results(original: Build, rebuilt: Build) -> Iterator[Check]:
+    """For two builds that succeeded."""
+    before, after = ({rpm.nvra for rpm in build.built if rpm.arch != "src"} for build in (original, rebuilt))
+    if not before:
+        yield Check("rpms", None, "the log does not list the original's")
+        return
+    names = (
+        *(f"{name} is missing" for name in sorted(before - after)),
+        *(f"{name} is new" for name in sorted(after - before)),
+    )
+    yield Check(
+        "rpms", not names, "not the same RPMs" if names else f"the same {counted(len(before), 'RPM')}", names
+    )
+    described = [{rpm.name for rpm in build.built if rpm.provides} for build in (original, rebuilt)]
+    if not described[0] & described[1]:
+        yield Check("dependencies", None, "the log does not list the original's")
+        return
+    results = diff_built(original, rebuilt)
+    changes = tuple(
+        f"{change.package} {change.kind}: {change.old or 'nothing'} became {change.new or 'nothing'}"
+        for change in (*results.sonames, *results.dependencies)
+    )
+    summary = counted(len(changes), "difference") if changes else "the same Provides and Requires"
+    yield Check("dependencies", not changes, summary, changes)
+
+
+def compare_files(originals: Sequence[Path], rebuilt: Sequence[Path]) -> Check:
+    if not originals:
+        return Check("files", None, "the original RPMs are not at hand")
+    if not rpmfile.has_bindings():
+        return Check("files", None, "reading RPMs needs python3-rpm")
+    now = {(rpm.nevra.name, rpm.nevra.arch): rpm for rpm in map(rpmfile.read_rpm, rebuilt)}
+    pairs = [
+        (rpm, now[key])
+        for rpm in map(rpmfile.read_rpm, originals)
+        if (key := (rpm.nevra.name, rpm.nevra.arch)) in now
+    ]
+    if not pairs:
+        return Check("files", None, "none of the original RPMs at hand was built again")
+    differences = tuple(text for before, after in pairs for text in _differences(before, after))
+    compared = (
+        f"{counted(sum(len(before.files) for before, _ in pairs), 'file')} of {counted(len(pairs), 'RPM')}"
+    )
+    summary = f"{counted(len(differences), 'difference')} in" if differences else "the same digests for"
+    return Check("files", not differences, f"{summary} {compared}", differences)
+
+
+def _differences(before: rpmfile.RpmFile, after: rpmfile.RpmFile) -> Iterator[str]:
+    name = before.nevra.name
+    old, new = ({file.path: file for file in rpm.files} for rpm in (before, after))
+    for path in sorted(old.keys() | new.keys()):
+        if path not in old or path not in new:
+            yield f"{name}: {path} is {'missing' if path in old else 'new'}"
+        elif changed := [
+            field
+            for field in ("digest", "mode", "link", "user", "group", "flags", "capabilities")
+            if getattr(old[path], field) != getattr(new[path], field)
+        ]:
+            yield f"{name}: {path} has another {' and '.join(changed)}"
+    # The headers tell this also where the log does not.
+    for kind in ("provides", "requires"):
+        was, now = (
+            {text for text in getattr(rpm, kind) if "(build-id)" not in text} for rpm in (before, after)
+        )
+        yield from (f"{name} no longer {kind} {text}" for text in sorted(was - now))
+        yield from (f"{name} now {kind} {text}" for text in sorted(now - was))

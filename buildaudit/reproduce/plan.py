@@ -1,0 +1,199 @@
+"""From a build to all that a kit holds. Every value in a Plan has been checked."""
+
+from pathlib import Path
+from typing import Literal
+
+from buildaudit.chroots import Chroot, chroot_of
+from buildaudit.chroots.infer import arch_of
+from buildaudit.errors import BuildauditError
+from buildaudit.model.build import Build, Note
+from buildaudit.model.package import Package
+from buildaudit.model.record import Record
+from buildaudit.model.task import Repo
+from buildaudit.model.units import counted
+from buildaudit.reproduce import safety
+from buildaudit.reproduce.inputs import Inputs, choose_inputs
+from buildaudit.reproduce.repos import choose_repos
+from buildaudit.sources.source import Source
+
+Engine = Literal["podman", "mock"]
+
+
+class Arch(Record):
+    native_hosts: tuple[str, ...]
+    qemu: str
+    platform: str
+    """Its name in container images."""
+
+
+ARCHES = {
+    "x86_64": Arch(("x86_64",), "x86_64", "linux/amd64"),
+    "x86_64_v2": Arch(("x86_64",), "x86_64", "linux/amd64/v2"),
+    "i386": Arch(("i686", "x86_64"), "i386", "linux/386"),
+    "i686": Arch(("i686", "x86_64"), "i386", "linux/386"),
+    "aarch64": Arch(("aarch64",), "aarch64", "linux/arm64"),
+    "armv7hl": Arch(("armv7l", "armv8l"), "arm", "linux/arm/v7"),
+    "ppc64le": Arch(("ppc64le",), "ppc64le", "linux/ppc64le"),
+    "ppc64": Arch(("ppc64",), "ppc64", "linux/ppc64"),
+    "s390x": Arch(("s390x",), "s390x", "linux/s390x"),
+    "riscv64": Arch(("riscv64",), "riscv64", "linux/riscv64"),
+}
+# The kit looks for the results where mock leaves them.
+_KITS_MACROS = {"_topdir": "/builddir/build", "_rpmfilename": "%%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm"}
+_BUILDERS_MACROS = {"_dbpath", "_platform_multiplier", "__urlhelper_localopts"}
+
+
+class Options(Record, kw_only=True):
+    """How the user wants it rebuilt."""
+
+    engine: Engine = "podman"
+    image: str | None = None
+    sources: Path | None = None
+    """A folder of tarballs and patches, as for `mock --sources`."""
+    keys: dict[str, str] = {}
+    """A repo's id, and the URL of the key that its packages must be signed with."""
+    lock: Path | None = None
+    substitute: bool = False
+    allow_unsigned: bool = False
+
+
+class Plan(Record, kw_only=True):
+    name: str
+    chroot: str | None
+    known_chroot: Chroot | None
+    arch: str
+    releasever: str
+    image: str | None
+    packages: tuple[Package, ...]
+    pinned_only: bool
+    """Whether `packages` is all that the build needs, so that no repo is consulted."""
+    setup_packages: tuple[str, ...]
+    """What completes a base buildroot that was recorded only in part."""
+    repos: tuple[Repo, ...]
+    signed_by_default: bool
+    """Whether a package whose repo is not known came from one that checked signatures."""
+    macros: dict[str, str]
+    network: bool
+    timeout_seconds: int | None
+    original_seconds: float | None
+    inputs: Inputs
+    options: Options
+    notes: tuple[Note, ...]
+
+    @property
+    def local_folders(self) -> list[str]:
+        addresses = (repo.baseurl or "" for repo in self.repos)
+        return [safety.local_path(address) for address in addresses if address.startswith("file:")]
+
+    def checks_signatures_of(self, repo_id: str | None) -> bool | None:
+        """None for a repo that the kit does not have."""
+        name = repo_id and safety.repo_id(repo_id)
+        return next((bool(repo.gpgcheck) for repo in self.repos if repo.id == name), None)
+
+
+def make_plan(source: Source, options: Options | None = None) -> Plan:
+    options = options or Options()
+    build = source.build
+    chroot = chroot_of(build)
+    arch = chroot.arch if chroot else arch_of(build)
+    if arch not in ARCHES:
+        raise BuildauditError(
+            f"cannot build for the arch {safety.shown(arch)}", f"Known: {', '.join(ARCHES)}."
+        )
+    for package in build.packages:
+        safety.check_package(package)
+    notes = _notes_on_packages(source)
+    if chroot and chroot.stand_in and not source.settings.only_repos:
+        notes.append(Note("stand-in", chroot.stand_in))
+    if chroot and chroot.inferred_from and not source.settings.only_repos:
+        notes.append(Note("chroot-inferred", f"The log names no stock chroot; it looks like {chroot.name}."))
+    repos = choose_repos(source, options.keys, notes)
+    if not chroot and not source.settings.only_repos:
+        notes.append(Note("unknown-chroot", "The chroot's own repos are not known. Give --chroot or --repo."))
+    timeout = build.task.timeout_seconds
+    return Plan(
+        name=safety.slug(build.name or "package"),
+        chroot=safety.slug(build.chroot) if build.chroot else chroot.name if chroot else None,
+        known_chroot=chroot,
+        arch=arch,
+        releasever=chroot.releasever if chroot else "0",
+        image=_image(build, chroot, options, notes),
+        packages=tuple(sorted(build.packages, key=lambda package: package.nevra)),
+        pinned_only=build.packages_complete and bool(build.packages) and not _stopped_before_rpmbuild(build),
+        setup_packages=_setup_packages(source, chroot, notes),
+        repos=repos,
+        signed_by_default=build.service != "koji" and any(repo.gpgcheck for repo in repos),
+        macros=_macros(source, notes),
+        network=bool(build.task.network),
+        timeout_seconds=timeout if timeout and timeout > 0 else None,
+        original_seconds=build.seconds,
+        inputs=choose_inputs(source, options.sources, notes),
+        options=options,
+        notes=tuple(notes),
+    )
+
+
+def _stopped_before_rpmbuild(build: Build) -> bool:
+    """Then its BuildRequires were never all installed, and must be resolved again."""
+    if build.failure and build.failure.kind in ("dependency", "repository"):
+        return True
+    has_requirements = any(package.stage != "base" for package in build.packages)
+    has_sections = any(phase.name.startswith("%") for phase in build.phases)
+    return build.outcome != "success" and not has_requirements and not has_sections
+
+
+def _notes_on_packages(source: Source) -> list[Note]:
+    build = source.build
+    if not build.packages:
+        message = "No package of the buildroot is recorded, so all come from today's repos."
+    elif not build.packages_complete:
+        recorded = counted(len(build.packages), "package")
+        message = f"Only part of the buildroot is recorded ({recorded}); the rest comes from today's repos."
+    elif _stopped_before_rpmbuild(build):
+        message = "The build stopped before its BuildRequires were installed; they come from today's repos."
+    else:
+        return []
+    return [Note("partial-buildroot", message)]
+
+
+def _setup_packages(source: Source, chroot: Chroot | None, notes: list[Note]) -> tuple[str, ...]:
+    build = source.build
+    if build.packages and build.packages_complete:
+        return ()
+    extras = tuple(filter(safety.is_capability, build.task.additional_packages))
+    if dropped := len(build.task.additional_packages) - len(extras):
+        message = f"Left out, for not being names: {counted(dropped, 'additional package')} of the log."
+        notes.append(Note("package-left-out", message))
+    return (*(chroot.base_packages if chroot else ("buildsys-build",)), *extras)
+
+
+def _image(build: Build, chroot: Chroot | None, options: Options, notes: list[Note]) -> str | None:
+    """An image is a program, so the log may not choose it."""
+    if options.image:
+        return safety.image(options.image)
+    image = chroot.bootstrap_image if chroot else None
+    if image is None and options.engine == "podman":
+        notes.append(Note("no-image", "No bootstrap image is known for this chroot. Give one with --image."))
+    elif image and build.task.bootstrap_image not in (None, image):
+        notes.append(Note("other-image", f"The log names another bootstrap image than {image}; see --image."))
+    return image
+
+
+def _macros(source: Source, notes: list[Note]) -> dict[str, str]:
+    task, users = source.build.task, source.settings.macros
+    for name, value in users.items():
+        safety.check_users_macro(name, value)
+    recorded = {
+        name: value
+        for name, value in task.macros.items()
+        if name not in users and name not in _KITS_MACROS and name not in _BUILDERS_MACROS
+    }
+    macros = {name: value for name, value in recorded.items() if safety.is_plain_macro(name, value)}
+    if dropped := sorted(map(safety.slug, recorded.keys() - macros.keys())):
+        message = f"Macros that could run code are left out: {', '.join(dropped)}. Restore any with --define."
+        notes.append(Note("macro-left-out", message))
+    for switch, names in (("with", task.with_options), ("without", task.without_options)):
+        for name in names:
+            option = safety.word(name, f"--{switch} option").replace("-", "_")
+            macros[f"_{switch}_{option}"] = f"--{switch}-{option}"
+    return dict(sorted((macros | users | _KITS_MACROS).items()))

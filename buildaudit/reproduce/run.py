@@ -1,0 +1,149 @@
+"""Writes a kit, runs it as far as is asked, and checks what came out."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from buildaudit import rpmfile
+from buildaudit.errors import BuildauditError
+from buildaudit.model.build import Build, Note
+from buildaudit.model.settings import Settings
+from buildaudit.model.units import counted
+from buildaudit.reproduce import compare
+from buildaudit.reproduce.kit import save_kit
+from buildaudit.reproduce.lock import LOCK_FILE
+from buildaudit.reproduce.pinning import Pin, pin_packages
+from buildaudit.reproduce.plan import Options, Plan, make_plan
+from buildaudit.reproduce.repos import address_of
+from buildaudit.reproduce.result import Check, Reproduction, Stage, script_in
+from buildaudit.reproduce.workspace import Workspace
+from buildaudit.sources import remote
+from buildaudit.sources.local import load_path
+from buildaudit.sources.source import Source
+from buildaudit.terminal import say
+
+_KIT_STAGES: dict[Stage, list[str]] = {
+    "download": ["sources", "fetch"],
+    "buildroot": ["fetch", "buildroot"],
+    "build": ["sources", "fetch", "buildroot", "build"],
+}
+
+
+def reproduce(
+    source: Source, out: Path, options: Options | None = None, until: Stage = "kit", *, force: bool = False
+) -> Reproduction:
+    """Beyond "kit" this uses the network. A package that is gone stops it at "kit"; `pins` says which."""
+    plan = make_plan(source, options)
+    needs_sources = until in ("download", "build") or (until == "buildroot" and not plan.pinned_only)
+    if plan.inputs.description is None and (needs_sources or source.settings.online):
+        online = replace(source, settings=replace(source.settings, online=True))
+        plan = make_plan(replace(source, srpm=remote.srpm_of(online)), options)
+    plan = replace(plan, notes=(*plan.notes, *_notes_on_spec(source)))
+    result = _described(plan, out, save_kit(plan, (), out, force=force))
+    if until == "kit":
+        return result
+    stages = list(dict.fromkeys(["sources"] * needs_sources + _KIT_STAGES[until]))
+    workspace = Workspace(out)
+    workspace.run(["--check-only", *stages])
+    _announce(plan, needs_sources)
+    pins = pin_packages(plan, source.build, out, on_located=_announce_pins)
+    result = replace(result, pins=pins, files=tuple(sorted([*save_kit(plan, pins, out), LOCK_FILE])))
+    if not plan.options.substitute and any(pin.status == "gone" for pin in pins):
+        return result
+    succeeded = workspace.run(stages, on_phase=lambda phase: say(f"==> {phase}"))
+    if until == "download":
+        return replace(result, reached=until)
+    return _checked(replace(result, reached=until), source, out / "results", succeeded)
+
+
+def _described(plan: Plan, out: Path, files: Sequence[str]) -> Reproduction:
+    return Reproduction(
+        name=plan.name,
+        chroot=plan.chroot,
+        arch=plan.arch,
+        kit=str(out),
+        files=tuple(files),
+        engine=plan.options.engine,
+        image=plan.image,
+        sources=plan.inputs.description,
+        network=plan.network,
+        repos=plan.repos,
+        recorded_packages=len(plan.packages),
+        notes=plan.notes,
+    )
+
+
+def _notes_on_spec(source: Source) -> list[Note]:
+    recorded, given = source.build.spec, source.settings.srpm
+    if not (recorded and given and source.spec_path and rpmfile.has_bindings()) or source.settings.spec:
+        return []
+    if rpmfile.spec_in_srpm(given).text.split() == recorded.text.split():
+        return []
+    return [
+        Note(
+            "other-spec", "The SRPM's spec is built, and it differs from the one beside the log; see --spec."
+        )
+    ]
+
+
+def _announce(plan: Plan, with_sources: bool) -> None:
+    lines = [f"Rebuilding {plan.name} for {plan.arch} with {plan.options.engine}"]
+    lines += [f"  image    {plan.image}"] if plan.image else []
+    lines += [f"  sources  {plan.inputs.description}"] if with_sources and plan.inputs.description else []
+    lines += [f"  repo     {address_of(repo)}" for repo in plan.repos]
+    lines += [f"  network  {'on' if plan.network else 'off'} during the build"]
+    say("\n".join(lines + [f"note: {note.message}" for note in plan.notes]))
+
+
+def _announce_pins(pins: Sequence[Pin]) -> None:
+    counts = Counter(pin.status for pin in pins)
+    words = ", ".join(f"{counts[status]} {status}" for status in ("exact", "substituted", "gone"))
+    say(f"==> {counted(len(pins), 'recorded package')}: {words}")
+    for pin in pins:
+        if pin.status != "exact":
+            say(
+                f"  {pin.status}: {pin.wanted.nevra}"
+                + (f" by {pin.found.evr} ({pin.origin})" if pin.found else "")
+            )
+
+
+def _checked(result: Reproduction, source: Source, folder: Path, succeeded: bool) -> Reproduction:
+    try:
+        rebuilt = load_path(folder, Settings())
+    except BuildauditError as error:
+        raise BuildauditError(f"the rebuild left no readable log: {error}", f"Look in {folder}.") from error
+    outcome = "failure" if not succeeded else "success" if result.reached == "build" else "incomplete"
+    build: Build = replace(rebuilt.build, outcome=outcome)
+    checks = [_with_stand_ins(compare.compare_buildroots(source.build, build), result.pins)]
+    if outcome != "incomplete":
+        checks.append(compare.compare_outcomes(source.build, build))
+    if outcome == source.build.outcome == "success":
+        checks += compare.compare_results(source.build, build)
+        checks.append(compare.compare_files(remote.rpms_of(source), rebuilt.rpms))
+    deciding = [check.same for check in checks if check.subject == "outcome" or len(checks) == 1]
+    return replace(
+        result,
+        outcome=outcome,
+        failure=None if succeeded else build.failure,
+        matches=False if any(check.same is False for check in checks) else deciding[0],
+        checks=tuple(checks),
+        results=str(folder),
+        rpms=tuple(sorted(path.name for path in folder.glob("*.rpm"))),
+        shell=f"{shlex.quote(script_in(result.kit))} shell",
+    )
+
+
+def _with_stand_ins(check: Check, pins: Sequence[Pin]) -> Check:
+    """Another distribution's build has the recorded NEVRA, so the lists alone would call it the same."""
+    others = tuple(
+        f"{pin.wanted.nevra} is from {pin.origin}"
+        for pin in pins
+        if pin.status == "substituted" and pin.found and pin.found.nvra == pin.wanted.nvra
+    )
+    if not others:
+        return check
+    differences = check.differences + others
+    return Check("buildroot", False, counted(len(differences), "difference"), differences)
