@@ -58,13 +58,18 @@ def settings_from(args: argparse.Namespace) -> Settings:
     )
 
 
-def load(reference: str, args: argparse.Namespace) -> Source:
-    return load_source(reference, settings_from(args))
+def load(reference: str, args: argparse.Namespace, *, needs_spec: bool = True) -> Source:
+    source = load_source(reference, settings_from(args))
+    if needs_spec and source.settings.online:
+        from buildaudit.sources.remote import with_spec
+
+        return with_spec(source)
+    return source
 
 
 def load_logged(reference: str, args: argparse.Namespace) -> Source:
     """For the commands that have nothing to say about a spec or an SRPM alone."""
-    source = load(reference, args)
+    source = load(reference, args, needs_spec=False)
     if not source.has_log:
         raise BuildauditError(
             f"{reference} holds no build log", "Give a log or a result folder; `audit` takes a spec alone."

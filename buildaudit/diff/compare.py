@@ -6,7 +6,7 @@ from buildaudit.diff.activity import ActivityComparison
 from buildaudit.diff.built import diff_built
 from buildaudit.diff.groups import group_packages
 from buildaudit.diff.input_suspects import input_suspects
-from buildaudit.diff.inputs import diff_repos, diff_settings, diff_sources, known_changes
+from buildaudit.diff.inputs import diff_repos, diff_settings, diff_source_package, known_changes
 from buildaudit.diff.packages import across_arches, diff_packages, stopped_before
 from buildaudit.diff.result import Diff, PackageDiff, ResultDiff, Side
 from buildaudit.diff.suspects import Metadata, PackageRanking
@@ -17,7 +17,7 @@ from buildaudit.model.units import counted
 def diff_builds(old: Build, new: Build, graph: Metadata | None = None) -> Diff:
     packages = diff_packages(old, new)
     groups = group_packages(packages, graph.source_name if graph else lambda _name: None)
-    sources, settings, repos = diff_sources(old, new), diff_settings(old, new), diff_repos(old, new)
+    sources, settings, repos = diff_source_package(old, new), diff_settings(old, new), diff_repos(old, new)
     activity = ActivityComparison(old, new)
     patches, options, flags = activity.patches(), activity.options(), activity.flags()
     features, tests = activity.features(), activity.tests()

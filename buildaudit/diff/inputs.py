@@ -25,7 +25,7 @@ def known_changes(old: Mapping[str, str | None], new: Mapping[str, str | None]) 
     return tuple(change for change in changes(old, new) if None not in (change.old, change.new))
 
 
-def diff_sources(old: Build, new: Build) -> tuple[Change, ...]:
+def diff_source_package(old: Build, new: Build) -> tuple[Change, ...]:
     return known_changes(_identity(old), _identity(new)) + _spec_changes(old, new)
 
 

@@ -49,7 +49,8 @@ _ORDINARY_WORDS = frozenset(
 def stem(name: str) -> str:
     """What the subpackages of one source usually share: `libpng-devel` and `libpng` give `png`."""
     bare = _ROLE.sub("", name)
-    bare = _SOURCES.get(bare, bare)
+    # openSUSE ends a library's name with its soname's number.
+    bare = _SOURCES.get(bare) or _SOURCES.get(bare.rstrip("0123456789"), bare)
     if module := _ECOSYSTEM.fullmatch(bare):
         bare = module[1]
     return bare.partition("-")[0].removeprefix("lib").lower()

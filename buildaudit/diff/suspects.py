@@ -29,7 +29,7 @@ Clue = tuple[int, str | None]
 class Metadata(Protocol):
     """What repo metadata adds to a log."""
 
-    def owner(self, path: str) -> str | None: ...
+    def owner(self, path: str) -> Package | None: ...
     def distance(self, package: str) -> int | None: ...
     def source_name(self, package: str) -> str | None: ...
 
@@ -59,7 +59,8 @@ class PackageRanking:
         self._last_program = _last_program(failed) if failed else None
         self._repos_compare = repo_names_compare(old, new)
         paths = dict.fromkeys(_SYSTEM_PATH.findall(self._error.whole))
-        self._owned = {metadata.owner(path): path for path in reversed(paths)} if metadata else {}
+        owners = {path: metadata.owner(path) for path in reversed(paths)} if metadata else {}
+        self._owned = {owner.name: path for path, owner in owners.items() if owner}
 
     def suspects(self, packages: PackageDiff, groups: tuple[PackageGroup, ...]) -> list[Suspect]:
         clues = self._clues_by_package(packages)
@@ -79,15 +80,23 @@ class PackageRanking:
 
     def _clues_by_package(self, packages: PackageDiff) -> dict[str, list[Clue]]:
         clues: dict[str, list[Clue]] = {}
-        for package in packages.added:
-            if not stopped_before(self._old, package):
-                clues[package.name] = [(6, f"new in the buildroot, at {package.evr}"), *self._ties(package)]
-        for package in packages.removed:
-            if not stopped_before(self._new, package):
-                clues[package.name] = [(19, "no longer in the buildroot"), *self._ties(package)]
+        for lacking, members, points, words in (
+            (self._old, packages.added, 6, "new in the buildroot, at {}"),
+            (self._new, packages.removed, 19, "no longer in the buildroot; it was {}"),
+        ):
+            for package in members:
+                if not stopped_before(lacking, package):
+                    clues[package.name] = [(points, words.format(package.evr)), *self._ties(package)]
+                elif dependency := self._unresolved_for(package):
+                    reason = f"{dependency} could not be installed; the other build had {package.evr}"
+                    clues[package.name] = [(_NAMED_IN_THE_ERROR, reason), *self._nearness(package)]
         for change in (*packages.moved, *packages.changed):
             clues[change.name] = [*self._movement(change), *self._ties(change.new)]
         return clues
+
+    def _unresolved_for(self, package: Package) -> str | None:
+        dependencies = self._failure.dependencies if self._failure else ()
+        return next((text for text in dependencies if mention_of(package.name, text)), None)
 
     def _movement(self, change: PackageChange) -> Iterator[Clue]:
         old, new = change.old, change.new
@@ -103,8 +112,9 @@ class PackageRanking:
             yield 0, f"{old.arch} → {new.arch}"
         if self._repos_compare and old.repo and new.repo and old.repo != new.repo:
             # Every update of a stable release comes from its updates repo, which tells nothing.
-            routine = re.match("updates", old.repo) or re.match("updates", new.repo)
-            yield 0 if routine else 15, f"moved from {old.repo} to {new.repo}"
+            routine = old.repo.startswith("updates") or new.repo.startswith("updates")
+            if not routine or change.step == "none":
+                yield 0 if routine else 15, f"moved from {old.repo} to {new.repo}"
 
     def _ties(self, package: Package) -> Iterator[Clue]:
         name, failure = package.name, self._failure

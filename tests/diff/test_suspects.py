@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from buildaudit.diff.compare import diff_builds
 from buildaudit.diff.names import mention_of
@@ -42,7 +43,7 @@ def test_a_word_that_only_resembles_a_name_is_no_mention(name, text):
 
 def test_metadata_names_the_owner_of_the_file_in_the_error():
     class Metadata:
-        owner = staticmethod({"/usr/include/odd.h": "z"}.get)
+        owner = staticmethod({"/usr/include/odd.h": package("z-1-2")}.get)
         distance = staticmethod({"z": 2}.get)
         source_name = staticmethod({}.get)
 
@@ -84,3 +85,12 @@ def test_a_shared_failure_is_blamed_on_no_change():
 @pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.example)
 def test_each_tool_rule_matches_its_example(tool):
     assert re.fullmatch(tool.packages, tool.example)
+
+
+def test_an_unresolved_dependency_points_at_what_satisfied_it_before():
+    old = build(
+        *(package(f"{name}-5-1", stage="static", direct=True) for name in ("gcc", "rubygem-minitest"))
+    )
+    new = failed("dependency", "No Package found", phases=())
+    new = replace(new, failure=replace(new.failure, dependencies=("rubygem(minitest) >= 5",)))
+    assert [suspect.name for suspect in diff_builds(old, new).suspects] == ["rubygem-minitest"]

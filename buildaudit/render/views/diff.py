@@ -9,6 +9,7 @@ from buildaudit.render.report import Block, Cell, Item, Items, Paragraph, Report
 from buildaudit.render.views.failure import failure_blocks, failure_headline
 
 _TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "downgrade": "warn", "rebuild": "muted"}
+_MOST_GROUPS = 8
 _ORDER = ("downgrade", "upgrade", "removed", "added", "moved", "rebuild")
 
 
@@ -25,12 +26,13 @@ def diff_report(diff: Diff) -> Report:
             failure_blocks(failure) if failure else [],
             detail=not (explaining and diff.new.failure),
         ),
-        Section("packages", "Packages", _package_blocks(diff, limit=0 if explaining else 8)),
+        Section("packages", "Packages", _package_blocks(diff)[: 1 if explaining else None]),
         Section("changes", "Other changes", [Items(_highlights(diff), limit=4 if explaining else 10)]),
         Section("notes", None, [Paragraph(note, "muted") for note in diff.notes]),
         *_details(diff),
     ]
-    return Report(f"{_label(diff.old)} → {_label(diff.new)}", answer, sections, tone)
+    old, new = _label(diff.old), _label(diff.new)
+    return Report(f"Two builds of {old}" if old == new else f"{old} → {new}", answer, sections, tone)
 
 
 def _label(side: Side) -> str:
@@ -42,9 +44,7 @@ def _answer(diff: Diff) -> tuple[str, Tone]:
     old, new = diff.old, diff.new
     if not diff.differs:
         return ("No differences in what both sources show." if diff.notes else "No differences."), "good"
-    nothing = (
-        "" if diff.suspects else " Nothing that the logs record explains it: suspect the builder or chance."
-    )
+    nothing = "" if diff.suspects else " Nothing that both sources record explains it."
     if new.failure and diff.failure_changed:
         verb = "Now fails" if old.outcome == "success" else "Fails differently" if old.failure else "Fails"
         return f"{verb} {failure_headline(new.failure).rstrip('.')}.{nothing}", "bad"
@@ -55,17 +55,17 @@ def _answer(diff: Diff) -> tuple[str, Tone]:
     outcomes = (
         "Both succeeded" if old.outcome == new.outcome == "success" else f"{old.outcome} → {new.outcome}"
     )
-    if not diff.suspects and not _highlights(diff):
+    if not diff.suspects and all(item.tone == "muted" for item in _highlights(diff)):
         return f"{outcomes}, and nothing relevant changed.", "good"
     leading = ", ".join(suspect.name for suspect in diff.suspects[:4])
-    return f"{outcomes}. Largest changes: {leading}." if leading else f"{outcomes}.", "plain"
+    return f"{outcomes}. Most notable changes: {leading}." if leading else f"{outcomes}.", "plain"
 
 
 def _with_siblings(name: str, packages: Sequence[str]) -> str:
     return f"{name} (+{len(packages) - 1})" if len(packages) > 1 else name
 
 
-def _package_blocks(diff: Diff, limit: int) -> list[Block]:
+def _package_blocks(diff: Diff) -> list[Block]:
     counts: Counter[str] = Counter()
     for group in diff.groups:
         counts[group.kind] += len(group.packages)
@@ -77,21 +77,21 @@ def _package_blocks(diff: Diff, limit: int) -> list[Block]:
     groups = [group for group in diff.groups if group.kind != "rebuild"]
     groups.sort(key=lambda group: rank.get(group.name, len(rank)))
     if not groups:
-        groups = list(diff.groups) if len(diff.groups) <= limit else []
+        groups = list(diff.groups) if len(diff.groups) <= _MOST_GROUPS else []
     return [
         Paragraph(", ".join([*parts, f"{diff.packages.unchanged} the same"]) + "."),
-        _groups(groups, limit),
+        _groups(groups),
     ]
 
 
-def _groups(groups: Sequence[PackageGroup], limit: int | None = None) -> Table:
+def _groups(groups: Sequence[PackageGroup]) -> Table:
     return Table(
         ["package", "change", "old", "new"],
         [
             [_with_siblings(g.name, g.packages), Cell(g.kind, _TONES.get(g.kind, "plain")), g.old, g.new]
             for g in groups
         ],
-        limit,
+        _MOST_GROUPS,
     )
 
 
@@ -146,7 +146,9 @@ def _described(change: Change) -> str:
 
 
 def _source(change: Change) -> str:
-    return {"spec": "the spec", "commit": "the dist-git commit"}.get(change.name) or _described(change)
+    if change.name == "spec":
+        return "spec " + _arrow(change.old, change.new).replace("\n", "; ")
+    return "another dist-git commit" if change.name == "commit" else _described(change)
 
 
 def _details(diff: Diff) -> list[Section]:
