@@ -38,8 +38,10 @@ def compare_outcomes(original: Build, rebuilt: Build) -> Check:
     if original.outcome != rebuilt.outcome:
         was = f"was a failure: {before.summary}" if before else f"was a {original.outcome}"
         return Check("outcome", False, f"{rebuilt.outcome}, and the original {was}")
+    if original.outcome == "success":
+        return Check("outcome", True, "success, as in the original")
     if before is None or after is None:
-        return Check("outcome", True, f"{original.outcome}, as in the original")
+        return Check("outcome", None, "both failed, but a cause is not known")
     if before.missing_log:
         if before.phase and before.phase.startswith("%") and before.phase != after.phase:
             return Check("outcome", False, f"failed elsewhere than the original, which did in {before.phase}")

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from buildaudit import rpmfile
 from buildaudit.errors import BuildauditError
-from buildaudit.model.build import Build, Note
+from buildaudit.model.build import Note
+from buildaudit.model.failure import Failure
 from buildaudit.model.settings import Settings
 from buildaudit.model.units import counted
 from buildaudit.reproduce import compare
@@ -53,10 +54,10 @@ def reproduce(
     result = replace(result, pins=pins, files=tuple(sorted([*save_kit(plan, pins, out), LOCK_FILE])))
     if not plan.options.substitute and any(pin.status == "gone" for pin in pins):
         return result
-    succeeded = workspace.run(stages, on_phase=lambda phase: say(f"==> {phase}"))
+    workspace.run(stages, on_phase=lambda phase: say(f"==> {phase}"))
     if until == "download":
         return replace(result, reached=until)
-    return _checked(replace(result, reached=until), source, out / "results", succeeded)
+    return _checked(replace(result, reached=until), source, out / "results", workspace.failure)
 
 
 def _described(plan: Plan, out: Path, files: Sequence[str]) -> Reproduction:
@@ -110,13 +111,14 @@ def _announce_pins(pins: Sequence[Pin]) -> None:
             )
 
 
-def _checked(result: Reproduction, source: Source, folder: Path, succeeded: bool) -> Reproduction:
+def _checked(result: Reproduction, source: Source, folder: Path, failed: str | None) -> Reproduction:
     try:
         rebuilt = load_path(folder, Settings())
     except BuildauditError as error:
         raise BuildauditError(f"the rebuild left no readable log: {error}", f"Look in {folder}.") from error
-    outcome = "failure" if not succeeded else "success" if result.reached == "build" else "incomplete"
-    build: Build = replace(rebuilt.build, outcome=outcome)
+    outcome = "failure" if failed else "success" if result.reached == "build" else "incomplete"
+    failure = (rebuilt.build.failure or Failure("other", None, failed)) if failed else None
+    build = replace(rebuilt.build, outcome=outcome, failure=failure)
     checks = [_with_stand_ins(compare.compare_buildroots(source.build, build), result.pins)]
     if outcome != "incomplete":
         checks.append(compare.compare_outcomes(source.build, build))
@@ -127,7 +129,7 @@ def _checked(result: Reproduction, source: Source, folder: Path, succeeded: bool
     return replace(
         result,
         outcome=outcome,
-        failure=None if succeeded else build.failure,
+        failure=failure,
         matches=False if any(check.same is False for check in checks) else deciding[0],
         checks=tuple(checks),
         results=str(folder),

@@ -25,6 +25,8 @@ class Workspace:
         self.tree = self.work / "builddir"
         """The build's /builddir."""
         self._packages: list[str | Path] = []
+        self.failure: str | None = None
+        """What the script said of the last buildroot or build that failed."""
         self._running = False
 
     def prepare(self, on_phase: OnPhase = None) -> None:
@@ -66,7 +68,7 @@ class Workspace:
 
     def run(self, words: Sequence[str | Path], on_phase: OnPhase = None) -> bool:
         """False where the buildroot or the build failed. Raises where the kit itself could not go on."""
-        said: dict[str, list[str]] = {"error": [], "hint": [], "other": []}
+        said: dict[str, list[str]] = {"error": [], "hint": [], "failed": [], "other": []}
 
         def hear(line: str) -> None:
             kind, _, text = line.rstrip("\n").partition(": ")
@@ -81,7 +83,8 @@ class Workspace:
                 said["other"].append(line.rstrip("\n"))
 
         status = self._script(words, hear).status
-        if status not in (0, _FAILED):
+        self.failure = said["failed"][-1] if said["failed"] else None
+        if status != 0 and not (status == _FAILED and self.failure):
             details = said["error"][-1:] + said["other"][-8:]
             message = "\n  ".join(details) or f"the kit's script ended with status {status}"
             raise BuildauditError(message, said["hint"][-1] if said["hint"] else None)

@@ -92,7 +92,7 @@ def _failure(result: Reproduction) -> list[Block]:
     place = f" in {failure.phase}" if failure.phase else ""
     return [
         Paragraph(f"{failure.kind}{place}: {failure.summary}", "bad"),
-        *map(Excerpt, failure.evidence[:2]),
+        *map(Excerpt, failure.evidence[:1]),
     ]
 
 
