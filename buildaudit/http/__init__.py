@@ -3,6 +3,7 @@
 from buildaudit.http.cache import cache_folder, cache_key, locked
 from buildaudit.http.problems import (
     BotChallenge,
+    Forbidden,
     HttpError,
     NotFound,
     TooLarge,
@@ -13,6 +14,7 @@ from buildaudit.http.transfer import download, get, post
 
 __all__ = [
     "BotChallenge",
+    "Forbidden",
     "HttpError",
     "NotFound",
     "TooLarge",

@@ -12,7 +12,7 @@ import urllib3
 from requests.adapters import HTTPAdapter, Retry
 
 from buildaudit import __version__
-from buildaudit.http.problems import BotChallenge, HttpError, NotFound, Unreachable
+from buildaudit.http.problems import BotChallenge, BrokeOff, Forbidden, HttpError, NotFound, Unreachable
 from buildaudit.http.reply import CHUNK_BYTES, Reply, shown
 
 CONNECT_SECONDS = 10
@@ -101,7 +101,7 @@ def _chunks(response: requests.Response, url: str, unpack: bool) -> Iterator[byt
     try:
         yield from response.raw.stream(CHUNK_BYTES, decode_content=unpack)
     except urllib3.exceptions.HTTPError as error:
-        raise Unreachable(
+        raise BrokeOff(
             f"the download of {shown(url)} broke off: {_root_cause(error)}",
             "Nothing of it was kept. Try again.",
         ) from error
@@ -125,7 +125,7 @@ def _check(response: requests.Response, url: str, start: bytes) -> None:
             f"It asks to be left alone for {wait} seconds." if wait.isdecimal() else "Try again later.",
         )
     elif status in (401, 403):
-        problem = HttpError(f"{shown(url)} is not open to anonymous clients ({answer})", _BY_HAND)
+        problem = Forbidden(f"{shown(url)} is not open to anonymous clients ({answer})", _BY_HAND)
     elif status != 200:
         problem = HttpError(f"{shown(url)} answered {answer}", "Check the address.")
     else:

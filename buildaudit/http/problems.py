@@ -13,8 +13,16 @@ class NotFound(HttpError):
     pass
 
 
+class Forbidden(HttpError):
+    pass
+
+
 class Unreachable(HttpError):
     """No network, no such host, a time-out, or a server that stays in trouble."""
+
+
+class BrokeOff(Unreachable):
+    pass
 
 
 class BotChallenge(HttpError):

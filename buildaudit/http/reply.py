@@ -14,6 +14,6 @@ class Reply(Record):
     chunks: Iterator[bytes]
 
 
-def shown(url: str) -> str:
-    """A URL for a message, without its password."""
-    return re.sub(r"(?<=://)[^/@]*@", "", url, count=1)
+def shown(text: str) -> str:
+    """A URL, or a text with URLs, without their passwords."""
+    return re.sub(r'(?<=://)[^/\s"]*@', "", text)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from buildaudit.http.problems import HttpError, NotFound, TooLarge, WrongChecksum
+from buildaudit.http.problems import BrokeOff, HttpError, NotFound, TooLarge, WrongChecksum
 from buildaudit.http.reply import CHUNK_BYTES, Reply, shown
 from buildaudit.model import units
 from buildaudit.terminal import progress
@@ -34,8 +34,14 @@ def post(url: str, body: bytes, content_type: str, limit: int = REPLY_LIMIT) -> 
 def download(url: str, target: Path, checksum: str | None = None, limit: int = FILE_LIMIT) -> str:
     """Save a URL as `target` and return its SHA-256. `checksum` has the form `sha256:HEX`.
 
-    `target` is replaced only by a whole file that has the checksum.
+    `target` is replaced only by a whole file that has the checksum. One that breaks off is tried again.
     """
+    with contextlib.suppress(BrokeOff):
+        return _download_once(url, target, checksum, limit)
+    return _download_once(url, target, checksum, limit)
+
+
+def _download_once(url: str, target: Path, checksum: str | None, limit: int) -> str:
     algorithm, _, expected = (checksum or "sha256:").lower().partition(":")
     if algorithm not in _ALGORITHMS or (checksum and not expected):
         raise HttpError(f"cannot check {shown(url)} against the unknown checksum {checksum}")

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from buildaudit.errors import BuildauditError
+from buildaudit.http.reply import shown
 from buildaudit.model.build import Note, Service
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record, to_json
@@ -64,7 +65,7 @@ def is_file_name(name: str) -> bool:
 
 
 def write_origin(origin: Origin, folder: Path) -> None:
-    (folder / ORIGIN_FILE).write_bytes(to_json(origin))
+    (folder / ORIGIN_FILE).write_text(shown(to_json(origin).decode()), encoding="utf-8")
 
 
 def read_origin(folder: Path | None) -> Origin | None:

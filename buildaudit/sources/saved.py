@@ -1,54 +1,64 @@
 """Reads a folder from a service. The logs speak first, and the service's record fills their gaps."""
 
-import ast
-import contextlib
 import re
 from pathlib import Path
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
-from buildaudit.http.reply import shown
+from buildaudit.log.task import merged
+from buildaudit.log.transcript import decoded
 from buildaudit.model.build import Build, Note
 from buildaudit.model.failure import Failure
 from buildaudit.model.settings import Settings
-from buildaudit.model.task import Task
+from buildaudit.sources.files import read_file
+from buildaudit.sources.local import _with_settings as with_settings
 from buildaudit.sources.local import load_path
 from buildaudit.sources.origin import Origin, read_origin
 from buildaudit.sources.source import Source
 
-_MACRO = re.compile(r"^config_opts\['macros'\]\['%(\w+)'\] = (u?'.{0,2000}'|u?\".{0,2000}\")$", re.MULTILINE)
-_BUILDER_MACROS = ("_topdir", "_rpmfilename", "_host", "_host_cpu")
+_BACKEND_FAILURE = re.compile(r"\[ ERROR\]\[PID:\d+\] Build failed: (?!.*No success file)(.{1,300})")
 
 
 def load_saved(folder: Path, settings: Settings) -> Source:
     origin = read_origin(folder)
     if origin is None:
         return load_path(folder, settings)
-    if origin.only_file:
-        source = _load(folder / origin.only_file, origin, settings)
-    else:
-        source = _load(folder, origin, settings)
-    return replace(source, folder=folder, build=_completed(source.build, origin, folder))
-
-
-def has_logs(origin: Origin, folder: Path) -> bool:
-    return any(file.role == "log" and (folder / file.name).is_file() for file in origin.files)
-
-
-def _load(path: Path, origin: Origin, settings: Settings) -> Source:
+    path = folder / (origin.only_file or "")
     try:
-        return load_path(path, settings)
+        logged = has_logs(origin, folder) or origin.service is None
+        source = load_path(path, settings) if logged else _without_logs(origin, folder, settings)
     except BuildauditError as error:
         if not settings.online:
             raise
         # The user knows the build by its address, and not by its place in the cache.
-        raise BuildauditError(error.message.replace(str(path), shown(origin.url)), error.hint) from error
+        raise BuildauditError(error.message.replace(str(path), origin.url), error.hint) from error
+    origin = replace(origin, reason=origin.reason or _backend_failure(folder))
+    return replace(source, folder=folder, build=_completed(source.build, origin))
 
 
-def _completed(build: Build, origin: Origin, folder: Path) -> Build:
-    known = {name: value for name, value in asdict(build.task).items() if value != getattr(Task(), name)}
-    task = replace(origin.task, **known)
+def has_logs(origin: Origin, folder: Path) -> bool:
+    """COPR's backend.log and Koji's checkout.log tell of what surrounds the build."""
+    logs = (file.name for file in origin.files if file.role == "log")
+    return any(
+        (folder / name).is_file() for name in logs if not name.startswith(("backend.log", "checkout.log"))
+    )
+
+
+def _without_logs(origin: Origin, folder: Path, settings: Settings) -> Source:
+    note = Note("no-logs", "The builder's logs are not there. This is what the service itself recorded.")
+    srpms = (folder / file.name for file in origin.files if file.role == "srpm")
+    srpm = next(filter(Path.is_file, srpms), None)
+    return with_settings(Source(Build(notes=(note,)), settings, srpm=srpm))
+
+
+def _backend_failure(folder: Path) -> str | None:
+    logs = sorted(folder.glob("backend.log*"))
+    reasons = _BACKEND_FAILURE.findall(decoded(read_file(logs[-1]))) if logs else []
+    return reasons[-1].strip() if reasons else None
+
+
+def _completed(build: Build, origin: Origin) -> Build:
     build = replace(
         build,
         name=build.name or origin.name,
@@ -58,7 +68,7 @@ def _completed(build: Build, origin: Origin, folder: Path) -> Build:
         arch=build.arch or origin.arch,
         service=origin.service or build.service,
         notes=(*origin.notes, *build.notes),
-        task=replace(task, macros=_koji_macros(folder) | task.macros),
+        task=merged(build.task, origin.task),
     )
     return _with_state(_with_buildroot(build, origin), origin)
 
@@ -74,36 +84,26 @@ def _with_buildroot(build: Build, origin: Origin) -> Build:
 
 def _with_state(build: Build, origin: Origin) -> Build:
     def noted(code: str, message: str) -> Build:
-        return replace(build, notes=(*build.notes, Note(code, message)))
+        # It replaces the guess at why the log has no ending.
+        others = (note for note in build.notes if note.code != "no-ending")
+        return replace(build, notes=(*others, Note(code, message)))
 
     service = "COPR" if origin.service == "copr" else "Koji"
-    reason = f": {origin.reason}" if origin.reason else ""
-    match origin.state, build.outcome:
+    failed = f"{service} reports a failure" + (f": {origin.reason}" if origin.reason else "")
+    by_service = f"No log says how the build ended, so the outcome is {service}'s."
+    match origin.state or ("failed" if origin.reason else None), build.outcome:
         case "running", _:
             running = noted("running", "The build was still running when its log was read.")
             return replace(running, outcome="incomplete", failure=None)
         case "canceled", _:
             return noted("canceled", "The build was canceled.")
         case "failed", "incomplete":
-            summary = f"{service} reports a failure{reason or ' that the logs do not explain'}"
-            return replace(build, outcome="failure", failure=Failure("other", None, summary))
-        case "failed", "success":
-            return noted("failed-later", f"The logs end in success, but {service} reports a failure{reason}.")
+            failure = Failure("other", None, failed, signature=origin.reason or failed)
+            return replace(noted("outcome-from-service", by_service), outcome="failure", failure=failure)
         case "succeeded", "incomplete":
-            return replace(
-                noted("outcome-from-service", f"The outcome is {service}'s word."), outcome="success"
-            )
+            return replace(noted("outcome-from-service", by_service), outcome="success")
+        case "failed", "success":
+            return noted("service-disagrees", f"The logs end in success, but {failed}.")
         case "succeeded", "failure":
-            return noted("succeeded-later", f"The logs end in failure, but {service} reports a success.")
+            return noted("service-disagrees", f"The logs end in failure, but {service} reports a success.")
     return build
-
-
-def _koji_macros(folder: Path) -> dict[str, str]:
-    """The config is Python, so it is matched as text and never run."""
-    config = folder / "mock_config.log"
-    macros = {}
-    for name, literal in _MACRO.findall(config.read_text(errors="replace") if config.is_file() else ""):
-        with contextlib.suppress(ValueError, SyntaxError):
-            if name not in _BUILDER_MACROS and isinstance(value := ast.literal_eval(literal), str):
-                macros[name] = value.encode(errors="replace").decode()
-    return macros

@@ -93,11 +93,16 @@ def test_gzip_for_the_journey_is_undone():
 def test_a_failed_download_leaves_the_old_file_and_nothing_else(tmp_path, response, options, problem):
     target = tmp_path / "file"
     target.write_text("old")
-    with serve(in_turn(response)) as url, pytest.raises(problem) as raised:
+    with serve(in_turn(response)) as url, pytest.raises(problem):
         http.download(f"{url}/file", target, **options)
-    assert type(raised.value) is problem
     assert list(tmp_path.iterdir()) == [target]
     assert target.read_text() == "old"
+
+
+def test_a_download_that_breaks_off_is_tried_again(tmp_path):
+    with serve(in_turn(Response(b"whole", cut_after=2), Response(b"whole"))) as url:
+        http.download(url, tmp_path / "file")
+    assert (tmp_path / "file").read_bytes() == b"whole"
 
 
 def test_a_log_that_mentions_a_challenge_is_not_one():

@@ -13,7 +13,8 @@ from tests.support.server import Response, not_found, redirect, serve
 
 LAB = ROOT / "tests/data/lab"
 GOOD, BAD = "dnf5-rebuild-verbose", "dnf5-missing-br"
-CHROOT = "fedora-43-x86_64"
+CHROOT = "lab-1-x86_64"
+"""No distribution has this name, so no command looks for its repos."""
 _STATE_ORDER = ("running", "starting", "pending", "failed", "succeeded", "skipped", "forked", "canceled")
 
 
@@ -58,6 +59,7 @@ class FakeCopr:
         self.gzip_header_on = (".log.gz",)
         self.uses_pulp = False
         self.has_index = True
+        self.knows_tasks = True
         self.disabled_chroots = set()
         self.todays_settings = {"with_opts": [], "repos": []}
         self.instead = None
@@ -72,7 +74,9 @@ class FakeCopr:
         ):
             yield self
 
-    def add(self, build_id, labs=None, *, owner="packager", dirname="tools", package="truth", version="1.0-1"):
+    def add(
+        self, build_id, labs=None, *, owner="packager", dirname="tools", package="truth", version="1.0-1"
+    ):
         """`labs` gives for each chroot the lab build whose logs it has."""
         job = self.jobs[build_id] = Job(build_id, owner, dirname, package, version)
         for chroot, lab in ({CHROOT: GOOD} if labs is None else labs).items():
@@ -121,7 +125,7 @@ class FakeCopr:
             return self.instead
         if found := re.fullmatch(r"/backend/get-build-task/(\d+)-([^/]+)/?", request.path):
             job = self.jobs.get(int(found[1]))
-            if job is None or found[2] not in job.chroots:
+            if job is None or found[2] not in job.chroots or not self.knows_tasks:
                 return _json({"msg": "Specified task ID not found"}, 404)
             is_disabled = found[2] in self.disabled_chroots
             return _json(None if is_disabled else self._task(job, found[2]) | self.todays_settings)
@@ -141,7 +145,9 @@ class FakeCopr:
         if call == "build/source-chroot":
             if job.source.files is None:
                 return _json({"error": "Request wasn't successful"}, 500)
-            return _json({"state": job.source.state, "result_url": self.backend + job.path("srpm-builds")[:-1]})
+            return _json(
+                {"state": job.source.state, "result_url": self.backend + job.path("srpm-builds")[:-1]}
+            )
         if call == "build-chroot/list":
             items = [
                 {
@@ -180,7 +186,9 @@ class FakeCopr:
         files, name = self._files_at(request.path)
         in_pulp = [name for name in files if self.uses_pulp and name.endswith(".rpm")]
         if not name and files and self.has_index:
-            links = "".join(f'<a href="{quote(name)}">x</a>' for name in ["../", *files] if name not in in_pulp)
+            links = "".join(
+                f'<a href="{quote(name)}">x</a>' for name in ["../", *files] if name not in in_pulp
+            )
             return Response(f"<html>{links}</html>".encode(), headers={"Content-Type": "text/html"})
         if name in in_pulp:
             return redirect(self.pulp + quote(request.path))

@@ -26,8 +26,8 @@ class FakeKoji:
             self.url = f"{self.root}/koji"
             yield self
 
-    def add(self, task_id, labs, *, tag="f43-build", scratch=False, release="1", volume="DEFAULT", srpm=None):
-        """A build task, whose children have the next ids: the source task, then one for each arch of `labs`."""
+    def add(self, task_id, labs, *, tag="lab-build", scratch=False, release="1", volume="DEFAULT", srpm=None):
+        """A build task. Its children have the next ids: the source task, then each arch of `labs`."""
         good = all((LAB / lab / "installed_pkgs.log").exists() for lab in labs.values())
         srpm_path = f"tasks/{(task_id + 1) % 10000}/{task_id + 1}/{SRPM}"
         self.add_task(task_id, "build", CLOSED if good else FAILED)
@@ -124,12 +124,18 @@ class FakeKoji:
         return task and {key: value for key, value in task.items() if request or key != "request"}
 
     def hub_getTaskChildren(self, task_id, request=False):
-        return [self.hub_getTaskInfo(one, request) for one, task in self.tasks.items() if task["parent"] == task_id]
+        return [
+            self.hub_getTaskInfo(one, request)
+            for one, task in self.tasks.items()
+            if task["parent"] == task_id
+        ]
 
     def hub_getTaskResult(self, task_id):
         if self.tasks[task_id]["state"] == FAILED:
-            raise xmlrpc.client.Fault(1005, "error building package, mock exited with status 30; see root.log")
-        return None
+            raise xmlrpc.client.Fault(
+                1005, "error building package, mock exited with status 30; see root.log"
+            )
+        return
 
     def hub_listTaskOutput(self, taskID, all_volumes=False):
         form = rf"(?:vol/(\w+)/)?{self.task_folder(taskID)}/(.+)"
@@ -184,7 +190,9 @@ class FakeKoji:
 
 
 def _row(nvra):
-    name, epoch, version, release, arch = re.fullmatch(r"(.+)-(?:(\d+):)?([^-]+)-([^-]+)\.(\w+)", nvra).groups()
+    name, epoch, version, release, arch = re.fullmatch(
+        r"(.+)-(?:(\d+):)?([^-]+)-([^-]+)\.(\w+)", nvra
+    ).groups()
     return {"name": name, "epoch": epoch and int(epoch), "version": version, "release": release, "arch": arch}
 
 
@@ -195,4 +203,4 @@ def _installed(lab):
 
 def _in_koji_root(log, root):
     """The lab's logs, with the buildroot named as Koji names it."""
-    return re.sub(rb"\blab[45]\b", root.encode(), log)
+    return re.sub(rb"\blab5?-1-(?:x86_64|aarch64)", root.encode(), log)

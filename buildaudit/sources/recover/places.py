@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 
 from buildaudit.chroots import repos_for
+from buildaudit.chroots.repos import is_web_address
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record
@@ -50,13 +51,13 @@ class Places:
 
     def of(self, package: Package) -> list[Place]:
         places = []
-        if url := package.url:
+        if (url := package.url) and is_web_address(url):
             places.append(Place("its recorded address", lambda _: iter([url])))
         baseurl = self._added_repos.get(package.repo or "")
         if baseurl and _COPR_REPO.fullmatch(baseurl):
             # A project may rebuild a distribution's package unchanged in name, so no other place will do.
             return [*places, self._copr(baseurl)]
-        if baseurl:
+        if baseurl and self._build.service != "koji":
             places.append(Place(f"the repo {package.repo}", functools.partial(_in_repo, baseurl)))
         if package.repo is None:
             places += [self._copr(url) for url in self._added_repos.values() if _COPR_REPO.fullmatch(url)]

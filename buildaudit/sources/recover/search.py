@@ -64,18 +64,17 @@ class Recovery:
                 if copy := self._checked(url, place, package, path):
                     return copy
         except http.HttpError as error:
-            self._unreachable.add(place.name)
+            if isinstance(error, http.Unreachable | http.BotChallenge):
+                self._unreachable.add(place.name)
             self._note(f"{place.name}: {error.message}")
         return None
 
     def _checked(self, url: str, place: Place, package: Package, path: Path) -> Recovered | None:
         try:
             sha256 = http.download(url, path)
-        except http.HttpError as error:
+        except (http.NotFound, http.Forbidden):
             # Object stores answer 403 for a file that they do not have.
-            if isinstance(error, http.NotFound) or (type(error) is http.HttpError and error.status == 403):
-                return None
-            raise
+            return None
         try:
             rpm = rpmfile.read_rpm(path)
         except BuildauditError:

@@ -13,7 +13,7 @@ from buildaudit.model.task import Task
 from buildaudit.sources.origin import Origin, RemoteFile, State
 from buildaudit.sources.remote.choice import Choice, Gone, choose
 from buildaudit.sources.remote.copr_api import CoprApi, Job, Result, StoredSettings
-from buildaudit.sources.remote.files import files_in, listed_names, role_of
+from buildaudit.sources.remote.files import files_in, links_in, role_of
 from buildaudit.sources.remote.reference import SOURCE_BUILD, CoprBuild, CoprFolder
 
 STATES: dict[str, State] = {
@@ -65,8 +65,8 @@ def locate_build(build: CoprBuild) -> Origin:
 
 def locate_folder(folder: CoprFolder, more_names: Sequence[str] = ()) -> Origin:
     names: list[str] = []
-    with contextlib.suppress(http.NotFound):
-        names = [name for name in listed_names(folder.url) if role_of(name)]
+    with contextlib.suppress(http.NotFound, http.Forbidden):
+        names = [name for name in links_in(http.get(folder.url)) if role_of(name)]
     # COPR packs the log when the build has ended.
     finished = bool(names) and "builder-live.log" not in names and "backend.log" not in names
     names = names or [*_USUAL_FILES, f"{folder.package}.spec"]

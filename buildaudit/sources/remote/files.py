@@ -34,10 +34,9 @@ def quoted(*segments: object) -> str:
     return "/".join(quote(str(segment), safe="@:,") for segment in segments)
 
 
-def listed_names(folder_url: str) -> list[str]:
-    """The links of a web server's index page."""
-    page = http.get(folder_url).decode(errors="replace")
-    links = re.findall(r"""href=["']([^"'?#]{1,2000})["']""", page)
+def links_in(page: bytes) -> list[str]:
+    """The file names on a web server's index page."""
+    links = re.findall(r"""href=["']([^"'?#]{1,2000})["']""", page.decode(errors="replace"))
     return [unquote(html.unescape(link).rpartition("/")[2]) for link in links]
 
 

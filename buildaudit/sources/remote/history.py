@@ -60,7 +60,7 @@ def last_good(reference: str, source: Source) -> Source:
             "Give a saved log or snapshot of one: buildaudit diff OLD NEW.",
         )
     raise BuildauditError(
-        f"{source.build.name or 'this package'} has no success in {source.build.chroot} before {current}",
+        f"found no success of {source.build.name} in {source.build.chroot} before {current}",
         _BY_HAND,
     )
 

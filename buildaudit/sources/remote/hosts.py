@@ -1,6 +1,7 @@
 """Where the services are. An environment variable moves each of them."""
 
 import os
+import re
 from urllib.parse import urlsplit
 
 from buildaudit.errors import BuildauditError
@@ -71,7 +72,9 @@ def koji_with_files_at(files: str) -> Koji | None:
 def _usual_layout(web: str) -> Koji:
     """Koji installs its pages, hub and files side by side as /koji, /kojihub and /kojifiles."""
     root = web.rpartition("/")[0] if urlsplit(web).path else web
-    return Koji(f"{root}/koji" if root == web else web, f"{root}/kojihub", _file_root(root))
+    return Koji(
+        f"{root}/koji" if web in (root, f"{root}/kojihub") else web, f"{root}/kojihub", _file_root(root)
+    )
 
 
 def _file_root(root: str) -> str:
@@ -85,6 +88,6 @@ def _same(one: str, other: str) -> bool:
 
 def _configured(variable: str) -> str | None:
     value = os.environ.get(variable, "").strip().rstrip("/")
-    if value and not value.startswith(("http://", "https://")):
+    if value and not re.fullmatch(r"https?://([\w.:@%-]+|\[[0-9a-f:]+\](:\d+)?)(/\S*)?", value, re.ASCII):
         raise BuildauditError(f"{variable} is no URL: {value}", "Begin it with https://.")
     return value or None

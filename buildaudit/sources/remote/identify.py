@@ -23,7 +23,7 @@ def identify(source: Source) -> CoprBuild | KojiTask | None:
             return found
     if build.service == "copr":
         return _on_own_copr(build, origin.chroot if origin else build.chroot)
-    root = _KOJI_ROOT.fullmatch(build.task.mock_config or "")
+    root = _KOJI_ROOT.fullmatch(build.task.koji_root or "")
     return _by_buildroot(root) if root and build.service == "koji" else None
 
 

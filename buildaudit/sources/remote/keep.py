@@ -114,7 +114,8 @@ def _gaps(
     gaps = {
         "running": origin.state == "running"
         and "The build is still running. When it has ended, fetch it again with --force.",
-        "logs-gone": not logged and "The logs are gone. Only Koji's record of the buildroot was saved.",
+        "logs-gone": not logged
+        and "The builder's logs are not there. Only the service's own record was saved.",
         "no-srpm": srpms == [] and "No SRPM is there, so a rebuild will need --srpm or the spec's sources.",
         "no-rpms": rpms == [] and "No binary RPM is there: the build made none, or they were pruned.",
     }

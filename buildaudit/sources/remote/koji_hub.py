@@ -42,8 +42,13 @@ class HubBuild(Record):
     source: str | None = None
 
     @property
+    def rpm_release(self) -> str:
+        """A draft build has `,draft_ID` in its own release and its folder's name, and not in its RPMs."""
+        return self.release.partition(",")[0]
+
+    @property
     def nvr(self) -> str:
-        return f"{self.name}-{self.version}-{self.release}"
+        return f"{self.name}-{self.version}-{self.rpm_release}"
 
 
 class HubBuildroot(Record):
@@ -156,8 +161,8 @@ class Hub(Record):
             (reply,), _ = xmlrpc.client.loads(http.post(self.koji.hub, call.encode(), "text/xml"))
             return msgspec.convert(reply, kind)
         except xmlrpc.client.Fault as error:
-            fault = HubFault(f"{hub} refused {method}: {error.faultString:.300}", "Check the build's page.")
-            fault.said = f"{error.faultString:.300}"
+            fault = HubFault(f"{hub} refused {method}: {error.faultString!s:.300}", "Check the build's page.")
+            fault.said = f"{error.faultString!s:.300}"
             raise fault from error
         except http.NotFound as error:
             raise http.HttpError(f"there is no Koji hub at {hub}", advice) from error

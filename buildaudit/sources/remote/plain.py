@@ -1,20 +1,64 @@
 """A log, or a folder of mock's results, on any web server."""
 
+import contextlib
+import re
+from collections.abc import Iterable
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from buildaudit import http
+from buildaudit.errors import BuildauditError
+from buildaudit.http.reply import shown
 from buildaudit.sources.origin import Origin, RemoteFile, is_file_name
-from buildaudit.sources.remote.files import MOCK_LOGS, files_in, listed_names
+from buildaudit.sources.remote.files import MOCK_LOGS, bring, files_in, links_in
+
+_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", re.IGNORECASE)
 
 
-def locate_url(url: str) -> Origin:
+def bring_url(url: str, folder: Path) -> Origin:
     parts = urlsplit(url)
     name = unquote(parts.path.rpartition("/")[2])
-    if not name and not parts.query:
-        return Origin(url=url, files=files_in(url.rstrip("/") + "/", listed_names(url)))
+    named = RemoteFile(name if is_file_name(name) else "download.log", "log", (url,))
+    path = bring(named, folder)
+    if path is None:
+        raise http.NotFound(f"there is no log at {shown(url)}", "Check the address.")
+    if _is_web_page(path):
+        return _from_index(url, path)
     log = name.removesuffix(".gz")
-    if log in MOCK_LOGS and not parts.query:
-        # Each of mock's logs tells a part: root.log has the packages, and build.log the failure.
-        names = [name] + [other + name.removeprefix(log) for other in MOCK_LOGS if other != log]
-        return Origin(url=url, files=files_in(url.rpartition("/")[0] + "/", names))
-    name = name if is_file_name(name) else "download.log"
-    return Origin(url=url, files=(RemoteFile(name, "log", (url,)),), only_file=name)
+    if log not in MOCK_LOGS or parts.query:
+        return Origin(url=url, files=(named,), only_file=named.name)
+    # Each of mock's logs tells a part: root.log has the packages, and build.log the failure.
+    others = [other + name.removeprefix(log) for other in MOCK_LOGS if other != log]
+    return Origin(url=url, files=(named, *_at_hand(files_in(url.rpartition("/")[0] + "/", others), folder)))
+
+
+def _from_index(url: str, page: Path) -> Origin:
+    with page.open("rb") as file:
+        names = [] if urlsplit(url).query else links_in(file.read(1 << 20))
+    page.unlink()
+    files = tuple(_at_hand(files_in(url.rstrip("/") + "/", names), page.parent))
+    if not any(file.role == "log" for file in files):
+        raise BuildauditError(
+            f"{shown(url)} is a web page, not a log",
+            "Give the link to the raw log, or a COPR or Koji build's own page.",
+        )
+    return Origin(url=url, files=files)
+
+
+def _at_hand(files: Iterable[RemoteFile], folder: Path) -> Iterable[RemoteFile]:
+    """Servers refuse a guessed name in many ways: with 404, with 403, or with a page."""
+    for file in files:
+        if file.role in ("srpm", "rpm"):
+            yield file
+            continue
+        with contextlib.suppress(http.Forbidden):
+            path = bring(file, folder)
+            if path and _is_web_page(path):
+                path.unlink()
+            elif path:
+                yield file
+
+
+def _is_web_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _WEB_PAGE.match(file.read(1024)) is not None

@@ -94,7 +94,8 @@ def parse_reference(text: str) -> Reference:
     if scheme.lower() == "koji":
         return _short_koji(rest.strip(" /"))
     try:
-        parts = urlsplit(text)
+        # zsh escapes a pasted URL, and quotes keep the backslashes.
+        parts = urlsplit(re.sub(r"\\(?=[?=&#])", "", text))
     except ValueError as error:
         raise BuildauditError(f"{shown(text)} is no valid URL: {error}", "Check the address.") from error
     place = f"{parts.scheme}://{parts.netloc}{re.sub('/+', '/', parts.path)}".rstrip("/")

@@ -1,9 +1,9 @@
 """Brings a remote build's logs into a folder: in the cache if they are final, otherwise for this run only."""
 
-import re
 import shutil
 import tempfile
 import time
+from multiprocessing.util import get_temp_dir
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
+from buildaudit.log.nevra import is_arch
 from buildaudit.model.settings import Settings
 from buildaudit.sources.origin import FORMAT, ORIGIN_FILE, Origin, write_origin
 from buildaudit.sources.remote import copr, koji, plain
@@ -32,14 +33,11 @@ from buildaudit.sources.saved import load_saved
 from buildaudit.sources.source import Source
 
 UNUSED_DAYS = 30
-_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", re.IGNORECASE)
 _INSTEAD = "Resubmit it, or give a copy of its log. Next time, `buildaudit fetch` keeps a build."
 _GONE = {
     "copr": f"COPR deletes failed and superseded builds after 14 days. {_INSTEAD}",
     "koji": f"Koji keeps the logs of failed and scratch builds only for a while. {_INSTEAD}",
 }
-# Each is removed when the program ends.
-_temporary: list[tempfile.TemporaryDirectory[str]] = []
 
 
 def load_remote(reference: str, settings: Settings) -> Source:
@@ -49,13 +47,17 @@ def load_remote(reference: str, settings: Settings) -> Source:
 def load_reference(reference: Reference, settings: Settings) -> Source:
     folder = logs_folder(reference, settings.chroot)
     # A bare arch, or COPR's name for the source build, only chooses among a build's parts.
-    if settings.chroot and ("-" not in settings.chroot or settings.chroot == SOURCE_BUILD):
-        settings = settings if isinstance(reference, PlainUrl) else replace(settings, chroot=None)
+    if settings.chroot and (is_arch(settings.chroot) or settings.chroot in ("noarch", SOURCE_BUILD)):
+        settings = replace(settings, chroot=None)
     return load_saved(folder, replace(settings, online=True))
 
 
 def logs_folder(reference: Reference, chroot: str | None) -> Path:
     """A folder with the build's origin, logs, spec and other small files."""
+    if isinstance(reference, PlainUrl):
+        folder = temporary_folder()
+        write_origin(plain.bring_url(reference.url, folder), folder)
+        return folder
     if isinstance(reference, KojiBuild | KojiBuildroot):
         reference = koji.task_of(reference)
     if isinstance(reference, CoprBuild):
@@ -76,13 +78,11 @@ def logs_folder(reference: Reference, chroot: str | None) -> Path:
 
 
 def temporary_folder() -> Path:
-    _temporary.append(tempfile.TemporaryDirectory(prefix="buildaudit-"))
-    return Path(_temporary[-1].name)
+    """Removed when the process ends, even if it is a pool's worker, where atexit does not run."""
+    return Path(tempfile.mkdtemp(dir=get_temp_dir()))
 
 
-def _locate(
-    reference: CoprBuild | CoprFolder | CoprProject | KojiTask | PlainUrl, chroot: str | None
-) -> Origin:
+def _locate(reference: CoprBuild | CoprFolder | CoprProject | KojiTask, chroot: str | None) -> Origin:
     match reference:
         case CoprBuild():
             return copr.locate_build(reference)
@@ -90,8 +90,6 @@ def _locate(
             return copr.locate_folder(reference)
         case KojiTask():
             return koji.locate_task(reference, chroot)
-        case PlainUrl():
-            return plain.locate_url(reference.url)
     raise BuildauditError(
         f"{reference.owner}/{reference.dirname} is a COPR project, not a build",
         "Give one build's URL or copr:ID. `buildaudit survey` takes a whole project.",
@@ -100,33 +98,25 @@ def _locate(
 
 def _fill(folder: Path, origin: Origin) -> Path:
     folder.mkdir(exist_ok=True)
-    logs = [path for file in origin.files if file.role == "log" and (path := bring(file, folder))]
+    logs = [file for file in origin.files if file.role == "log" and bring(file, folder)]
     if not logs and not origin.buildroot:
         raise _without_logs(origin)
-    for log in logs:
-        with log.open("rb") as file:
-            if _WEB_PAGE.match(file.read(1024)):
-                raise BuildauditError(
-                    f"{shown(origin.url)} leads to a web page, not a log",
-                    "Give the link to the raw log, or a COPR or Koji build's own page.",
-                )
     for other in origin.files:
         if other.role in ("spec", "other"):
             bring(other, folder)
-    write_origin(replace(origin, url=shown(origin.url)), folder)
+    write_origin(origin, folder)
     return folder
 
 
 def _without_logs(origin: Origin) -> BuildauditError:
     where = shown(origin.url)
-    if origin.service is None:
-        return http.NotFound(f"there is no log at {where}", "Check the address.")
+    hint = _GONE[origin.service or "copr"]
     if origin.state == "running":
         return BuildauditError(f"{where} has no log yet: it is only starting", "Try again in a minute.")
     if origin.state is None:
-        return Gone(f"there are no logs at {where}: it was pruned, or never existed", _GONE[origin.service])
+        return Gone(f"there are no logs at {where}: it was pruned, or never existed", hint)
     reason = f" It failed with: {origin.reason}" if origin.reason else ""
-    return Gone(f"the logs of {where} have been pruned.{reason}".removesuffix("."), _GONE[origin.service])
+    return Gone(f"the logs of {where} have been pruned.{reason}".removesuffix("."), hint)
 
 
 def _forget_unused(cache: Path) -> None:
