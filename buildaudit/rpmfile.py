@@ -2,9 +2,10 @@
 
 import contextlib
 import os
+import stat
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -69,21 +70,33 @@ def read_rpm(path: Path) -> RpmFile:
         return _describe(header)
 
 
+def read_contents(path: Path, wanted: Collection[str]) -> dict[str, bytes]:
+    """Those of the `wanted` paths that are regular files in the payload."""
+    contents = {}
+    with _opened(path) as (header, stream):
+        archive = _archive(header, stream)
+        for file in archive:
+            # Of several hard links, one carries the content.
+            if stat.S_ISREG(file.mode) and archive.hascontent():
+                names = [name for link in file.links if (name := _text(link.name)) in wanted]
+                contents |= dict.fromkeys(names, archive.read()) if names else {}
+    return contents
+
+
 def spec_in_srpm(path: Path) -> SpecFile:
     rpm = _bindings()
     with _opened(path) as (header, stream):
         if not header.isSource():
             raise BuildauditError(f"{path} is a binary RPM", "Give the .src.rpm that it was built from.")
-        files = rpm.files(header)
-        specs = [file for file in files if file.fflags & rpm.RPMFILE_SPECFILE]
+        specs = [file for file in rpm.files(header) if file.fflags & rpm.RPMFILE_SPECFILE]
         if not specs:
             raise BuildauditError(f"{path} holds no spec", "Give the spec with --spec.")
         if specs[0].size > MAX_SPEC_BYTES:
             raise BuildauditError(f"the spec in {path} is larger than the limit of {size(MAX_SPEC_BYTES)}")
-        archive = files.archive(rpm.fd(stream, flags=header["payloadcompressor"] or "gzip"))
+        archive = _archive(header, stream)
         for file in archive:
-            if file.name == specs[0].name:
-                return SpecFile(Path(file.name).name, archive.read().decode(errors="replace"))
+            if file.name == specs[0].name and len(data := archive.read()) == file.size:
+                return SpecFile(_text(Path(file.name).name), data.decode(errors="replace"))
     raise BuildauditError(f"{path} is cut short before its spec", "Download it again.")
 
 
@@ -163,6 +176,11 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
             ) from error
         finally:
             rpm.setVerbosity(rpm.RPMLOG_NOTICE)
+
+
+def _archive(header: Any, stream: Any) -> Any:
+    rpm = _bindings()
+    return rpm.files(header).archive(rpm.fd(stream, flags=header["payloadcompressor"] or "gzip"))
 
 
 def _describe(header: Any) -> RpmFile:

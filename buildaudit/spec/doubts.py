@@ -6,8 +6,12 @@ Each doubt is one private-use character, so it follows its text through any numb
 import re
 from typing import NamedTuple
 
-_FIRST, _LAST = 0xF0000, 0x10FFFD
-MARK = re.compile(f"[{chr(_FIRST)}-{chr(_LAST)}]")
+# One plane is for unknown values, and the next for text that may not be there.
+_FIRST_UNKNOWN, _FIRST_MAYBE, _PLANE = 0xF0000, 0x100000, 0xFFF0
+_MAYBES = "\U00100000-\U0010ffff"
+MARK = re.compile("[\U000f0000-\U0010ffff]")
+MAYBE = re.compile(f"[{_MAYBES}]")
+_MAYBE_WITHIN_WORD = re.compile(f"(?<=[^\\s,{_MAYBES}])[{_MAYBES}]++(?=[^\\s,])")
 
 
 class Doubt(NamedTuple):
@@ -41,26 +45,24 @@ class Doubts:
     def mark(self, reason: str, written: str = "") -> str:
         doubt = Doubt(reason, written)
         if doubt not in self._marks:
-            if _FIRST + len(self._marks) >= _LAST:
-                doubt = Doubt("the spec has too many unknown macros", "%{...}")
-            mark = self._marks.setdefault(doubt, chr(_FIRST + len(self._marks)))
-            self._doubts[mark] = doubt
+            if len(self._marks) >= _PLANE:
+                doubt = Doubt("the spec has too many unknown macros", written and "%{...}")
+            first = _FIRST_UNKNOWN if written else _FIRST_MAYBE
+            self._doubts[self._marks.setdefault(doubt, chr(first + len(self._marks)))] = doubt
         return self._marks[doubt]
 
     def maybe(self, text: str, reason: str) -> str:
-        """`text`, with each word marked as perhaps not there."""
+        """`text`, with each word marked at both ends as perhaps not there."""
         mark = self.mark(reason)
-        return re.sub(r"(?<![^\s,])(?=[^\s,])", mark, text) if text.strip() else mark + text
+        return re.sub(r"[^\s,]+", rf"{mark}\g<0>{mark}", text) if text.strip() else mark + text
 
-    def within(self, text: str) -> list[Doubt]:
-        return [self._doubts[mark] for mark in MARK.findall(text)]
+    def whole_words(self, text: str) -> str:
+        """A word of which only a part may be there is an unknown word."""
+        return _MAYBE_WITHIN_WORD.sub(lambda found: self.mark(self._doubts[found[0][0]].reason, "%{?}"), text)
 
     def first(self, text: str) -> Doubt | None:
         found = MARK.search(text)
         return self._doubts[found[0]] if found else None
-
-    def without_maybes(self, text: str) -> str:
-        return MARK.sub(lambda found: found[0] if self._doubts[found[0]].written else "", text)
 
     def shown(self, text: str) -> str:
         return MARK.sub(lambda found: self._doubts[found[0]].written, text)

@@ -91,6 +91,8 @@ def _edited(line: str, changes: Mapping[Requirement, Sequence[str]]) -> str:
         item = places.get((requirement.column or 0, requirement.written or ""))
         if item is None:
             raise UnsafeEditError(requirement, "the spec has changed")
+        if _may_vanish(item) and item.name.count("%{") > 1:
+            raise UnsafeEditError(requirement, "which package it names depends on a condition")
         if any(other is not item and _may_vanish(other) for other in items) and not replacements:
             raise UnsafeEditError(requirement, "it shares its line with a macro that may be empty")
         texts[item] = separator.join(replacements)

@@ -8,7 +8,7 @@ from buildaudit.spec.doubts import Doubt, Doubts, Truth
 from buildaudit.spec.syntax import calls
 
 _LONGEST = 4000
-_DEEPEST = 32
+_MOST_NESTING = 128
 _PARTS = re.compile(r'"[^"]*"|&&|\|\||[()?:]')
 _PLACEHOLDER = re.compile(r"@(\d{1,4})@")
 
@@ -33,7 +33,7 @@ def truth_of(value: Value) -> Truth:
 def evaluate(text: str, doubts: Doubts, expand: Callable[[str], str] | None = None) -> Value:
     """With `expand`, as in `%[...]`: a macro is expanded only if its operand counts."""
     invalid = Doubt(f"`{doubts.shown(text).strip()[:80]}` is no expression that rpm 4.16 or later takes")
-    if len(text) > _LONGEST or text.count("(") + text.count("?") + text.count("!") > _DEEPEST * 4:
+    if len(text) > _LONGEST or text.count("(") + text.count("?") + text.count("!") > _MOST_NESTING:
         return Doubt("the expression is too long")
     held: list[str] = []
 

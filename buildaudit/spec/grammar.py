@@ -4,6 +4,7 @@ norpm's own walk over a spec is not used. It takes what it cannot evaluate as fa
 as one macro, has no limit on work, and needs glibc to be imported.
 """
 
+import logging
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,6 +14,9 @@ from norpm.exceptions import NorpmError
 from norpm.expression import eval_rpm_expr
 from norpm.macro import parse_macro_call
 from norpm.macrofile import macrofile_split_generator
+
+# norpm sets its logger to DEBUG, which would flood the handlers of a program that uses this library.
+logging.getLogger("norpm").setLevel(logging.WARNING)
 
 # Each with the arguments, joined by newlines, for which norpm's result is rpm's and comes quickly.
 STRING_FUNCTIONS = {

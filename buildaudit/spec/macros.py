@@ -39,14 +39,16 @@ _BUILT_IN |= {
     "__for_each",
     "__python_name",
 }
-_SET_BY_LUA = re.compile(r"""(?:define\s*\(?\s*(?:["']|\[\[)\s*|macros\.(?=\w+\s*=[^=]))(\w*)""")
+_SET_BY_LUA = re.compile(r"""(?:define\s*+\(?\s*+(?:["']|\[\[)\s*|macros\.(?=\w+\s*=[^=]))(\w*)""")
 _WORD = re.compile(f"(?:{QUOTE}[^{QUOTE}]*{QUOTE}|[^\\s{QUOTE}])+")
 
 _MAX_DEPTH = 64
+_TOO_DEEP = "a macro calls itself, or macros nest too deeply"
 _CALL_COST = 200
 """A call takes as long as about this many characters."""
-_BASE_WORK = 20_000_000
-_WORK_PER_CHARACTER = 60
+_WORK_PER_LINE = 8_000_000
+_BASE_WORK = 30_000_000
+_WORK_PER_CHARACTER = 20
 
 
 class RunawayError(Exception):
@@ -59,15 +61,20 @@ class Expander:
         self.table = MacroTable(self.doubts)
         self._depth = 0
         self._work_left = _BASE_WORK
+        self._work_left_for_line = _WORK_PER_LINE
         self._arguments: dict[str, str] = {}
         self._locals: list[str] | None = None
 
     def allow_for(self, text: str) -> None:
         self._work_left += _WORK_PER_CHARACTER * len(text)
 
+    def start_line(self) -> None:
+        self._work_left_for_line = _WORK_PER_LINE
+
     def spend(self, work: int) -> None:
         self._work_left -= work
-        if self._work_left < 0:
+        self._work_left_for_line -= work
+        if min(self._work_left, self._work_left_for_line) < 0:
             raise RunawayError("its macros grow or repeat without end")
 
     def expand(self, text: str) -> str:
@@ -75,7 +82,7 @@ class Expander:
         if "%" not in text:
             return text
         if self._depth >= _MAX_DEPTH:
-            raise RunawayError(f"a macro calls itself, or macros nest more than {_MAX_DEPTH} deep")
+            raise RunawayError(_TOO_DEEP)
         self._depth += 1
         try:
             pieces, position = [], 0
@@ -85,11 +92,13 @@ class Expander:
                 value, position = self._expand_call(text, *span)
                 pieces.append(value)
             return "".join(pieces) + text[position:]
+        except RecursionError:
+            raise RunawayError(_TOO_DEEP) from None
         finally:
             self._depth -= 1
 
     def calculate(self, expression: str, *, lazily: bool = False) -> expressions.Value:
-        self.spend(_CALL_COST * min(len(expression), 4000) // 2)
+        self.spend(_CALL_COST * min(len(expression), 4000) // 4)
         return expressions.evaluate(expression, self.doubts, self.expand if lazily else None)
 
     def _expand_call(self, text: str, start: int, end: int) -> tuple[str, int]:
@@ -106,14 +115,16 @@ class Expander:
         call = grammar.parse_call(written)
         if call is None:
             return self._unknown("it is no macro call", written), end
-        if written[1] != "{" and not call.tests and self._takes_arguments(call.name):
-            defines = call.name in ("define", "global")
-            stop = (line_end(text, end) or len(text)) if call.name != "dnl" else text.find("\n", end)
-            stop = len(text) if stop < 0 else stop
-            if text[end : end + 1] in (" ", "\t") or call.name == "dnl":
-                call, written = call._replace(words=text[end:stop].strip()), text[start:stop]
-                end = min(len(text), stop + (defines or call.name == "dnl"))
-        return self._value_of(call, written), end
+        if written[1] == "{" or call.tests or not self._takes_arguments(call.name):
+            return self._value_of(call, written), end
+        if call.name == "dnl":
+            return "", text.find("\n", end) + 1 or len(text)
+        if text[end : end + 1] not in (" ", "\t"):
+            return self._value_of(call, written), end
+        stop = line_end(text, end) or len(text)
+        value = self._value_of(call._replace(words=text[end:stop].strip()), text[start:stop])
+        # A definition takes its line break with it.
+        return value, stop + (call.name in ("define", "global"))
 
     def _takes_arguments(self, name: str) -> bool:
         macro = self.table.get(name)

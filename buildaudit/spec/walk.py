@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from buildaudit.errors import BuildauditError
 from buildaudit.model.spec import Requirement
 from buildaudit.spec.dependencies import split_dependencies
-from buildaudit.spec.doubts import MARK, Doubt, Truth, both, either, opposite
+from buildaudit.spec.doubts import MARK, MAYBE, Doubt, Truth, both, either, opposite
 from buildaudit.spec.expressions import truth_of
 from buildaudit.spec.lines import parse_line
 from buildaudit.spec.macros import CONDITIONALS, QUOTE, SECTIONS, Expander, RunawayError
@@ -24,7 +24,7 @@ _TAG = re.compile(r"([A-Za-z]+)\s*:(.*)", re.DOTALL)
 _TAGS_WITH_MACROS = ("name", "version", "release", "epoch", "summary", "license", "url", "group", "vendor")
 _BUILD_SYSTEMS_WITHOUT_GENERATOR = ("autotools", "cmake", "meson")
 _MAX_NESTING = 64
-_MAX_REQUIREMENTS = 50_000
+_MAX_REQUIREMENTS = 5_000
 
 
 @dataclass
@@ -76,6 +76,7 @@ class Walk:
         return self._branches[-1].active if self._branches else True
 
     def _read_line(self, written: str) -> None:
+        self._expander.start_line()
         conditional = _CONDITIONAL.match(written)
         reading = self._active
         if conditional and conditional[1].startswith("elif") and self._branches:
@@ -127,7 +128,7 @@ class Walk:
     def _statement(self, line: str) -> list[Requirement]:
         active = self._active
         if (doubt := self._doubts.first(line[:1])) and not doubt.written:
-            active, line = both(active, doubt), self._doubts.without_maybes(line).strip()
+            active, line = both(active, doubt), MAYBE.sub("", line).strip()
         if (directive := _DIRECTIVE.match(line)) and directive[1] in SECTIONS:
             self._enter(directive[1], active)
         elif directive and directive[1] == "include":
@@ -167,15 +168,14 @@ class Walk:
 
     def _requirements(self, value: str, active: Truth) -> list[Requirement]:
         self._expander.spend(len(value) * 20)
-        known = self._doubts.without_maybes(value)
+        value = self._doubts.whole_words(value)
+        known = MAYBE.sub("", value)
         # Where each character of `known` is in `value`.
-        places = (
-            [at for at, sign in enumerate(value) if self._doubts.without_maybes(sign)]
-            if known != value
-            else []
-        )
+        places = [at for at, sign in enumerate(value) if not MAYBE.match(sign)] if known != value else []
+        condition = " and ".join(branch.label for branch in self._branches) or None
         found = []
         for dependency in split_dependencies(known):
+            self._expander.spend(500)
             marked = dependency.text
             if places:
                 start = places[dependency.start - 1] + 1 if dependency.start else 0
@@ -191,7 +191,7 @@ class Walk:
                     name=shown(dependency.name),
                     constraint=dependency.constraint and shown(dependency.constraint),
                     line=self._line,
-                    condition=" and ".join(branch.label for branch in self._branches) or None,
+                    condition=condition,
                     active=None if isinstance(there, Doubt) else there,
                     unknown_because=explain(cause) if cause and there is not False else None,
                 )
@@ -241,7 +241,7 @@ class Walk:
             with self._expander.table.provided(False):
                 return self._expander.expand(text).replace(QUOTE, "")
         except RunawayError:
-            # rpm never expands a false branch, so only the overall limit counts there.
+            # rpm never expands a false branch, so recursion there is no fault. Too much work still is.
             self._expander.spend(0)
             return text
 
