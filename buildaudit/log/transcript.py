@@ -1,9 +1,11 @@
 """One log file, cleaned, and the means to find things in it whether or not it has line breaks."""
 
 import re
+from array import array
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from ahocorasick_rs import BytesAhoCorasick, MatchKind
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from buildaudit.model.evidence import MAX_TEXT, Evidence
 from buildaudit.model.record import Record
@@ -26,7 +28,9 @@ class Markers:
         self.literals = tuple(literals)
         encoded = [literal.encode() for literal in literals]
         self._longest = max(map(len, encoded))
-        self._automaton = BytesAhoCorasick(encoded, matchkind=MatchKind.LeftmostLongest)
+        self._automaton = BytesAhoCorasick(
+            encoded, matchkind=MatchKind.LeftmostLongest, implementation=Implementation.DFA
+        )
 
     def find(self, data: bytes, start: int = 0, end: int | None = None) -> Iterator[tuple[str, int]]:
         """Each marker with its offset, in order. Scanning by pieces bounds the memory for hits."""
@@ -41,13 +45,44 @@ class Markers:
             start += consumed
 
 
-class Transcript:
-    """`data` stays bytes, so that offsets are the file's and megabytes of output are never decoded."""
+class Steps:
+    """A number that changes at some offsets, and is 0 before the first."""
 
-    def __init__(self, name: str, data: bytes, *, has_lines: bool = True) -> None:
+    def __init__(self) -> None:
+        self.offsets = array("q")
+        self.values = array("q")
+
+    def add(self, offset: int, value: int) -> None:
+        self.offsets.append(offset)
+        self.values.append(value)
+
+    def at(self, offset: int) -> int:
+        index = bisect_right(self.offsets, offset)
+        return self.values[index - 1] if index else 0
+
+
+class Transcript:
+    """`data` stays bytes, so that megabytes of output are never decoded.
+
+    `removed` has, for each pass of cleaning, how many bytes it took out before an offset. Cleaning keeps
+    every line break, so evidence has the line and the offset of the user's file. `clock` has the seconds
+    since the start, in a log that stamps its lines with them.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        data: bytes,
+        *,
+        has_lines: bool = True,
+        removed: Sequence[Steps] = (),
+        clock: Steps | None = None,
+    ) -> None:
         self.name = name
         self.data = data
         self.has_lines = has_lines
+        self.clock = clock
+        self._removed = removed
         self._counted_to = 0
         self._lines_before = 0
 
@@ -60,6 +95,11 @@ class Transcript:
             self._lines_before -= self.data.count(b"\n", offset, self._counted_to)
         self._counted_to = offset
         return self._lines_before + 1
+
+    def file_offset(self, offset: int) -> int:
+        for removed in reversed(self._removed):
+            offset += removed.at(offset)
+        return offset
 
     def evidence(self, start: int, end: int | None = None, *, context: int = 0) -> Evidence:
         """The line around `start`, with `context` lines on each side.
@@ -79,7 +119,7 @@ class Transcript:
         return Evidence(
             file=self.name,
             line=self.line_number(start),
-            offset=start,
+            offset=self.file_offset(start),
             text=decoded(data[start:end]).strip()[:MAX_TEXT],
             before=tuple(line[-MAX_TEXT:] for line in before),
             after=tuple(line[:MAX_TEXT] for line in after),

@@ -10,6 +10,7 @@ from buildaudit.model.task import Task
 
 Outcome = Literal["success", "failure", "incomplete"]
 Service = Literal["copr", "koji", "mock", "obs", "rpmbuild", "dnf"]
+PackageManager = Literal["yum", "dnf4", "dnf5"]
 
 
 class Phase(Record):
@@ -44,9 +45,15 @@ class Build(Record):
     outcome: Outcome = "incomplete"
     failure: Failure | None = None
     seconds: float | None = None
+    attempt: int = 1
+    attempts: int = 1
+    """How many runs the logs hold. All else is about run number `attempt`."""
     notes: tuple[Note, ...] = ()
     task: Task = Task()
     tools: dict[str, str] = {}
+    """Versions, by the tool's name."""
+    package_manager: PackageManager | None = None
+    """The one that filled the buildroot. The bootstrap's can be another."""
     packages: tuple[Package, ...] = ()
     """The buildroot when the build ended: no bootstrap, no gpg-pubkey."""
     packages_complete: bool = False

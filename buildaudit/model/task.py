@@ -23,6 +23,8 @@ class Task(Record):
     """The build's page or task address, which also tells the instance of the service."""
     mock_config: str | None = None
     """The name of the config that mock ran, which can differ from the chroot's."""
+    koji_root: str | None = None
+    """Koji's name for the root: the build tag, the buildroot's id and the repo's id."""
     bootstrap_image: str | None = None
     repos: tuple[Repo, ...] = ()
     """Those that the source gives an address for. The chroot's own are in `buildaudit.chroots`."""

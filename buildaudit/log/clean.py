@@ -1,0 +1,106 @@
+"""Undoes what terminals, loggers and CI systems add to a log."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from buildaudit.log.transcript import Steps, Transcript, pattern
+
+_DATE = r"\d{4}-\d\d-\d\d"
+_TIME = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?+(?:Z|[+-]\d\d:?\d\d| UTC)?+"
+STAMPS = (
+    (rf"{_DATE}T{_TIME} (?:SUBDEBUG|D?DEBUG|INFO|WARNING|ERROR|CRITICAL)", "2020-05-29T13:00:31Z INFO"),
+    (rf"{_DATE}T{_TIME} \d\d[OE]", "2025-03-01T10:00:00.123456Z 01O"),
+    (rf"{_DATE} {_TIME} \|(?: [\w.-]{{1,40}} \|)?", "2025-03-01 10:00:00.123456 | container |"),
+    (rf"(?:{_DATE}[T ])?{_TIME}", "2025-03-01T10:00:00.1234567Z"),
+    (rf"\[(?:{_DATE}[T ])?{_TIME}\]:?", "[2025-03-01T10:00:00.123Z]"),
+    (rf"[A-Z][a-z][a-z]  ?\d\d? {_TIME}", "Feb 20 06:59:36"),
+    (r"#\d{1,3} \d{1,6}\.\d{1,3}", "#12 3.456"),
+)
+"""What stands before each line, with an example: dnf.log, GitLab, Zuul, GitHub, Jenkins, ts, BuildKit."""
+
+# The times in state.log are mock's own, and give the phases' durations.
+_STAMP = f"(?>{'|'.join(stamp for stamp, _ in STAMPS)})(?! - (?:Start|Finish|Mock V|State C))(?: |(?=\n))"
+_ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,200}(?:\x07|\x1b\\)|[()][0-B]|[78=>Mc])\x0f?"
+_REDRAWN = r"(?m)^(?:[^\r\n]{0,1000}+\r++(?!\n|\Z))++"
+_MOCK_PREFIX = r"(?:DEBUG|INFO|WARNING|ERROR) \w{1,40}\.py(?::|, Line: )\d{1,5}:(?:  ?|(?=\n))"
+_OBS_PREFIX = r"\[ {0,5}(\d{1,7})s\] ?"
+_HEAD = 1 << 14
+
+
+def clean(name: str, data: bytes) -> Transcript:
+    text = _Text(data)
+    if data.startswith(codecs.BOM_UTF8):
+        text.cut([(0, len(codecs.BOM_UTF8))])
+    if b"\r" in data and b"\n" not in data:
+        text.data = text.data.replace(b"\r", b"\n")
+    has_lines = _has_lines(text.data)
+    if b"\x1b" in data:
+        text.remove(_ESCAPE)
+    if b"\r" in text.data:
+        if has_lines and pattern(r"\r[^\r\n]").search(text.data):
+            text.remove(_REDRAWN)
+        text.remove(r"\r++(?=\s|\Z)")
+    if has_lines:
+        text.cut(_stamps(text.data))
+    elif _recurs(r"\d\d:\d\d:\d\d", text.data):
+        text.remove(rf"(?<!\S){_STAMP}")
+    if _recurs(r"DEBUG \w{1,40}\.py[:,]", text.data, times=1):
+        text.remove(_MOCK_PREFIX)
+    if has_lines or b"Mock Version" in text.data[:_HEAD]:
+        text.remove("BUILDSTDERR: ?")
+    clock = _take_clock(text) if _recurs(_OBS_PREFIX, text.data) else None
+    return Transcript(name, text.data, has_lines=has_lines, removed=text.removed, clock=clock)
+
+
+class _Text:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.removed: list[Steps] = []
+
+    def remove(self, source: str) -> None:
+        self.cut(found.span() for found in pattern(source).finditer(self.data))
+
+    def cut(self, stretches: Iterable[tuple[int, int]]) -> None:
+        kept, removed, position = bytearray(), Steps(), 0
+        view = memoryview(self.data)
+        for start, end in stretches:
+            kept += view[position:start]
+            removed.add(len(kept), end - len(kept))
+            position = end
+        if position:
+            kept += view[position:]
+            self.data = bytes(kept)
+            self.removed.append(removed)
+
+
+def _has_lines(data: bytes) -> bool:
+    """A few lines pasted above a collapsed log do not give it its line breaks back."""
+    breaks = sum(1 for _ in islice(re.finditer(b"\n", data), 20))
+    return breaks == 20 or len(data) < 1000 * (breaks - data.endswith(b"\n"))
+
+
+def _stamps(data: bytes) -> Iterator[tuple[int, int]]:
+    stamps = f"((?:{_STAMP}){{1,3}})"
+    if first := pattern(stamps).match(data):
+        yield first.span()
+    # With the line break in the pattern, `re` skips from line to line, which it does not for `^`.
+    for found in pattern(rf"\n(?=.{{0,12}}\d){stamps}").finditer(data):
+        yield found.span(1)
+
+
+def _recurs(source: str, data: bytes, times: int = 5) -> bool:
+    return len(pattern(source).findall(data, 0, _HEAD)) >= times
+
+
+def _take_clock(text: _Text) -> Steps:
+    clock, prefix = Steps(), pattern(_OBS_PREFIX)
+    gone, shown = 0, b""
+    for found in prefix.finditer(text.data):
+        if found[1] != shown:
+            shown = found[1]
+            clock.add(found.start() - gone, int(shown))
+        gone += len(found[0])
+    text.remove(_OBS_PREFIX)
+    return clock

@@ -1,0 +1,237 @@
+"""Replays a log's transactions: which were carried out, in which root, and for which stage."""
+
+from msgspec.structs import replace
+
+from buildaudit.log.buildroot import Buildroot, founds_root
+from buildaudit.log.commands import is_bootstrap
+from buildaudit.log.events import Event
+from buildaudit.log.nevra import NVRA, parse_nevra
+from buildaudit.log.runs import Stream
+from buildaudit.log.tables import Table
+from buildaudit.log.transcript import decoded, pattern
+from buildaudit.model.build import Note, PackageManager
+from buildaudit.model.package import Package, Stage
+from buildaudit.model.units import counted
+
+_MANAGERS: dict[str, PackageManager] = {
+    "Dependencies Resolved": "yum",
+    "Getting requirements": "yum",
+    "Dependencies resolved": "dnf4",
+    "Repositories loaded": "dnf5",
+}
+_STAGES: dict[str, Stage] = {"base": "base", "static": "static", "dynamic": "dynamic"}
+
+
+class Installs:
+    """The state of the roots after the events of one stream."""
+
+    def __init__(self, stream: Stream) -> None:
+        self.root = Buildroot()
+        self.bootstrap = Buildroot()
+        self.manager: PackageManager | None = None
+        self.notes: list[Note] = []
+        self.cached = False
+        self.miscounted = False
+        self.silent = False
+        """Whether BuildRequires were installed without a word."""
+        self.static_seen = False
+        """Whether the log shows where the installation of the static BuildRequires begins."""
+        self.requirements_shown = False
+        """Whether the log shows an installation of BuildRequires to its end."""
+        self.requirements_open = False
+        """Whether the log ends while BuildRequires are still being installed."""
+        self._transcript = stream.span.transcript
+        self._asked_again: set[str] = set()
+        self._stage = _stage_at_start(stream.events)
+        self._in_bootstrap = False
+        self._planned: Event | None = None
+        self._running = False
+        self._query: Event | None = None
+        self._bare = stream.role == "bare"
+        self._spoke = False
+        for event in stream.events:
+            if event.kind == "section" and event["name"] in ("%build", "%install"):
+                # What is installed later, such as the results, is no part of the buildroot.
+                self.requirements_open = False
+                break
+            if event.kind == "copied" or (event.kind == "wrote" and not event["path"].endswith("src.rpm")):
+                break
+            self._follow_place(event)
+            self._follow_transaction(event)
+            self._follow_lists(event)
+        self._note_unfinished()
+
+    @property
+    def already_installed(self) -> tuple[str, ...]:
+        packages = filter(None, map(self.root.named, sorted(self._asked_again)))
+        return tuple(package.name for package in packages if package.stage == "base")
+
+    @property
+    def stage_of_the_rest(self) -> Stage | None:
+        """A package that no table shows was in the base, provided that no table is missing."""
+        in_step = self.static_seen or self._stage == "base" or self.cached or not self.requirements_shown
+        return "base" if in_step and not self.miscounted and not self.silent else None
+
+    def _follow_place(self, event: Event) -> None:
+        if event.kind == "root":
+            self._in_bootstrap = is_bootstrap(event["path"])
+        elif event.kind == "installer":
+            if event["root"]:
+                self._in_bootstrap = is_bootstrap(event["root"])
+            self._enter(_STAGES[event["stage"]])
+        elif event.kind == "unpack" and not is_bootstrap(event["root"]):
+            self._unpack_cache()
+        elif event.kind == "state":
+            self._in_bootstrap = bool(event["bootstrap"]) and (event["edge"], event["name"]) != _INIT_ENDS
+            if event["edge"] == "Start" and (stage := _stage_of(event["name"])):
+                self._enter(stage, certain=stage == "static")
+            if (event["edge"], event["name"]) == ("Start", "unpacking root cache") and not event["bootstrap"]:
+                self._unpack_cache()
+        elif event.kind == "wrote" and "buildreqs" in event["path"]:
+            self._enter("dynamic")
+        elif event.kind == "builddep" and self._bare:
+            self._enter("static")
+        elif event.kind in ("mock", "copr") and self._stage is None:
+            # A CI job installs mock on its host first.
+            self.root = Buildroot()
+
+    def _enter(self, stage: Stage, *, certain: bool = True) -> None:
+        self._stage = stage
+        self.static_seen = self.static_seen or stage == "static"
+        if stage != "base" and certain:
+            self.requirements_open = True
+
+    def _unpack_cache(self) -> None:
+        """The cache is this run's base where the run made it, and else an unknown one."""
+        self.root.keep(package for package in self.root.packages if package.stage == "base")
+        self.cached = self.cached or not self.root.whole
+
+    def _follow_transaction(self, event: Event) -> None:
+        installer_exit = event["code"] if event["of"] == "installer" else None
+        if event.kind in ("installer", "table", "complete", "present"):
+            self._spoke = event.kind != "installer"
+        if installer_exit == "0" and not self._spoke and self._stage in ("static", "dynamic"):
+            # With a low debuglevel, what was installed shows only in a later list.
+            self.silent, self.root.whole = True, False
+        if event.kind == "manager" and not self._in_bootstrap:
+            self.manager = _MANAGERS[event["phrase"]]
+        elif event.table:
+            self._planned, self._running = event, False
+        elif event.kind == "running":
+            self._running = True
+        elif event.kind == "install-failed" or installer_exit not in (None, "0"):
+            self._running = False
+        elif event.kind == "complete" or installer_exit == "0":
+            self._complete(event.start)
+        elif event.kind == "installer":
+            self._planned = None
+        elif self._running and _goes_on(event):
+            # Early dnf5 has no closing word.
+            self._complete(event.start)
+        elif event.kind == "present" and self._stage != "base" and not self._in_bootstrap:
+            self._present(event["nevra"])
+
+    def _complete(self, end: int) -> None:
+        planned, self._planned, self._running = self._planned, None, False
+        if self._stage in ("static", "dynamic"):
+            self.requirements_shown, self.requirements_open = True, False
+        if planned is None or planned.table is None:
+            return
+        table = self._with_whole_versions(planned.table, end)
+        if self._in_bootstrap:
+            self.bootstrap.apply(table, None)
+            return
+        self.root.apply(table, "base" if founds_root(table) else self._stage)
+        if self._bare:
+            self._stage = None
+        self.manager = self.manager or table.manager
+        for action, rows, announced in table.mismatches():
+            self.miscounted = True
+            place = self._transcript.evidence(planned.start).place
+            message = f"The table at {place} has {counted(rows, 'row')} to {action}, but its summary says"
+            self.notes.append(Note("count-mismatch", f"{message} {announced}."))
+
+    def _with_whole_versions(self, table: Table, end: int) -> Table:
+        """On a terminal dnf5 cuts cells short, but its progress lines often have the whole name."""
+        if table.manager != "dnf5":
+            return table
+        named = Buildroot()
+        for found in pattern(rf"(?<= ){NVRA}(?= )").finditer(self._transcript.data, table.end, end):
+            if package := parse_nevra(decoded(found[0])):
+                named.add(package)
+        rows = []
+        for row in table.rows:
+            short, whole = row.package, named.named(row.package.name)
+            if whole and whole.arch == short.arch and row.action == "install" and _continues(short, whole):
+                row = replace(row, package=replace(short, version=whole.version, release=whole.release))
+            rows.append(row)
+        return replace(table, rows=tuple(rows))
+
+    def _present(self, nevra: str) -> None:
+        if package := parse_nevra(nevra, epoch=0):
+            self._asked_again.add(package.name)
+            if not self.root.whole and not self.root.named(package.name):
+                first = self.static_seen and not self.requirements_shown
+                self.root.add(replace(package, stage="base" if first else None))
+
+    def _follow_lists(self, event: Event) -> None:
+        data = self._transcript.data
+        if event.kind == "query":
+            self._query = event
+        elif event["of"] == "query" and self._query and event["code"] == "0":
+            if not is_bootstrap(event["root"]):
+                self._settle(pattern(rf"(?<!\S){NVRA}(?!\S)").findall(data, self._query.end, event.start))
+        elif event.kind == "listing" and not self._in_bootstrap:
+            found = pattern(rf"(?:(?:{NVRA}|gpg-pubkey-\S++)\s++)++").match(data, event.end)
+            # A list that the log ends in may be only the list's beginning.
+            if found and pattern(r"\S++\s").match(data, found.end()):
+                self._settle(found[0].split())
+
+    def _settle(self, names: list[bytes]) -> None:
+        listed = [package for name in names if (package := parse_nevra(decoded(name)))]
+        if listed:
+            self.root.settle(listed, self.stage_of_the_rest)
+            self.miscounted = False
+
+    def _note_unfinished(self) -> None:
+        if self._planned and self._planned.table:
+            count = sum(row.action in ("install", "upgrade", "downgrade") for row in self._planned.table.rows)
+            place = self._transcript.evidence(self._planned.start).place
+            message = (
+                f"The transaction at {place} did not finish, so its {counted(count, 'package')} are left out."
+            )
+            if count:
+                self.notes.append(Note("transaction-unfinished", message))
+
+
+_INIT_ENDS = ("Finish", "chroot init")
+
+
+def _continues(short: Package, whole: Package) -> bool:
+    return f"{whole.version}-{whole.release}".startswith(f"{short.version}-{short.release}".removesuffix("-"))
+
+
+def _goes_on(event: Event) -> bool:
+    if event.kind == "state":
+        return event["edge"] == "Finish" and not event["name"].startswith(
+            ("build phase", "rpmbuild", "clean")
+        )
+    return event.kind in ("target", "epoch", "section", "wrote")
+
+
+def _stage_of(state: str) -> Stage | None:
+    if state.startswith("build setup"):
+        return "static"
+    if state.startswith("rpmbuild") and state.endswith(".rpm"):
+        return "dynamic"
+    return (
+        "base"
+        if state == "chroot init" or state.endswith(("install", "update")) or "minimal" in state
+        else None
+    )
+
+
+def _stage_at_start(events: list[Event]) -> Stage | None:
+    """In a log whose head is cut off, the first state to finish is the one that it begins in."""
+    first = next((event for event in events if event.kind == "state"), None)
+    return _stage_of(first["name"]) if first and first["edge"] == "Finish" else None

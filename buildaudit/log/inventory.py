@@ -1,0 +1,79 @@
+"""Lists of a whole buildroot: mock's installed_pkgs.log and buildroot_lock.json."""
+
+import msgspec
+from msgspec.structs import replace
+
+from buildaudit.errors import BuildauditError
+from buildaudit.log.mock_config import build_macros
+from buildaudit.log.nevra import NVRA, parse_nevra, split_evr
+from buildaudit.log.transcript import Transcript, decoded, pattern
+from buildaudit.model.package import Package
+from buildaudit.model.record import Record
+from buildaudit.model.task import Task
+
+_INSTALLED = rf"(?<!\S)({NVRA}) \d{{1,12}} (\d{{1,15}})(?: \S{{1,64}})?? installed"
+
+
+class Inventory(Record):
+    file: str
+    packages: tuple[Package, ...]
+    arch: str | None = None
+    task: Task = Task()
+
+
+class _LockedRpm(Record):
+    name: str
+    version: str
+    release: str
+    arch: str
+    epoch: str | int | None = None
+    url: str | None = None
+
+
+class _LockedRoot(Record):
+    rpms: list[_LockedRpm]
+
+
+class _LockedConfig(Record):
+    target_arch: str | None = None
+    bootstrap_image: str | None = None
+    macros: dict[str, str | int | None] = {}
+
+
+class _Lock(Record):
+    version: str
+    buildroot: _LockedRoot
+    config: _LockedConfig = _LockedConfig()
+
+
+def read_inventory(transcript: Transcript) -> Inventory | None:
+    head = transcript.data[:4096]
+    if head.lstrip().startswith(b"{") and b'"buildroot"' in transcript.data:
+        return _read_lock(transcript)
+    if b" installed" not in head or not pattern(_INSTALLED).search(head):
+        return None
+    packages = (
+        replace(package, installed_size=int(size))
+        for nevra, size in pattern(_INSTALLED).findall(transcript.data)
+        if (package := parse_nevra(decoded(nevra), epoch=0))
+    )
+    return Inventory(transcript.name, tuple(packages))
+
+
+def _read_lock(transcript: Transcript) -> Inventory:
+    hint = "`mock --calculate-build-dependencies` writes one."
+    try:
+        lock = msgspec.json.decode(decoded(transcript.data), type=_Lock)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise BuildauditError(f"{transcript.name} is not a valid buildroot lock: {error}", hint) from None
+    if not lock.version.startswith("1."):
+        raise BuildauditError(
+            f"{transcript.name} is a buildroot lock of version {lock.version}, and only 1.x is known",
+            "Upgrade buildaudit.",
+        )
+    packages = tuple(
+        Package(rpm.name, split_evr(f"{rpm.epoch}:")[0] or 0, rpm.version, rpm.release, rpm.arch, url=rpm.url)
+        for rpm in lock.buildroot.rpms
+    )
+    task = Task(bootstrap_image=lock.config.bootstrap_image, macros=build_macros(lock.config.macros))
+    return Inventory(transcript.name, packages, lock.config.target_arch, task)

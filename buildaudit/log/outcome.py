@@ -1,0 +1,93 @@
+"""How a run ended. The outermost tool that says so is believed, and silence is never success."""
+
+from buildaudit.log.events import Event, of_kind
+from buildaudit.log.runs import Role, Run, begins_build
+from buildaudit.model.build import Outcome
+
+_ROLES: tuple[Role, ...] = ("console", "build", "root", "state", "bare")
+_SOURCE_MODES = ("s", "r", "d")
+"""After `rpmbuild -bs`, `-br` and `-bd`, the build is still to come."""
+_MORE_REQUIREMENTS = "11"
+"""rpmbuild's exit code for dynamic BuildRequires that are not installed yet."""
+
+
+def outcome_of(run: Run) -> Outcome:
+    console, build, root, state, bare = (run[role].events if role in run else [] for role in _ROLES)
+    if verdict := _service_verdict(console) or _mock_file_verdict(build) or _mock_file_verdict(root):
+        return verdict
+    if any(map(_stopped_at_error, (console, build, root))) or _stopped_at_error(bare, alone=True):
+        return "failure"
+    in_service = of_kind(console, "copr", "copr-task", "obs")
+    if not in_service and (_mock_finished(console) or _mock_finished(state)):
+        return "success"
+    return "success" if _rpmbuild_finished(bare) else "incomplete"
+
+
+def _service_verdict(events: list[Event]) -> Outcome | None:
+    verdict: Outcome | None = None
+    for event in events:
+        built = event["result"] == "Done" and event["item"].endswith(".rpm")
+        if event.kind == "copr-failed" or event["result"] in ("failed", "Exception"):
+            verdict = "failure"
+        elif built or event.kind == "copr-done" or event["result"] == "finished":
+            verdict = "success"
+        elif event.kind == "round":
+            verdict = None
+    return verdict
+
+
+def _mock_file_verdict(events: list[Event]) -> Outcome | None:
+    verdict: Outcome | None = None
+    wants_more = False
+    for event in events:
+        if event["of"] == "rpmbuild":
+            wants_more = event["code"] == _MORE_REQUIREMENTS
+            if event["code"] != "0":
+                verdict = None if wants_more else "failure"
+            elif event["mode"] not in _SOURCE_MODES:
+                verdict = "success"
+        elif event.kind == "copied":
+            return "success"
+        elif event.kind in ("rpmbuild", "installer"):
+            verdict, wants_more = None, False
+        elif event["of"] == "installer":
+            verdict = None if event["code"] == "0" else "failure"
+        elif event.kind == "mock-failed" and not wants_more:
+            verdict = "failure"
+    return verdict
+
+
+def _stopped_at_error(events: list[Event], *, alone: bool = False) -> bool:
+    """Under mock, missing dependencies and a failed download can still be followed by another try."""
+    failed = False
+    for event in events:
+        if event.kind == "rpm-failed":
+            failed = alone or not event["dependencies"]
+        elif event.kind == "mock-failed" or (alone and event.kind == "install-failed"):
+            failed = True
+        elif event.kind in ("section", "complete", "rpmbuild", "round", "exit"):
+            failed = False
+        elif event.kind == "wrote":
+            failed = failed and alone and "buildreqs" in event["path"]
+    return failed
+
+
+def _mock_finished(events: list[Event]) -> bool:
+    """Other states are finished on failure too, but not `run`."""
+    finished = False
+    worked = False
+    for event in events:
+        if event.kind == "state":
+            finished = worked and (event["edge"], event["name"]) == ("Finish", "run")
+            worked = worked or begins_build(event) or event["name"] == "buildsrpm"
+    return finished
+
+
+def _rpmbuild_finished(events: list[Event]) -> bool:
+    written = [event["path"] for event in of_kind(events, "wrote") if "buildreqs" not in event["path"]]
+    binaries = sum(not path.endswith("src.rpm") for path in written)
+    sections = of_kind(events, "section")
+    if all(event.kind in ("target", "epoch", "wrote") for event in events):
+        return bool(written)
+    cleaned = bool(sections) and sections[-1]["name"] in ("%clean", "rmbuild", "--clean")
+    return binaries > 0 and (cleaned or binaries >= len(of_kind(events, "files")))

@@ -1,0 +1,177 @@
+"""From the logs of one build to a `Build`."""
+
+from collections.abc import Collection, Sequence
+
+from buildaudit.errors import BuildauditError
+from buildaudit.log.activity.read import read_activity
+from buildaudit.log.buildroot import Buildroot
+from buildaudit.log.built import built_by
+from buildaudit.log.events import Event, of_kind, scan
+from buildaudit.log.identity import arch_of, name_version_release, tools_of
+from buildaudit.log.inventory import Inventory, read_inventory
+from buildaudit.log.outcome import outcome_of
+from buildaudit.log.packages import package_sets
+from buildaudit.log.phases import phases_of, rpmbuild_stream, seconds_of, sections_of
+from buildaudit.log.refusal import proves_build_log, refusal
+from buildaudit.log.runs import Role, Run, Stream, begins_build, runs_of, streams_of
+from buildaudit.log.task import merged, request_of
+from buildaudit.log.transcript import Span, Transcript
+from buildaudit.model.build import Build, Note, Outcome, Service
+from buildaudit.model.failure import Failure
+from buildaudit.model.task import Task
+
+LOG_NAMES = (
+    "builder-live.log",
+    "mock_output.log",
+    "root.log",
+    "build.log",
+    "state.log",
+    "installed_pkgs.log",
+    "buildroot_lock.json",
+)
+"""What the tools call their files. A log of another name is read only for what these lack."""
+
+
+def parse_logs(
+    transcripts: Sequence[Transcript], attempt: int | None = None, task: Task | None = None
+) -> Build:
+    """`task` is what is known besides the logs, such as from a mock config."""
+    streams, inventories = _sorted_out(transcripts)
+    known = merged(task or Task(), *(inventory.task for inventory in inventories))
+    if not streams and not inventories:
+        raise refusal(transcripts[0])
+    runs = runs_of(streams)
+    count = len(runs) or 1
+    if attempt is not None and not 1 <= attempt <= count:
+        held = f"runs 1 to {count}" if count > 1 else "one run"
+        raise BuildauditError(
+            f"there is no run {attempt}: the logs hold {held}", "Leave --attempt out for the last."
+        )
+    if not runs:
+        return _from_inventories(inventories, known)
+    attempt = attempt or count
+    names = {plain_name(transcript.name) for transcript in transcripts}
+    return _from_run(runs[attempt - 1], attempt, count, inventories if attempt == count else [], known, names)
+
+
+def plain_name(name: str) -> str:
+    stem, _, suffix = name.rpartition(".")
+    return stem if suffix in ("gz", "xz", "bz2", "zst") else name
+
+
+def _sorted_out(transcripts: Sequence[Transcript]) -> tuple[list[Stream], list[Inventory]]:
+    streams: dict[Role, Stream] = {}
+    inventories = []
+    for transcript in sorted(transcripts, key=_rank):
+        if inventory := read_inventory(transcript):
+            inventories.append(inventory)
+            continue
+        events = scan(transcript)
+        if not any(map(proves_build_log, events)):
+            continue
+        for stream in streams_of(transcript, events):
+            rival = streams.setdefault(stream.role, stream).span.transcript
+            if rival is not transcript and not any(plain_name(one.name) in LOG_NAMES for one in transcripts):
+                raise BuildauditError(
+                    f"{rival.name} and {transcript.name} are logs of different builds",
+                    "Name one of them, or read them all with `buildaudit survey`.",
+                )
+    bare = streams.get("bare")
+    if bare and len(streams) > 1 and plain_name(bare.span.transcript.name) not in LOG_NAMES:
+        del streams["bare"]
+    return list(streams.values()), inventories
+
+
+def _rank(transcript: Transcript) -> tuple[int, str]:
+    name = plain_name(transcript.name)
+    return LOG_NAMES.index(name) if name in LOG_NAMES else len(LOG_NAMES), name
+
+
+def _from_inventories(inventories: list[Inventory], task: Task) -> Build:
+    root = Buildroot()
+    for inventory in inventories:
+        root.settle(inventory.packages, None)
+    return Build(
+        arch=inventories[-1].arch or arch_of((), None, root.packages),
+        service="mock",
+        notes=(
+            Note("list-only", f"{inventories[-1].file} lists a buildroot, and says nothing of the build."),
+        ),
+        task=task,
+        packages=root.packages,
+        packages_complete=True,
+    )
+
+
+def _from_run(
+    run: Run, attempt: int, attempts: int, inventories: list[Inventory], task: Task, names: Collection[str]
+) -> Build:
+    events = [event for stream in run.values() for event in stream.events]
+    logs = [stream.span for stream in run.values()]
+    output = rpmbuild_stream(run)
+    sections = sections_of(output) if output else []
+    built = built_by(output) if output else ()
+    request = request_of(run)
+    outcome = outcome_of(run)
+    sets = package_sets(run, outcome, inventories)
+    name, version, release = name_version_release(events, request, built)
+    requested = [package.name for package in sets.packages if package.direct and package.stage != "base"]
+    requested += sets.already_installed
+    present = {package.name for package in sets.packages} | ({name} if name else set())
+    notes = _ending_notes(run, events, outcome, request.service, first=attempt == 1)
+    if attempts > 1:
+        message = f"The logs hold {attempts} runs, and this is run {attempt}. Choose another with --attempt."
+        notes.insert(0, Note("several-runs", message))
+    return Build(
+        name=name,
+        version=version,
+        release=release,
+        chroot=request.chroot,
+        arch=arch_of(events, request.chroot, (*sets.packages, *(rpm for rpm in built if rpm.arch != "src"))),
+        service=request.service,
+        outcome=outcome,
+        failure=_diagnosed(logs, sections, names, present) if outcome == "failure" else None,
+        seconds=seconds_of(run) if outcome != "incomplete" else None,
+        attempt=attempt,
+        attempts=attempts,
+        notes=(*notes, *sets.notes),
+        task=merged(request.task, task),
+        tools=tools_of(events, sets.manager, sets.packages),
+        package_manager=sets.manager,
+        packages=sets.packages,
+        packages_complete=sets.complete,
+        bootstrap_packages=sets.bootstrap,
+        already_installed=sets.already_installed,
+        phases=phases_of(run, sections),
+        built=built,
+        activity=read_activity(logs, sections, requested),
+    )
+
+
+def _diagnosed(logs: list[Span], sections: list[Span], names: Collection[str], present: set[str]) -> Failure:
+    from buildaudit.log.failure.diagnose import diagnose
+
+    return diagnose(logs, sections, names, present=present)
+
+
+def _ending_notes(
+    run: Run, events: list[Event], outcome: Outcome, service: Service, *, first: bool
+) -> list[Note]:
+    notes = []
+    begun = of_kind(events, "copr", "copr-task", "obs", "mock", "session")
+    if first and not begun and service not in ("rpmbuild", "dnf"):
+        notes.append(Note("head-missing", "The beginning of the log is missing."))
+    whole = not notes and not of_kind(events, "copied", "files")
+    if outcome == "success" and whole and not any(map(begins_build, events)):
+        notes.append(Note("srpm-only", "This run made only the SRPM, and so installed no BuildRequires."))
+    if outcome != "incomplete":
+        return notes
+    if service == "dnf":
+        message = "This is the package manager's output alone, so it does not say how a build ended."
+    elif set(run) == {"root"} or set(run) == {"state"}:
+        message = "The log does not say how the build ended. build.log, which was not given, may."
+    elif set(run) == {"build"} and events[-1].kind == "exit":
+        message = "The log ends between two calls of rpmbuild. root.log, which was not given, may say why."
+    else:
+        message = "The log has no ending: it was cut off, or the build was stopped or is still running."
+    return [*notes, Note("no-ending", message)]

@@ -1,0 +1,52 @@
+"""Says what a file is, when it is no build log."""
+
+import re
+
+from buildaudit.errors import BuildauditError
+from buildaudit.log.events import Event
+from buildaudit.log.tables import first_row
+from buildaudit.log.transcript import Transcript, pattern
+
+EXPECTED = "Give a log of COPR, Koji, mock, OBS, rpmbuild or dnf, a result folder, or a snapshot."
+FORMATS = (
+    (rb"\xff\xfe|\xfe\xff", "UTF-16 text", "Save it as UTF-8, as with `iconv -f UTF-16 -t UTF-8`."),
+    (rb"\xed\xab\xee\xdb", "an RPM", "Give the log of its build. A source RPM's name must end in .src.rpm."),
+    (rb"PK\x03\x04|(?s:.{257})ustar", "an archive", "Unpack it, and give the log or the folder."),
+    (rb"\x7fELF|\x89PNG|%PDF|\xff\xd8\xff|GIF8", "a binary file", EXPECTED),
+)
+"""Known by their first bytes, and refused even if a log is somewhere inside."""
+
+
+# Other programs say `Complete!`, `Requires: ` and `Building for target` too.
+_COMMON = {
+    *("complete", "running", "dependencies", "lookaside", "epoch", "image", "root", "copr-task", "target"),
+    *("builddep", "manager", "mock-failed"),
+}
+
+
+def proves_build_log(event: Event) -> bool:
+    return event.kind not in _COMMON and event["name"] not in ("run", "shell")
+
+
+def refuse_by_head(name: str, head: bytes) -> None:
+    for magic, what, hint in FORMATS:
+        if re.match(magic, head):
+            raise BuildauditError(f"{name} is {what}, not a build log", hint)
+
+
+def refusal(transcript: Transcript) -> BuildauditError:
+    name, head = transcript.name, transcript.data[: 1 << 16]
+    if not head.strip():
+        return BuildauditError(f"{name} is empty", EXPECTED)
+    if b"\0" in head:
+        return BuildauditError(f"{name} is a binary file, not a build log", EXPECTED)
+    if pattern(r"(?i)\s*<(?:!doctype html|html)").match(head):
+        return BuildauditError(f"{name} is a web page, not a build log", "Save the raw log, or give its URL.")
+    if first_row(head, 0, len(head)) is not None:
+        return BuildauditError(
+            f"{name} has rows of a dnf table, but under no heading that is known",
+            "If dnf spoke another language, run it again with LC_ALL=C.UTF-8.",
+        )
+    return BuildauditError(
+        f"{name} is not an RPM build log: it has no output of mock, rpmbuild or dnf", EXPECTED
+    )

@@ -1,0 +1,220 @@
+"""Divides logs into runs. mock appends to its files, so a result folder can hold a day's attempts.
+
+A run is one try at a build, with the steps that prepared it: making the root, and making the SRPM.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Literal
+
+from buildaudit.log.events import Event
+from buildaudit.log.transcript import Span, Transcript
+from buildaudit.model.record import Record
+
+Role = Literal["console", "root", "build", "state", "bare"]
+"""Which of mock's outputs a log is. `console` covers COPR and OBS too; `bare` is rpmbuild or dnf alone."""
+
+
+class Stream(Record):
+    """A stretch of one log, with its events."""
+
+    role: Role
+    span: Span
+    events: list[Event]
+
+    def part(self, events: list[Event], start: int, end: int) -> "Stream":
+        return Stream(self.role, Span(self.span.transcript, start, end), events)
+
+
+Run = dict[Role, Stream]
+
+
+def streams_of(transcript: Transcript, events: list[Event]) -> list[Stream]:
+    """One stream, or several where mock's files were joined into one. Roles go by content, not by name."""
+    pieces = list(split(events, lambda event: event.kind in ("session", "mock", "copr", "obs")))
+    roles = [_role(piece) for piece in pieces]
+    known: Role = next(
+        (role for role in reversed(roles) if role), "build" if _has(events, "session") else "bare"
+    )
+    filled: list[Role] = []
+    for role in reversed(roles):
+        known = role or known
+        filled.append(known)
+    filled.reverse()
+    groups = [
+        (role, [event for _, piece in group for event in piece])
+        for role, group in groupby(zip(filled, pieces, strict=True), key=lambda pair: pair[0])
+    ]
+    if len(groups) > len(set(filled)):
+        groups = [(_role(events) or "bare", events)]
+    starts = [0, *(group[0].start for _, group in groups[1:]), len(transcript.data)]
+    return [
+        Stream(role, Span(transcript, starts[index], starts[index + 1]), group)
+        for index, (role, group) in enumerate(groups)
+    ]
+
+
+def runs_of(streams: Sequence[Stream]) -> list[Run]:
+    """Oldest first. Files can have been started at different times, so they are paired from the end."""
+    series = [_mock_runs([stream for stream in streams if stream.role in ("root", "build", "state")])]
+    for stream in streams:
+        if stream.role in ("console", "bare"):
+            parts = _parts(stream, _own_runs(stream))
+            if len(parts) > 1 and any(map(_is_signing, parts[-1].events)):
+                parts.pop()
+            series.append([{stream.role: part} for part in parts])
+    runs: list[Run] = [{} for _ in range(max(map(len, series)))]
+    for one in series:
+        for run, addition in zip(reversed(runs), reversed(one), strict=False):
+            run.update(addition)
+    return runs
+
+
+def begins_build(event: Event) -> bool:
+    """Whether the event belongs to building binary RPMs, rather than to preparing for it."""
+    return (
+        (event.kind == "installer" and event["stage"] != "base")
+        or (event.kind == "rpmbuild" and event["mode"] != "s")
+        or (event.kind == "state" and event["name"].endswith(".rpm"))
+        or (event.kind in ("round", "round-end") and event["item"].endswith(".rpm"))
+        or event.kind == "section"
+    )
+
+
+def _settles(event: Event) -> bool:
+    """After this, the next start of mock is another run."""
+    failed = event.kind == "exit" and event["of"] in ("installer", "rpmbuild") and event["code"] != "0"
+    return failed or begins_build(event) or event.kind == "mock-failed" or event["result"] == "Exception"
+
+
+def _is_signing(event: Event) -> bool:
+    """OBS follows a build that needs signatures with a second job in the same log, which only repacks."""
+    return (event["result"], event["recipe"]) == ("finished", "pesign-repackage.spec")
+
+
+def _has(events: Iterable[Event], *kinds: str) -> bool:
+    return any(event.kind in kinds for event in events)
+
+
+def _role(events: list[Event]) -> Role | None:
+    if any(event.kind == "state" and event["time"] for event in events):
+        return "state"
+    if _has(events, "state", "mock", "round", "round-end", "copr", "copr-task", "copr-failed", "copr-done"):
+        return "console"
+    if _has(events, "obs", "obs-end", "obs-package"):
+        return "console"
+    if _has(events, "root", "installer", "query", "unpack", "copied") or any(
+        e["of"] == "installer" for e in events
+    ):
+        return "root"
+    return "build" if _has(events, "rpmbuild", "exit", "enter", "mock-failed") else None
+
+
+def split(events: list[Event], opens: Callable[[Event], bool]) -> Iterator[list[Event]]:
+    piece: list[Event] = []
+    for event in events:
+        if opens(event) and piece:
+            yield piece
+            piece = []
+        piece.append(event)
+    if piece:
+        yield piece
+
+
+def _parts(stream: Stream, pieces: Iterable[list[Event]]) -> list[Stream]:
+    pieces = list(pieces)
+    starts = [stream.span.start, *(piece[0].start for piece in pieces[1:]), stream.span.end]
+    return [stream.part(piece, starts[index], starts[index + 1]) for index, piece in enumerate(pieces)]
+
+
+def _own_runs(stream: Stream) -> Iterator[list[Event]]:
+    if _has(stream.events, "copr", "copr-task", "obs"):
+        opener = next(kind for kind in ("copr", "copr-task", "obs") if _has(stream.events, kind))
+        first = next(event for event in stream.events if event.kind == opener)
+        # What precedes the first header is a note, unless it is the end of an earlier build.
+        ended = _has(
+            (e for e in stream.events if e.start < first.start), "copr-done", "copr-failed", "obs-end"
+        )
+        return split(stream.events, lambda event: event.kind == opener and (ended or event is not first))
+    settled = False
+
+    def opens(event: Event) -> bool:
+        nonlocal settled
+        if stream.role == "console":
+            opening = settled and event.kind in ("mock", "round")
+            settles = _settles(event)
+        else:
+            restarts = event.kind == "section" and event["name"] in ("%mkbuilddir", "%prep")
+            opening = settled and (restarts or event.kind in ("target", "epoch"))
+            settles = event.kind == "rpm-failed" or (event.kind == "wrote" and "src.rpm" not in event["path"])
+        settled = settles or (settled and not opening)
+        return opening
+
+    return split(stream.events, opens)
+
+
+def _mock_runs(streams: list[Stream]) -> list[Run]:
+    """mock writes its version to all three files at once, so counting those lines pairs their sessions."""
+    rounds: dict[tuple[int, int], list[Stream]] = defaultdict(list)
+    for stream in streams:
+        for key, part in _rounds(stream):
+            rounds[key].append(part)
+    groups: list[list[Stream]] = []
+    settled, made_srpm = True, False
+    for key in sorted(rounds):
+        if settled or (made_srpm and _makes_srpm(rounds[key])):
+            groups.append([])
+            made_srpm = False
+        made_srpm = made_srpm or _makes_srpm(rounds[key])
+        groups[-1] += rounds[key]
+        settled = any(_settles(event) for part in rounds[key] for event in part.events)
+    if len(groups) > 1 and _is_aftermath(groups[-1]):
+        groups.pop()
+    return [_joined(group) for group in groups]
+
+
+def _rounds(stream: Stream) -> Iterator[tuple[tuple[int, int], Stream]]:
+    """Each session, numbered from the end, and within it each SRPM that was built."""
+    built = False
+
+    def opens(event: Event) -> bool:
+        nonlocal built
+        again = (
+            event.kind in ("root", "unpack")
+            or (event.kind == "rpmbuild" and event["mode"] == "s" and stream.role == "build")
+            or (event.kind == "state" and (event["edge"], event["name"]) == ("Start", "chroot init"))
+        )
+        opening = event.kind == "session" or (built and again)
+        built = (built and not opening) or begins_build(event)
+        return opening
+
+    session = -sum(event.repeats for event in stream.events if event.kind == "session")
+    within = 0
+    for part in _parts(stream, split(stream.events, opens)):
+        first = part.events[0]
+        if first.kind == "session":
+            session, within = session + first.repeats, 0
+        yield (session, within), part
+        within += 1
+
+
+def _makes_srpm(parts: list[Stream]) -> bool:
+    return any(event["name"] == "buildsrpm" for part in parts for event in part.events)
+
+
+def _is_aftermath(parts: list[Stream]) -> bool:
+    """`mock --shell` and its like, run after a build, are no attempt of their own."""
+    states = {event["name"] for part in parts for event in part.events if event.kind == "state"}
+    events = [event for part in parts for event in part.events]
+    builds = _makes_srpm(parts) or _has(events, "rpmbuild") or any(map(begins_build, events))
+    return bool(states & {"shell", "chroot", "run"}) and not builds
+
+
+def _joined(parts: list[Stream]) -> Run:
+    run: Run = {}
+    for role in dict.fromkeys(part.role for part in parts):
+        own = [part for part in parts if part.role == role]
+        events = [event for part in own for event in part.events]
+        run[role] = own[0].part(events, own[0].span.start, own[-1].span.end)
+    return run
