@@ -6,7 +6,7 @@ from pathlib import Path
 from buildaudit.errors import BuildauditError
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
-from buildaudit.sources.load import load_source
+from buildaudit.sources.load import load_source, load_with_spec
 from buildaudit.sources.source import Source
 
 SOURCE_HELP = "a log, a result folder, - for standard input, a snapshot, a URL, copr:ID[/CHROOT] or koji:TASK"
@@ -30,13 +30,13 @@ def add_source_options(parser: argparse.ArgumentParser, *, spec: bool = False, r
             )
         group.add_argument("-D", "--define", action="append", type=_macro, metavar="'K V'", help="as in mock")
     if repos:
-        group.add_argument(
-            "--repo", action="append", type=_repo, metavar="ID=URL", help="use only these repos"
-        )
-        group.add_argument(
-            "--add-repo", action="append", type=_repo, metavar="ID=URL", help="use this one too"
-        )
-        group.add_argument("--online", action="store_true", help="let a local source use the network")
+        add_repo_options(group)
+
+
+def add_repo_options(group: "argparse._ArgumentGroup") -> None:
+    group.add_argument("--repo", action="append", type=_repo, metavar="ID=URL", help="use only these repos")
+    group.add_argument("--add-repo", action="append", type=_repo, metavar="ID=URL", help="use this one too")
+    group.add_argument("--online", action="store_true", help="let a local source use the network")
 
 
 def settings_from(args: argparse.Namespace) -> Settings:
@@ -46,7 +46,7 @@ def settings_from(args: argparse.Namespace) -> Settings:
         raise BuildauditError(f"{min(both)} is given to both --with and --without", "Drop one of them.")
     return Settings(
         chroot=args.chroot,
-        attempt=args.attempt,
+        attempt=given.get("attempt"),
         spec=given.get("spec"),
         srpm=given.get("srpm"),
         with_options=tuple(given.get("with_options") or ()),
@@ -58,18 +58,13 @@ def settings_from(args: argparse.Namespace) -> Settings:
     )
 
 
-def load(reference: str, args: argparse.Namespace, *, needs_spec: bool = True) -> Source:
-    source = load_source(reference, settings_from(args))
-    if needs_spec and source.settings.online:
-        from buildaudit.sources.remote import with_spec
-
-        return with_spec(source)
-    return source
+def load(reference: str, args: argparse.Namespace) -> Source:
+    return load_with_spec(reference, settings_from(args))
 
 
 def load_logged(reference: str, args: argparse.Namespace) -> Source:
     """For the commands that have nothing to say about a spec or an SRPM alone."""
-    source = load(reference, args, needs_spec=False)
+    source = load_source(reference, settings_from(args))
     if not source.has_log:
         raise BuildauditError(
             f"{reference} holds no build log", "Give a log or a result folder; `audit` takes a spec alone."

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from buildaudit import __version__
+from buildaudit.cli.output import check_output_file
 from buildaudit.errors import BuildauditError
 from buildaudit.terminal import say
 
@@ -64,6 +65,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Being terminated cleans up containers and half-written files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        check_output_file(args)
         status: int = args.handler(args)
         sys.stdout.flush()
     except BuildauditError as error:

@@ -16,7 +16,7 @@ _ACTIVE_WORD = re.compile(r"@|://|www\.|#\d|GH-\d|:[a-z_+-]+:", re.IGNORECASE)
 
 def as_markdown(report: Report, *, everything: bool) -> str:
     parts = [f"## {_inline(report.title)}", f"**{_inline(report.answer)}**"]
-    for section in report.sections:
+    for section in sorted(report.sections, key=lambda section: section.detail):
         parts += _section(section, None if everything else _MOST_ROWS)
     return "\n\n".join(parts) + "\n"
 
