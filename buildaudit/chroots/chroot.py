@@ -17,7 +17,7 @@ PackageManager = Literal["yum", "dnf4", "dnf5"]
 
 # Where dnf's name for an arch, which chroot names use too, is not rpm's.
 _BASEARCHES = {"i686": "i386", "armv7hl": "armhfp"}
-_ARCHES = "x86_64|aarch64|ppc64le|ppc64|s390x|riscv64|i386|i686|armhfp|armv7hl"
+_ARCHES = "x86_64|aarch64|ppc64le|ppc64|s390x|i386|i686|armhfp|armv7hl"
 # mock and COPR append `-bootstrap`, a user's name or a time to the name of a root.
 _NAME = re.compile(rf"(?:eol/)?([a-z+-]+)-(rawhide|eln|[1-9][0-9]?)-({_ARCHES})(?:[-.].*)?")
 _KEY_FOLDER = "file:///usr/share/distribution-gpg-keys/"
@@ -57,7 +57,10 @@ class Chroot(Record, kw_only=True):
 class _Entry(Record, forbid_unknown_fields=True):
     names: list[str]
     releases: list[str] = []
-    """Empty for any number."""
+    """Empty for any number from `since` on."""
+    since: int = 1
+    arches: list[str] = []
+    """Empty for any."""
     extends: str | None = None
     alias_of: str | None = None
     distribution: Distribution | None = None
@@ -111,7 +114,7 @@ def expand(text: str, variables: Mapping[str, str]) -> str:
 
 
 def _resolve(family: str, release: str, arch: str, rawhide: int) -> Chroot | None:
-    entry = next((entry for entry in _table().entries if _fits(entry, family, release)), None)
+    entry = next((entry for entry in _table().entries if _fits(entry, family, release, arch)), None)
     if entry is None:
         return None
     number = int(release) if release.isdigit() else rawhide
@@ -126,8 +129,7 @@ def _resolve(family: str, release: str, arch: str, rawhide: int) -> Chroot | Non
     )
     if parent_name := entry.extends or entry.alias_of:
         parent = _resolve(parent_name, release, arch, rawhide)
-        assert parent is not None
-        return replace(
+        return parent and replace(
             parent,
             name=name,
             distribution=entry.distribution or parent.distribution,
@@ -161,8 +163,11 @@ def _resolve(family: str, release: str, arch: str, rawhide: int) -> Chroot | Non
     )
 
 
-def _fits(entry: _Entry, family: str, release: str) -> bool:
-    return family in entry.names and (release in entry.releases if entry.releases else release.isdigit())
+def _fits(entry: _Entry, family: str, release: str, arch: str) -> bool:
+    has_release = (
+        release in entry.releases if entry.releases else release.isdigit() and int(release) >= entry.since
+    )
+    return family in entry.names and has_release and arch in (entry.arches or [arch])
 
 
 def _config(name: str, end_of_life: bool) -> str:
@@ -174,7 +179,7 @@ def _repos(entry: _Entry, variables: Mapping[str, str]) -> tuple[Repo, ...]:
     keys = tuple(_KEY_FOLDER + expand(key, variables) for key in entry.keys)
     kinds = {"baseurl": entry.baseurls, "metalink": entry.metalinks, "mirrorlist": entry.mirrorlists}
     return tuple(
-        replace(Repo(name, gpgcheck=True, gpgkeys=keys), **{kind: expand(url, variables)})
+        replace(Repo(name, gpgcheck=bool(keys), gpgkeys=keys), **{kind: expand(url, variables)})
         for kind, urls in kinds.items()
         for name, url in urls.items()
     )

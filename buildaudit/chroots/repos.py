@@ -1,5 +1,6 @@
 """The repos of one build: the chroot's, the log's and the user's."""
 
+import re
 from collections.abc import Mapping
 
 from msgspec.structs import replace
@@ -9,6 +10,8 @@ from buildaudit.chroots.infer import arch_of, chroot_of
 from buildaudit.model.build import Build
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
+
+_LISTING = re.compile(r"(?<!/)[/.](metalink|mirrorlist)(?:\.xml|\.txt)?(?:$|[?/])")
 
 
 def repos_for(build: Build, settings: Settings) -> tuple[Repo, ...]:
@@ -22,7 +25,8 @@ def repos_for(build: Build, settings: Settings) -> tuple[Repo, ...]:
         *(repo for repo in build.task.repos if _is_on_the_web(repo)),
     )
     variables = variables_of(build)
-    return tuple({repo.id: _expanded(repo, variables) for repo in (*repos, *settings.added_repos)}.values())
+    by_id = {repo.id: _expanded(_by_kind(repo), variables) for repo in (*repos, *settings.added_repos)}
+    return tuple(by_id.values())
 
 
 def variables_of(build: Build) -> dict[str, str]:
@@ -43,6 +47,14 @@ def is_web_address(url: str) -> bool:
 def _is_on_the_web(repo: Repo) -> bool:
     addresses = [url for url in (repo.baseurl, repo.metalink, repo.mirrorlist) if url]
     return bool(addresses) and all(map(is_web_address, addresses))
+
+
+def _by_kind(repo: Repo) -> Repo:
+    """An option has room for one address only, and a metalink or a mirror list shows in it."""
+    found = _LISTING.search(repo.baseurl or "")
+    if found is None or not is_web_address(found.string):
+        return repo
+    return replace(repo, baseurl=None, **{found[1]: repo.baseurl})
 
 
 def _expanded(repo: Repo, variables: Mapping[str, str]) -> Repo:

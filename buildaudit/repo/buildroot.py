@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from buildaudit.chroots import chroot_of
 from buildaudit.model import units
 from buildaudit.model.build import Build, Note
-from buildaudit.model.package import Package, Stage
+from buildaudit.model.package import Nevra, Package, Stage
 from buildaudit.repo import boolean
 from buildaudit.repo.catalog import Catalog
 from buildaudit.repo.pool import Request, Solution
@@ -73,15 +73,22 @@ class Buildroot:
             if number not in self.members and self.pool.package(number).arch in (arch, "noarch")
         )
 
-    def add_file_lists(self, repos: Sequence[str] | None = None) -> bool:
+    def solve(self, request: Request) -> Solution:
+        """A placeholder has every file of unknown owner. File lists are needed if the solver takes it."""
+        solution = self.pool.solve(request)
+        if self._unlisted_files not in solution.packages:
+            return solution
+        self.add_file_lists(self.catalog.loaded)
+        self._doubtful |= self.catalog.lacks_file_lists
+        return self.pool.solve(replace(request, banned={*request.banned, self._unlisted_files}))
+
+    def add_file_lists(self, repos: Sequence[str] | None = None) -> None:
         """By default, those of the repos that the buildroot's packages are in."""
         if repos is None:
             used = {self.pool.package(number).repo for number in self.members}
             repos = [repo for repo in self.catalog.loaded if repo in used]
-        added = self.catalog.add_file_lists(repos)
-        if added:
-            self.pool.prepare(self._paths)
-        return added
+        if self.catalog.add_file_lists(repos):
+            self.pool.prepare()
 
     def _match(self) -> None:
         missing = []
@@ -102,7 +109,13 @@ class Buildroot:
             number = self.pool.add_placeholder(package)
             self.members[number] = package
             self._missing.add(number)
+        self._prepare()
+
+    def _prepare(self) -> None:
         self.pool.prepare(self._paths)
+        unlisted = [path for path in self.pool.ownerless_paths() if not _LISTED_WITH_PACKAGES.match(path)]
+        self._unlisted_files = self.pool.add_placeholder(Nevra("unlisted-files", 0, "0", "0", None), unlisted)
+        self.pool.prepare()
 
     def _add_needed_file_lists(self) -> None:
         required = (text for number in self.members for text in self.pool.dependencies(number, "requires"))
@@ -119,7 +132,7 @@ class Buildroot:
         if self.base and self._build.packages_complete:
             return
         banned = self.other_versions()
-        base = self.pool.solve(Request(names=self._base_names(), banned=banned)).packages
+        base = self.solve(Request(names=self._base_names(), banned=banned)).packages
         for number in base & self.members.keys():
             if self.members[number].stage is None:
                 self.members[number] = replace(self.members[number], stage="base")
@@ -127,7 +140,7 @@ class Buildroot:
             return
         if self.is_exact:
             # What the listed packages need, and dnf did not install, was there already.
-            base = self.pool.solve(Request(kept=base | self.members.keys(), banned=banned)).packages
+            base = self.solve(Request(kept=base | self.members.keys(), banned=banned)).packages
         unlisted = base - self.members.keys()
         self._add(unlisted, "base", direct=())
         if unlisted:
@@ -138,14 +151,11 @@ class Buildroot:
             self.notes.append(Note("base-assumed", message))
 
     def _resolve(self, requirements: Sequence[str]) -> None:
-        self.pool.prepare(self._paths)
-        if any(
-            not self.pool.providers(path) for path in self._paths if not _LISTED_WITH_PACKAGES.match(path)
-        ):
-            self.add_file_lists(self.catalog.loaded)
+        self._prepare()
+        banned = self.pool.modular_twins()
         names = self._base_names()
-        base = self._solve(Request(names=names))
-        whole = self._solve(Request(kept=base.packages, requirements=requirements))
+        base = self.solve(Request(names=names, banned=banned))
+        whole = self.solve(Request(kept=base.packages, requirements=requirements, banned=banned))
         self.unresolved = whole.problems
         asked_for = [number for name in names for number in self.pool.providers(name)]
         self._add(whole.packages & base.packages, "base", asked_for)
@@ -161,19 +171,11 @@ class Buildroot:
             doubts.append("the repos have no known base buildroot, so costs include what a base would hold")
         if any(".module" in package.release for package in self.members.values()):
             doubts.append("module streams are not evaluated, so dnf may take other modular packages")
-        self._doubtful |= bool(doubts) or self.catalog.lacks_file_lists
+        self._doubtful |= bool(doubts)
         self.notes.append(
             Note("buildroot-resolved", "No log lists the buildroot: it is resolved from the repos.")
         )
         self.notes += [Note("buildroot-doubtful", f"In the resolved buildroot, {doubt}.") for doubt in doubts]
-
-    def _solve(self, request: Request) -> Solution:
-        request = replace(request, banned=self.pool.modular_twins())
-        solution = self.pool.solve(request)
-        lacks_a_file = any("nothing provides /" in why for why in solution.problems.values())
-        if lacks_a_file and self.add_file_lists(self.catalog.loaded):
-            return self.pool.solve(request)
-        return solution
 
     def _base_names(self) -> list[str]:
         chroot = chroot_of(self._build)

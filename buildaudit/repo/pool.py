@@ -58,6 +58,7 @@ class Pool:
         self._pool.setdisttype(solv.Pool.DISTTYPE_RPM)
         self._pool.setarch(arch)
         self._repos: dict[str, Any] = {}
+        self._required_files: list[int] = []
         self._own = self._pool.add_repo("")
         self._headers = self._pool.add_repo("headers")
         self._header_files = self._headers.add_repodata()
@@ -89,11 +90,12 @@ class Pool:
         _write(lists, target)
         scratch.free()
 
-    def add_placeholder(self, package: Nevra) -> int:
-        """A package that no repo has. All that is known of it is that it provides its own name."""
+    def add_placeholder(self, package: Nevra, provides: Collection[str] = ()) -> int:
+        """A package that no repo has. It provides its own name, and needs nothing."""
         added = self._own.add_solvable()
         added.name, added.evr, added.arch = package.name, package.evr, "noarch"
-        added.add_provides(self._dependency(f"{package.name} = {package.evr}"))
+        for text in (f"{package.name} = {package.evr}", *provides):
+            added.add_provides(self._dependency(text))
         return int(added.id)
 
     def add_header(self, rpm: RpmFile) -> int:
@@ -123,8 +125,13 @@ class Pool:
             asker.add_requires(self._pool.Dep(path))
         self._own.internalize()
         self._headers.internalize()
-        self._pool.addfileprovides()
+        self._required_files = self._pool.addfileprovides_queue()
         self._pool.createwhatprovides()
+
+    def ownerless_paths(self) -> list[str]:
+        """The files that dependencies name and no package is known to have."""
+        paths = [self._pool.id2str(path) for path in self._required_files]
+        return [path for path in paths if not self.providers(path)]
 
     def named(self, name: str) -> list[int]:
         found = self._pool.whatprovides(self._pool.Dep(name))

@@ -37,7 +37,7 @@ class Pricing:
         members = self._buildroot.members
         remaining = list(self._requirements - Counter(requirements))
         if self._replay is not None:
-            solution = self._buildroot.pool.solve(replace(self._replay, requirements=remaining))
+            solution = self._buildroot.solve(replace(self._replay, requirements=remaining))
             gone = [members[number] for number in members.keys() - solution.packages]
             new = [self._buildroot.pool.package(number) for number in solution.packages - members.keys()]
             return Saving(
@@ -54,7 +54,7 @@ class Pricing:
             return None
         request = Request(requirements=list(self._requirements), kept=self._roots, weak=buildroot.weak)
         for banned in (buildroot.pool.modular_twins() - buildroot.members.keys(), buildroot.other_versions()):
-            solution = buildroot.pool.solve(replace(request, banned=banned))
+            solution = buildroot.solve(replace(request, banned=banned))
             if solution.packages == buildroot.members.keys() and not solution.problems:
                 return replace(request, banned=banned)
         return None

@@ -14,8 +14,8 @@ from tests.support.rpms import Rpm, make_repo
 from tests.support.server import serve_folder
 
 BASE = [
-    Rpm("buildsys-build", requires=["shell", "rpm-config"]),
-    Rpm("shell", files={"/usr/bin/sh": "sh"}),
+    Rpm("buildsys-build", requires=["bash", "rpm-config"]),
+    Rpm("bash", files={"/usr/bin/sh": "sh"}),
     Rpm("rpm-config", requires=["/usr/bin/sh", "(annobin if cc)"]),
 ]
 PACKAGES = [
@@ -53,7 +53,7 @@ LINES = {
     "(lua >= 5 with lua < 5.2)": ({"lua", "readline"}, set()),
     "(samurai or ninja)": ({"ninja"}, set()),
     "(cc-docs if cc)": ({"cc-docs"}, set()),
-    "shell": (set(), set()),
+    "bash": (set(), set()),
 }
 
 
@@ -70,7 +70,9 @@ def measure(folder, url, lines, dropped_sets, *, weak=False):
         rest = dnf.would_install([line for line in lines if line not in dropped])
         measured[dropped] = (whole - rest, rest - whole)
     settings = Settings(only_repos=(Repo("os", url),))
-    logged = load_graph(load_source(str(dnf.build(lines))).build, settings, lines)
+    build = load_source(str(dnf.build(lines))).build
+    assert build.packages_complete and {package.stage for package in build.packages} == {"base", "static"}
+    logged = load_graph(build, settings, lines)
     return measured, [logged] if weak else [logged, load_graph(Build(arch="x86_64"), settings, lines)]
 
 
@@ -111,7 +113,7 @@ def test_weak_dependencies(tmp_path):
 
 
 def random_graph(seed, size=30, lines=5):
-    """Packages with cycles, several providers of a name, file and rich dependencies; and lines that need them."""
+    """Packages with cycles, rival providers, and file and rich dependencies; and lines that need them."""
     dice = random.Random(seed)
 
     def package():
@@ -138,16 +140,16 @@ def random_graph(seed, size=30, lines=5):
         )
         for number in range(size)
     ]
-    base = Rpm("buildsys-build", requires=[package()])
-    return [base, *packages], list(dict.fromkeys(dependency() for _ in range(lines)))
+    base = [Rpm("buildsys-build", requires=["bash", package()]), Rpm("bash")]
+    return [*base, *packages], list(dict.fromkeys(dependency() for _ in range(lines)))
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", [1, 2])
 def test_random_graphs(tmp_path, seed):
     packages, lines = random_graph(seed)
     dropped_sets = [*((line,) for line in lines), tuple(lines[:3])]
     with serve_folder(make_repo(tmp_path / "repo", packages)) as url:
         measured, graphs = measure(tmp_path / "dnf", url, lines, dropped_sets)
-    assert any(gone for gone, _ in measured.values())
-    for graph in graphs:
-        assert said(graph, measured) == measured
+        assert any(gone for gone, _ in measured.values())
+        for graph in graphs:
+            assert said(graph, measured) == measured

@@ -51,8 +51,8 @@ class Dnf:
     def _install(self, *words):
         status, output = self._run("--assumeyes", *words)
         assert status == 0, output
-        argv = ["/usr/bin/dnf", "--installroot", "/var/lib/mock/demo/root/", *words]
-        self._log.append(f"DEBUG package_manager.py:296:  {argv}")
+        argv = ["/usr/bin/dnf", words[0], "--installroot", "/var/lib/mock/demo/root/", *words[1:]]
+        self._log.append(f"DEBUG util.py:557:  Executing command: {argv} with env {{}} and shell False")
         self._log += [f"DEBUG util.py:462:  {line}" for line in output.splitlines()]
         self._log.append("DEBUG util.py:610:  Child return code was: 0")
 

@@ -16,10 +16,12 @@ _TRANSACTIONS = {
 
 
 def why_report(why: Why) -> Report:
-    drawn = "\n".join(line for chain in why.chains[:_CHAINS_IN_FULL] for line in _drawn(chain, why))
+    # The answer says all there is to a package that was asked for, unless a line of the spec did.
+    telling = [chain for chain in why.chains if chain.requirement or len(chain.links) > 1]
+    drawn = "\n".join(line for chain in telling[:_CHAINS_IN_FULL] for line in _drawn(chain, why))
     others = [
         Item(_start(chain, why), " → ".join(link.package for link in chain.links))
-        for chain in why.chains[_CHAINS_IN_FULL:]
+        for chain in telling[_CHAINS_IN_FULL:]
     ]
     chains: list[Block] = [Code(drawn), Items(others, limit=5)] if drawn else []
     needed_by = Table(
