@@ -63,5 +63,5 @@ def write_lock(path: Path, entries: Iterable[Locked]) -> None:
 def _line(entry: Locked) -> str:
     package = entry.package
     nevra = f"{package.name}-{package.epoch or 0}:{package.version}-{package.release}.{package.arch}"
-    origin = re.sub(r"[^\w .:/@+-]", "_", entry.origin, flags=re.ASCII)
+    origin = re.sub(r"[^\w .:/@+'()-]", "_", entry.origin, flags=re.ASCII)
     return f"{nevra}\t{entry.sha256}\t{entry.url}\t{origin}\n"

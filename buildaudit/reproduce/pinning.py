@@ -82,7 +82,6 @@ class _Pool:
             self._from_lock(wanted)
             or self._from_listing(wanted, self._catalog.find(wanted))
             or self._from_user(wanted)
-            or self._from_recorded_address(wanted)
             or self._from_archives(wanted, refusals)
         )
         return pin or self._without(wanted, refusals)
@@ -157,17 +156,6 @@ class _Pool:
         pin = Pin(wanted=wanted, status="exact", found=wanted, origin="the kit's packages folder")
         path = self._folder / pin.file
         return replace(pin, sha256=sha256_of(path)) if path.is_file() else None
-
-    def _from_recorded_address(self, wanted: Package) -> Pin | None:
-        url = safety.permitted_address(wanted.url or "", self._plan.local_folders)
-        if url is None or wanted.arch is None:
-            return None
-        pin = Pin(wanted=wanted, status="exact", found=wanted, url=url, origin="the recorded address")
-        try:
-            sha256 = http.download(url, self._folder / pin.file)
-        except http.HttpError:
-            return None
-        return self._keep(replace(pin, sha256=sha256))
 
     def _from_archives(self, wanted: Package, refusals: list[str]) -> Pin | None:
         options = self._plan.options
