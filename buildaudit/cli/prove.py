@@ -1,0 +1,61 @@
+"""Settle by rebuilding which BuildRequires can go, and give a patch for the spec.
+
+A line goes only if the build passes without it, with the same payload and the same
+tests. The patch as a whole is verified by one build. Run it again to resume.
+"""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load
+from buildaudit.cli.output import add_output_options, emit, write
+from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
+from buildaudit.cli.trial_options import add_trial_options, limits_from
+from buildaudit.errors import BuildauditError
+from buildaudit.terminal import say
+
+if TYPE_CHECKING:
+    from buildaudit.render.report import Report
+
+EXAMPLES = """\
+  buildaudit prove results/ --patch trim.patch
+  buildaudit prove foo-1-1.src.rpm --chroot fedora-43-x86_64 --spec foo.spec --write
+  buildaudit prove copr:1234567/fedora-43-x86_64 --budget 6 --format patch | git apply"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help=f"an SRPM, {SOURCE_HELP}")
+    parser.add_argument("--try-all", action="store_true", help="try even the lines that are plainly used")
+    parser.add_argument("--patch", type=Path, metavar="FILE", help="write the patch to FILE")
+    parser.add_argument("--write", action="store_true", help="edit the spec itself")
+    parser.add_argument("--exit-code", action="store_true", help="exit 1 if any line can go")
+    add_trial_options(parser)
+    add_rebuild_options(parser)
+    add_source_options(parser, spec=True, repos=True)
+    add_output_options(parser, more_formats=["patch"])
+
+
+def run(args: argparse.Namespace) -> int:
+    from buildaudit.prove.run import prove
+
+    source = load(args.source, args)
+    if args.write and source.spec_path is None:
+        raise BuildauditError("--write has no spec file to edit", "Name it with --spec FILE.")
+    proof, patch = prove(source, options_from(args), limits_from(args), try_all=args.try_all)
+
+    def view() -> "Report":
+        from buildaudit.render.views.prove import prove_report
+
+        return prove_report(proof)
+
+    if args.format == "patch":
+        write(args, patch.diff)
+    else:
+        emit(args, proof, view)
+    if args.patch:
+        args.patch.write_bytes(patch.diff)
+    if args.write and source.spec_path and patch.diff:
+        patch.write_to(source.spec_path)
+        say(f"Edited {source.spec_path}")
+    return int(args.exit_code and bool(patch.diff))

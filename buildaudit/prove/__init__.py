@@ -1,0 +1,1 @@
+"""Answers that only rebuilding can give: `prove` and `bisect`."""

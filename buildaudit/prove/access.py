@@ -1,0 +1,66 @@
+"""Sees which of a buildroot's files a build opens, by their access times.
+
+This misses a file that is only looked for, so it guides the search and never clears a requirement.
+"""
+
+import contextlib
+import os
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+_SIGNAL = Path("tmp/.check-may-start")
+_CHECK = re.compile(r"^%check\b.*\n", re.M)
+# Without its standard error, the wait leaves no line in the shell's trace.
+_WAIT = f"{{ for _ in $(seq 6000); do [ -e /{_SIGNAL} ] && break; sleep 0.05; done; }} 2>/dev/null\n"
+
+
+def pausing_before_check(spec: str) -> str:
+    """A spec whose %check waits for a `Watcher` to note what has been read so far."""
+    return _CHECK.sub(lambda line: line[0] + _WAIT, spec)
+
+
+class Watcher:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._before_check: set[str] | None = None
+        self._reset()
+
+    def on_phase(self, phase: str) -> None:
+        if phase == "%check" and self._before_check is None:
+            self._before_check = self._opened()
+            self._reset()
+            if not (self._root / _SIGNAL.parent).is_symlink():
+                with contextlib.suppress(FileExistsError):
+                    (self._root / _SIGNAL).touch(exist_ok=False)
+
+    def finish(self) -> tuple[set[str], set[str]]:
+        """All that was opened, and what of it from the start of %check on."""
+        last = self._opened()
+        return (last, set()) if self._before_check is None else (self._before_check | last, last)
+
+    def _reset(self) -> None:
+        # File times come from a clock that lags by a tick.
+        self._since = time.time() - 1
+        for entry in _files(self._root):
+            # Without root, the few files that are not root's in the container stay as they are.
+            with contextlib.suppress(PermissionError):
+                os.utime(entry, ns=(0, entry.stat(follow_symlinks=False).st_mtime_ns), follow_symlinks=False)
+
+    def _opened(self) -> set[str]:
+        return {
+            entry.path.removeprefix(str(self._root)).encode(errors="backslashreplace").decode()
+            for entry in _files(self._root)
+            if entry.stat(follow_symlinks=False).st_atime >= self._since
+        }
+
+
+def _files(folder: Path | os.DirEntry[str]) -> Iterator[os.DirEntry[str]]:
+    """No link is followed: an absolute one would lead to the host's files."""
+    with contextlib.suppress(PermissionError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from _files(entry)
+            else:
+                yield entry

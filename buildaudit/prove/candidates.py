@@ -1,0 +1,154 @@
+"""Sorts a spec's requirements by what the baseline shows: which to keep untried, and which to try first."""
+
+import fnmatch
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from buildaudit.audit.result import AuditedRequirement
+from buildaudit.model.spec import Requirement
+from buildaudit.prove.buildroots import Buildroots
+from buildaudit.prove.result import ProvedRequirement, Result
+from buildaudit.prove.settle import Candidate, Hunch
+from buildaudit.spec.edit import why_not_editable
+
+# Opened by whatever lists its folder, which is no sign of use.
+_SCANNED = re.compile(r"\.(?:dist|egg)-info(?:/|$)|\.pth$|/share/aclocal/|/etc/profile\.d/|/specifications/")
+_PROGRAM = re.compile(r"/s?bin/|/libexec/")
+_CONDITIONAL = re.compile(r"\(.* (?:if|unless) ")
+_SHORT_SPEC = 16
+_PATIENCE = 3
+
+ENTRY_POINTS = (
+    "python3*-devel",
+    "*-rpm-macros",
+    "*-packaging",
+    "maven-local*",
+    "javapackages-local*",
+    "ruby*-devel",
+    "*-toolset",
+)
+"""Packaging guidelines ask for these by name, precisely because what they bring may change."""
+
+
+def patience_for(count: int, try_all: bool) -> int:
+    """How many requirements whose files were read may prove to be used, before the rest are believed."""
+    return count if try_all or count <= _SHORT_SPEC else _PATIENCE
+
+
+def is_program(path: str) -> bool:
+    return bool(_PROGRAM.search(path))
+
+
+def files_read(roots: Buildroots, paths: Iterable[str]) -> dict[str, list[str]]:
+    owned = roots.headers.by_owner([path for path in paths if not _SCANNED.search(path)])
+    return {roots.labels[package]: found for package, found in owned.items()}
+
+
+def guess_from_log(audited: Sequence[AuditedRequirement], try_all: bool) -> list[Candidate]:
+    """All that can be said before the baseline."""
+    return [
+        Candidate(
+            (each.requirement,), frozenset(each.packages), "read" if each.verdict == "used" else "unused"
+        )
+        for each in audited
+        if try_all or not each.strong
+    ]
+
+
+class Triage:
+    def __init__(
+        self,
+        spec: str,
+        requirements: Sequence[Requirement],
+        roots: Buildroots,
+        audited: Sequence[AuditedRequirement],
+        read: Mapping[str, list[str]],
+        try_all: bool,
+    ) -> None:
+        self._spec, self._roots, self._read, self._try_all = spec, roots, read, try_all
+        self._audited = {each.requirement: each for each in audited}
+        self.untried: dict[str, tuple[Result, str]] = {}
+        """By a requirement's text: the result and reason for those that are no candidates."""
+        groups: dict[frozenset[str] | str, list[str]] = {}
+        for text in dict.fromkeys(each.text for each in requirements):
+            providers = roots.providers(text)
+            if verdict := self._without_trial(
+                [each for each in requirements if each.text == text], providers
+            ):
+                self.untried[text] = verdict
+            else:
+                groups.setdefault(text if providers & roots.base else providers, []).append(text)
+        for text in list(self.untried):
+            for twin in groups.pop(roots.providers(text), ()):
+                self.untried[twin] = self.untried[text]
+        candidates = [
+            self._candidate(texts, frozenset() if isinstance(key, str) else key)
+            for key, texts in groups.items()
+        ]
+        self.candidates = sorted(candidates, key=self._certainty_of_use)
+
+    def row(self, requirement: Requirement, result: Result, reason: str) -> ProvedRequirement:
+        audited = self._audited.get(requirement.text)
+        return ProvedRequirement(
+            requirement=requirement.text,
+            line=requirement.line,
+            packages=tuple(sorted(self._roots.providers(requirement.text))),
+            result=result,
+            reason=reason,
+            evidence=audited.evidence[:1] if audited and result in ("needed", "redundant") else (),
+        )
+
+    def sign_of_use(self, candidate: Candidate) -> str:
+        return f"the build read {self._files(candidate.packages)[0]}"
+
+    def _without_trial(
+        self, twins: list[Requirement], providers: frozenset[str]
+    ) -> tuple[Result, str] | None:
+        text, audited = twins[0].text, self._audited.get(twins[0].text)
+        obstacle = next(filter(None, (why_not_editable(self._spec, each) for each in twins)), None)
+        if _CONDITIONAL.match(text) or not providers:
+            return "unproven", "what it asks for depends on the chroot"
+        if providers & self._roots.base:
+            if audited and audited.verdict == "used":
+                obstacle = "the build uses it, and another chroot's base may lack it"
+            elif " " in text:
+                obstacle = "it asks for more than the name"
+            return ("redundant", f"the base buildroot has it; kept, since {obstacle}") if obstacle else None
+        # Where access times work, a package that was never opened has not been linked or run.
+        if audited and audited.strong and not self._try_all and (self._files(providers) or not self._read):
+            return "needed", audited.reason
+        return ("unproven", f"it cannot be edited: {obstacle}") if obstacle else None
+
+    def _candidate(self, texts: list[str], packages: frozenset[str]) -> Candidate:
+        hunch: Hunch = "unused"
+        if self._files(packages):
+            hunch = "read"
+        elif self._in_log(texts):
+            hunch = "probed"
+        is_entry_point = any(fnmatch.filter(packages, pattern) for pattern in ENTRY_POINTS)
+        return Candidate(tuple(texts), packages, hunch, replaceable=bool(packages) and not is_entry_point)
+
+    def _certainty_of_use(self, candidate: Candidate) -> tuple[int, ...]:
+        """A probe runs one program or opens one description. Real use opens headers, modules and data."""
+        if candidate.hunch != "read":
+            return ()
+        files = self._files(candidate.packages)
+        audited = [self._audited[text] for text in candidate.requirements if text in self._audited]
+        evidence = [found.text for each in audited for found in each.evidence]
+        only_probed = bool(evidence) and all(
+            re.search(r"(?i)checking|found|--version", line) for line in evidence
+        )
+        only_descriptions = all(is_program(path) or path.endswith((".pc", ".cmake")) for path in files)
+        return (
+            any(each.strong for each in audited),
+            bool(evidence) and not only_probed,
+            not only_descriptions,
+            not only_probed,
+            len(files),
+        )
+
+    def _in_log(self, texts: list[str]) -> bool:
+        return any(self._audited[text].verdict == "used" for text in texts if text in self._audited)
+
+    def _files(self, packages: Iterable[str]) -> list[str]:
+        return [path for name in sorted(packages) for path in self._read.get(name, ())]

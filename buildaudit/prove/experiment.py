@@ -1,0 +1,130 @@
+"""Turns the edits that `settle` asks for into real builds, and repeats the baseline when it must."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from buildaudit.model.spec import Requirement
+from buildaudit.prove.bench import Bench
+from buildaudit.prove.buildroots import Buildroots
+from buildaudit.prove.candidates import files_read
+from buildaudit.prove.judge import Judge
+from buildaudit.prove.kit import Kit
+from buildaudit.prove.settle import Candidate, Edit, Outcome, Settlement, settle
+from buildaudit.prove.trials import Order, Trial
+from buildaudit.rpmfile import RpmFile
+from buildaudit.spec.edit import edit_requirements
+
+_MAX_BASELINES = 5
+_NAMES_IN_A_TITLE = 4
+
+
+class Experiment:
+    def __init__(
+        self,
+        bench: Bench,
+        kit: Kit,
+        roots: Buildroots,
+        baseline: Trial,
+        srpm: RpmFile,
+        spec: str,
+        requirements: Sequence[Requirement],
+    ) -> None:
+        self._bench, self._kit, self._roots = bench, kit, roots
+        self._spec, self._requirements = spec, requirements
+        self._generated = frozenset(srpm.generated_requires)
+        self._static = frozenset(srpm.requires) - self._generated | {each.text for each in requirements}
+        self.files_read = files_read(roots, baseline.saved.read)
+        self._read_in_check = files_read(roots, baseline.saved.read_in_check)
+        self._baselines = [baseline]
+        while control := bench.saved(kit, self._next_baseline()):
+            self._baselines.append(control)
+        self.judge = Judge(self._baselines, roots, self._read_in_check)
+        self._last_difference = 0.0
+        self._cleared: set[Candidate] = set()
+
+    def settle(self, candidates: Sequence[Candidate], patience: int) -> Settlement:
+        """A difference counts only once a later baseline lacks it: the date may have changed meanwhile."""
+        while True:
+            self._last_difference = 0.0
+            settlement = settle(candidates, self, patience)
+            if self._last_difference <= self._baselines[-1].saved.started or not self._repeat_baseline(0):
+                return settlement
+
+    @property
+    def read(self) -> frozenset[str]:
+        return frozenset(self.files_read)
+
+    def installed(self, edit: Edit) -> frozenset[str]:
+        return self._roots.installed(self._asked(edit))
+
+    def brings(self, package: str) -> frozenset[str]:
+        return self._roots.brings(package)
+
+    def attempt(self, edits: Sequence[Edit], *, reserve: int) -> list[Outcome | None]:
+        trials = self._bench.run([(self._kit, self._order(edit)) for edit in edits], reserve)
+        outcomes = [
+            self._judged(edit, trial) if trial else None for edit, trial in zip(edits, trials, strict=True)
+        ]
+        if self._last_difference and len(self._baselines) == 1 and self._repeat_baseline(reserve):
+            return self.attempt(edits, reserve=reserve)
+        return outcomes
+
+    def edited(self, edit: Edit) -> str:
+        changes: dict[Requirement, Sequence[str]] = {}
+        for candidate in edit.dropped:
+            first, *twins = [each for each in self._requirements if each.text in candidate.requirements]
+            changes |= {first: edit.stand_ins_for(candidate), **dict.fromkeys(twins, ())}
+        return edit_requirements(self._spec, changes)
+
+    def _asked(self, edit: Edit) -> frozenset[str]:
+        dropped = {text for candidate in edit.dropped for text in candidate.requirements}
+        return self._static - dropped | {name for _, name in edit.stand_ins}
+
+    def _judged(self, edit: Edit, trial: Trial) -> Outcome:
+        missing = frozenset(self._roots.packages) - self.installed(edit) | edit.hidden
+        outcome = self.judge.judge(trial, missing, self._asked(edit) | self._generated)
+        if outcome.kind == "same":
+            self._cleared |= edit.dropped
+        elif trial.passed:
+            self._last_difference = max(self._last_difference, trial.saved.finished)
+        return outcome
+
+    def _order(self, edit: Edit) -> Order:
+        installed = self.installed(edit)
+        # mock runs the generator before it installs what the generator asks for.
+        early = self._roots.installed(self._asked(edit), False)
+        comes_too_late = (self._roots.installed(self._static, False) - early) & installed - edit.hidden
+        return Order(
+            title=_title(edit, self._cleared),
+            packages=self._roots.pick(installed),
+            spec=self.edited(edit),
+            hidden=self._roots.pick(edit.hidden),
+            generator_packages=self._roots.pick(early) if comes_too_late else None,
+        )
+
+    def _next_baseline(self) -> Order:
+        return replace(self._order(Edit()), title="baseline again", repeat=len(self._baselines))
+
+    def _repeat_baseline(self, reserve: int) -> bool:
+        if len(self._baselines) >= _MAX_BASELINES:
+            return False
+        control = self._bench.run_one(self._kit, self._next_baseline(), reserve)
+        if control:
+            self._baselines.append(control)
+            self.judge = Judge(self._baselines, self._roots, self._read_in_check)
+        return control is not None
+
+
+def _title(edit: Edit, cleared: set[Candidate]) -> str:
+    """Names what is new about the trial."""
+    new = {owner for owner, _ in edit.stand_ins} | edit.dropped - cleared
+    names = sorted(candidate.requirements[0] for candidate in new or edit.dropped)[:_NAMES_IN_A_TITLE]
+    rest = len(edit.dropped) - len(names)
+    stand_ins = sorted(name for _, name in edit.stand_ins)
+    return (
+        f"without {', '.join(names)}"
+        + (f" and {rest} more" if rest else "")
+        + (f", with {', '.join(stand_ins)}" if stand_ins else "")
+        + (" (erased by force)" if edit.hidden else "")
+    )

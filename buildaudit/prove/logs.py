@@ -1,0 +1,102 @@
+"""Compares a trial's log with the baselines': the tests that ran, and all else that was printed."""
+
+import functools
+import operator
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from buildaudit.diff.noise import Denoiser
+from buildaudit.model.activity import Activity
+from buildaudit.model.build import Build
+from buildaudit.prove.noise import learn
+from buildaudit.prove.result import Difference
+
+_CHECK = re.compile(
+    r"^Executing\(%check\).*?\n(.*?)(?=^Executing\(|^Processing files: |^Child return code|\Z)", re.M | re.S
+)
+_PASSING = (
+    (re.compile(r"\d+(?::\d\d)+(?:\.\d+)?|\d+\.\d+|\b\d+ ?(?:[mµun]?s|secs?|seconds?|wallclock)\b"), "<n>"),
+    (re.compile(r"\b\d+(?=/\d+\b)|\b\d+(?=%\])"), "<n>"),
+    (re.compile(r"\s+"), " "),
+)
+_SKIP = re.compile(r"skip|not (?:found|available|installed|run)|missing|disabl|unavailable|no such", re.I)
+
+
+class Log:
+    def __init__(self, text: str, build: Build) -> None:
+        self._denoise = Denoiser(build, across_arches=False)
+        self._text = text
+        self.activity = build.activity
+        self.check = self._lines("\n".join(_CHECK.findall(text)))
+
+    @functools.cached_property
+    def whole(self) -> list[str]:
+        """From rpmbuild's last start on: a build that resolved its own buildroot has run it before."""
+        return self._lines(self._text[max(0, self._text.rfind("Building target platforms: ")) :])
+
+    def _lines(self, text: str) -> list[str]:
+        lines = []
+        for line in text.splitlines():
+            line = self._denoise(line)
+            for rule, replacement in _PASSING:
+                line = rule.sub(replacement, line)
+            lines.append(line.strip())
+        return list(filter(None, lines))
+
+
+def changed_lines(baselines: Sequence[list[str]], trial: list[str]) -> tuple[list[str], list[str]]:
+    """The lines that are lost and gained, in any order, apart from those that vary by themselves."""
+    steady = functools.reduce(operator.and_, map(Counter, baselines))
+    lost = list((steady - Counter(trial)).elements())
+    *varying, rest = [list((Counter(lines) - steady).elements()) for lines in (*baselines, trial)]
+    if len(set(map(len, varying))) == 1 and (matches := learn(list(map(_joined, varying)))):
+        usual = matches(_joined(rest))
+    else:
+        usual = min(map(len, varying)) <= len(rest) <= max(map(len, varying))
+    return (lost, []) if usual else (lost + [line for line in varying[0] if line not in rest], rest)
+
+
+def names_its_tests(log: Log) -> bool:
+    return bool(log.activity.tests or log.activity.test_totals)
+
+
+def changed_tests(baselines: Sequence[Log], trial: Log) -> list[Difference]:
+    if differences := _changed_results([log.activity for log in baselines], trial.activity):
+        return differences
+    lost, gained = changed_lines([log.check for log in baselines], trial.check)
+    if names_its_tests(trial):
+        # The runner vouches for its own output, but not for other steps beside it.
+        lost, gained = ([line for line in lines if _tells(line)] for lines in (lost, gained))
+    lines = [(line, "no longer") for line in lost] + [(line, "now") for line in gained]
+    return [
+        Difference(
+            None, "%check", f"{when} runs `{line[2:]}`" if line[:2] == "+ " else f"{when} prints `{line}`"
+        )
+        for line, when in lines
+    ]
+
+
+def _changed_results(baselines: Sequence[Activity], trial: Activity) -> list[Difference]:
+    *before, after = [{test.name: test.result for test in each.tests} for each in (*baselines, trial)]
+    words = {None: "does not run", "pass": "passes", "fail": "fails", "skip": "is skipped"}
+    differences = [
+        Difference(None, name, words[after.get(name)])
+        for name in sorted(before[0].keys() | after.keys())
+        if after.get(name) not in {results.get(name) for results in before}
+    ]
+    if differences or trial.test_totals in [each.test_totals for each in baselines]:
+        return differences
+    return [Difference(None, "the tests", f"count {_totals(trial)}, not {_totals(baselines[0])}")]
+
+
+def _totals(activity: Activity) -> str:
+    return ", ".join(f"{count} {result}" for result, count in activity.test_totals.items() if count) or "none"
+
+
+def _tells(line: str) -> bool:
+    return line.startswith("+ ") or bool(_SKIP.search(line))
+
+
+def _joined(lines: list[str]) -> bytes:
+    return "\n".join(lines).encode()

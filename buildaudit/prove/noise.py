@@ -1,0 +1,150 @@
+"""Learns from several builds of one file where it varies by itself, and compares everything else."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+
+# A time or a date is one word, since two builds may agree on its middle by chance.
+_WORD = re.compile(rb"\w+(?:[:.-]\d+)*|\s+|.", re.S)
+_WORD_BYTE = re.compile(rb"[0-9A-Za-z:]")
+_CHUNK = 4096
+# Random bytes agree here and there by chance.
+_GAP = 4
+_SMALL = 160
+_MAX_UNPACKED = 1 << 30
+
+_PACKINGS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
+    b"\x1f\x8b": lambda data: gzip.GzipFile(fileobj=data),
+    b"BZh": bz2.BZ2File,
+    b"\xfd7zXZ\x00": lzma.LZMAFile,
+}
+
+Matcher = Callable[[bytes], bool]
+"""Whether other content differs from the samples only as they differ among themselves."""
+
+
+def learn(samples: Sequence[bytes]) -> Matcher | None:
+    """None if the samples differ too widely for a real change to stand out."""
+    unpacked = [_unpacked(sample) for sample in samples]
+    learners = (_by_bytes,) if any(b"\0" in sample for sample in unpacked) else (_by_words, _in_any_order)
+    matches = next(filter(None, (learner(unpacked) for learner in learners)), None)
+    return (lambda content: matches(_unpacked(content))) if matches else None
+
+
+def _unpacked(data: bytes) -> bytes:
+    """Compression spreads one changed digit over a whole file, and archives add times of their own."""
+    try:
+        if data.startswith(b"PK\x03\x04"):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                members = sorted(archive.infolist(), key=lambda member: member.filename)
+                if sum(member.file_size for member in members) <= _MAX_UNPACKED:
+                    return b"".join(
+                        f"{member.filename} {member.external_attr:o}\n".encode() + archive.read(member)
+                        for member in members
+                    )
+        for magic, unpack in _PACKINGS.items():
+            if (
+                data.startswith(magic)
+                and len(inner := unpack(io.BytesIO(data)).read(_MAX_UNPACKED)) < _MAX_UNPACKED
+            ):
+                return inner
+    except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, lzma.LZMAError, zlib.error):
+        pass
+    return data
+
+
+def _allowance(sample: bytes) -> int:
+    return max(_SMALL, len(sample) // 100)
+
+
+def _by_words(samples: Sequence[bytes]) -> Matcher | None:
+    first, *others = [sample.split(b"\n") for sample in samples]
+    if any(len(other) != len(first) for other in others):
+        return None
+    patterns: dict[int, list[bytes | None]] = {}
+    blanked = 0
+    for number, versions in enumerate(zip(first, *others, strict=True)):
+        if len(set(versions)) > 1:
+            split = [_WORD.findall(line) for line in versions]
+            if len(set(map(len, split))) > 1:
+                return None
+            columns = list(zip(*split, strict=True))
+            patterns[number] = [words[0] if len(set(words)) == 1 else None for words in columns]
+            blanked += sum(len(words[0]) for words in columns if len(set(words)) > 1)
+    # Shuffled lines would blank every word that tells them apart.
+    if blanked > _allowance(samples[0]) or (blanked and _in_any_order(samples)):
+        return None
+
+    def fits(line: bytes, number: int) -> bool:
+        if number not in patterns:
+            return line == first[number]
+        words, pattern = _WORD.findall(line), patterns[number]
+        return len(words) == len(pattern) and all(
+            wanted in (None, word) for word, wanted in zip(words, pattern, strict=True)
+        )
+
+    def matches(content: bytes) -> bool:
+        lines = content.split(b"\n")
+        return len(lines) == len(first) and all(fits(line, number) for number, line in enumerate(lines))
+
+    return matches
+
+
+def _in_any_order(samples: Sequence[bytes]) -> Matcher | None:
+    lines = sorted(samples[0].split(b"\n"))
+
+    def matches(content: bytes) -> bool:
+        return sorted(content.split(b"\n")) == lines
+
+    return matches if all(map(matches, samples[1:])) else None
+
+
+def _by_bytes(samples: Sequence[bytes]) -> Matcher | None:
+    first, *others = samples
+    if any(len(other) != len(first) for other in others):
+        return None
+    stretches: list[tuple[int, int]] = []
+    blanked = 0
+    for offset in _differing(first, others):
+        if stretches and offset < stretches[-1][1]:
+            continue
+        start, end = _whole_word(first, offset)
+        if stretches and start - stretches[-1][1] <= _GAP:
+            start, old_end = stretches.pop()
+            blanked -= old_end - start
+        stretches.append((start, end))
+        blanked += end - start
+        if blanked > _allowance(first):
+            return None
+
+    def blank(content: bytes) -> bytearray:
+        copy = bytearray(content)
+        for start, end in stretches:
+            copy[start:end] = bytes(end - start)
+        return copy
+
+    return lambda content: len(content) == len(first) and blank(content) == blank(first)
+
+
+def _differing(first: bytes, others: Sequence[bytes]) -> Iterator[int]:
+    for start in range(0, len(first), _CHUNK):
+        chunks = {sample[start : start + _CHUNK] for sample in (first, *others)}
+        if len(chunks) > 1:
+            yield from (
+                at for at, column in enumerate(zip(*chunks, strict=True), start) if len(set(column)) > 1
+            )
+
+
+def _whole_word(data: bytes, offset: int) -> tuple[int, int]:
+    start, end = offset, offset + 1
+    if _WORD_BYTE.match(data, offset):
+        while start > max(0, offset - _SMALL) and _WORD_BYTE.match(data, start - 1):
+            start -= 1
+        while end < offset + _SMALL and _WORD_BYTE.match(data, end):
+            end += 1
+    return start, end

@@ -1,0 +1,160 @@
+"""Compares what a trial built with what the baselines built."""
+
+import functools
+import posixpath
+import re
+import stat
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from buildaudit.model.record import Record
+from buildaudit.prove.noise import Matcher, learn
+from buildaudit.prove.result import Difference, VaryingFile
+from buildaudit.rpmfile import PackedFile, RpmFile, read_contents, read_rpm
+
+# These are digests of files that are compared themselves.
+_BUILD_ID = re.compile(r"/\.build-id(?:/|$)|^debuginfo\(build-id\)")
+_SIZE_TOLERANCE = 0.01
+
+Key = tuple[str, str]
+"""A built package's name, and a path or a header tag."""
+
+
+class Payload:
+    def __init__(self, rpms: Sequence[Path]) -> None:
+        self.files: dict[Key, PackedFile] = {}
+        self.tags: dict[Key, tuple[str, ...]] = {}
+        self._paths: dict[str, Path] = {}
+        for path in rpms:
+            rpm = read_rpm(path)
+            name = rpm.nevra.name
+            self._paths[name] = path
+            self.files |= {(name, file.path): file for file in rpm.files if not _BUILD_ID.search(file.path)}
+            self.tags |= {(name, tag): lines for tag, lines in _tags(rpm).items() if lines}
+
+    @property
+    def names(self) -> set[str]:
+        return set(self._paths)
+
+    def contents(self, keys: Sequence[Key]) -> dict[Key, bytes]:
+        found: dict[Key, bytes] = {}
+        for name, rpm in self._paths.items():
+            if paths := [path for owner, path in keys if owner == name]:
+                found |= {(name, path): data for path, data in read_contents(rpm, paths).items()}
+        return found
+
+
+class Comparison(Record):
+    differences: list[Difference]
+    doubts: list[Difference]
+    """Changes in files that vary too widely to tell what they mean."""
+
+
+class Baselines:
+    """What builds of the unchanged spec agree on, and how the rest varies."""
+
+    def __init__(self, payloads: Sequence[Payload]) -> None:
+        self._payloads = payloads
+        self._first = payloads[0]
+        self._steady = {key for key in self._first.files if all(key in each.files for each in payloads)}
+        varying = [key for key in self._steady if len({each.files[key].digest for each in payloads}) > 1]
+        samples = [each.contents(varying) for each in payloads]
+        self._matchers: dict[Key, Matcher | None] = {
+            key: learn([each.get(key, b"") for each in samples]) for key in varying
+        }
+
+    @functools.cached_property
+    def varying(self) -> tuple[VaryingFile, ...]:
+        files = {key: bool(matcher) for key, matcher in self._matchers.items()}
+        files |= {
+            (name, f"{folder}/*"): False for each in self._payloads for name, folder in self._passing(each)
+        }
+        return tuple(VaryingFile(*key, "around" if files[key] else "roughly") for key in sorted(files))
+
+    def compare(self, trial: Payload) -> Comparison:
+        differences = [
+            *(Difference(name, name, "is not built") for name in sorted(self._first.names - trial.names)),
+            *(Difference(name, name, "is built too") for name in sorted(trial.names - self._first.names)),
+        ]
+        shared = self._first.names & trial.names
+        differences += [
+            each for each in (*self._files(trial), *self._header(trial)) if each.package in shared
+        ]
+        return Comparison(differences, list(self._sizes(trial)))
+
+    def _files(self, trial: Payload) -> Iterator[Difference]:
+        contents = trial.contents([key for key, matcher in self._matchers.items() if matcher])
+        for key in sorted(self._steady):
+            old, new = self._first.files[key], trial.files.get(key)
+            if new is None:
+                yield Difference(*key, "is missing")
+            elif change := _changed_attribute([each.files[key] for each in self._payloads], new):
+                yield Difference(*key, change)
+            elif key not in self._matchers and new.digest != old.digest:
+                yield Difference(*key, "has other content")
+            elif (matches := self._matchers.get(key)) and not matches(contents.get(key, b"")):
+                yield Difference(*key, "has other content, beyond what varies by itself")
+        counts, usual = self._passing(trial), [self._passing(each) for each in self._payloads]
+        for name, path in sorted(trial.files.keys() - self._steady):
+            folder = name, posixpath.dirname(path)
+            if counts[folder] > max(each[folder] for each in usual):
+                yield Difference(name, path, "is new")
+        for folder in sorted(usual[0]):
+            if counts[folder] < min(each[folder] for each in usual):
+                yield Difference(*folder, "holds fewer files")
+
+    def _passing(self, payload: Payload) -> Counter[Key]:
+        """By folder, how many files have a name that not every baseline has."""
+        return Counter((name, posixpath.dirname(path)) for name, path in payload.files.keys() - self._steady)
+
+    def _header(self, trial: Payload) -> Iterator[Difference]:
+        for key in sorted(self._first.tags.keys() | trial.tags.keys()):
+            samples, new = [each.tags.get(key, ()) for each in self._payloads], trial.tags.get(key, ())
+            if new in samples:
+                continue
+            matches = learn(["\n".join(lines).encode() for lines in samples])
+            if not (matches and matches("\n".join(new).encode())):
+                lost = [line for line in samples[0] if line not in new]
+                gained = [line for line in new if line not in samples[0]]
+                parts = [
+                    f"{verb} {lines[0]}" for verb, lines in (("loses", lost), ("gains", gained)) if lines
+                ]
+                yield Difference(*key, " and ".join(parts) or "is in another order")
+
+    def _sizes(self, trial: Payload) -> Iterator[Difference]:
+        for key, matcher in sorted(self._matchers.items()):
+            if matcher is None and key in trial.files:
+                sizes = [each.files[key].size for each in self._payloads]
+                slack = max(max(sizes) - min(sizes), max(sizes) * _SIZE_TOLERANCE) * (len(set(sizes)) > 1)
+                if not min(sizes) - slack <= trial.files[key].size <= max(sizes) + slack:
+                    yield Difference(*key, f"has {trial.files[key].size:,} bytes, not {sizes[0]:,}")
+
+
+def _tags(rpm: RpmFile) -> dict[str, tuple[str, ...]]:
+    dependencies = {"provides": rpm.provides, "requires": rpm.requires, **rpm.other_dependencies}
+    return {
+        "Version": (f"{rpm.nevra.evr}.{rpm.nevra.arch}",),
+        **{
+            kind.title(): tuple(sorted(text for text in texts if not _BUILD_ID.search(text)))
+            for kind, texts in dependencies.items()
+        },
+        **{f"%{name}": tuple(script.splitlines()) for name, script in rpm.scriptlets.items()},
+    }
+
+
+def _changed_attribute(olds: Sequence[PackedFile], new: PackedFile) -> str | None:
+    for before, after in zip(zip(*map(_attributes, olds), strict=True), _attributes(new), strict=True):
+        if after not in before:
+            return f"has {after}, not {before[0]}"
+    return None
+
+
+def _attributes(file: PackedFile) -> tuple[str, ...]:
+    return (
+        f"the mode {stat.filemode(file.mode)}",
+        f"the target {file.link}",
+        f"the owner {file.user}:{file.group}",
+        f"the flags {file.flags:#x}",
+        f"the capabilities {file.capabilities}",
+    )
