@@ -12,8 +12,8 @@ from buildaudit.model.build import Note, Service
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record, to_json
 from buildaudit.model.task import Task
+from buildaudit.sources.local import ORIGIN
 
-ORIGIN_FILE = "buildaudit-origin.json"
 FORMAT = 1
 
 _FILE_NAME = r"\A[A-Za-z0-9_][A-Za-z0-9_.+~^@,-]{0,199}\Z"
@@ -61,15 +61,15 @@ class _Header(Record):
 
 def is_file_name(name: str) -> bool:
     """Whether a server's name for a file can be used as it is, inside a folder of ours."""
-    return re.search(_FILE_NAME, name) is not None and name != ORIGIN_FILE
+    return re.search(_FILE_NAME, name) is not None and name != ORIGIN
 
 
 def write_origin(origin: Origin, folder: Path) -> None:
-    (folder / ORIGIN_FILE).write_text(shown(to_json(origin).decode()), encoding="utf-8")
+    (folder / ORIGIN).write_text(shown(to_json(origin).decode()), encoding="utf-8")
 
 
 def read_origin(folder: Path | None) -> Origin | None:
-    if folder is None or not (path := folder / ORIGIN_FILE).is_file():
+    if folder is None or not (path := folder / ORIGIN).is_file():
         return None
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     try:

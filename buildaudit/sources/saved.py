@@ -12,8 +12,7 @@ from buildaudit.model.build import Build, Note
 from buildaudit.model.failure import Failure
 from buildaudit.model.settings import Settings
 from buildaudit.sources.files import read_file
-from buildaudit.sources.local import _with_settings as with_settings
-from buildaudit.sources.local import load_path
+from buildaudit.sources.local import load_path, with_settings
 from buildaudit.sources.origin import Origin, read_origin
 from buildaudit.sources.source import Source
 

@@ -99,3 +99,12 @@ def test_any_reply_is_read_or_refused(copr, value, status):
     copr.instead = Response(json.dumps(value).encode(), status)
     with contextlib.suppress(BuildauditError):
         assert all(isinstance(one.name, str) for one in CoprApi(copr.url).results(1))
+
+
+def test_survey_takes_a_project_and_single_builds(copr, koji):
+    copr.add(1, {CHROOT: BAD})
+    copr.add(2)
+    copr.add(3, {CHROOT: BAD}, package="broken")
+    koji.add(100, {"x86_64": BAD})
+    builds = result("survey", "copr:packager/tools", "koji:100")["builds"]
+    assert sorted(build["outcome"] for build in builds) == ["failure", "failure", "success"]

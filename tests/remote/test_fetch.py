@@ -7,7 +7,7 @@ import pytest
 
 from buildaudit import http
 from buildaudit.sources.load import load_source
-from buildaudit.sources.origin import ORIGIN_FILE
+from buildaudit.sources.local import ORIGIN
 from tests.support.cli import ROOT, buildaudit
 from tests.support.copr import BAD, CHROOT, GOOD, LAB, Chroot
 from tests.support.server import serve_folder
@@ -59,7 +59,7 @@ def test_a_plain_log_is_saved_without_its_password(out):
     with serve_folder(LAB / BAD) as url:
         fetch(url.replace("://", "://me:secret@") + "/mock_output.log?raw", out)
     assert show(out)["outcome"] == "failure"
-    assert "secret" not in (out / ORIGIN_FILE).read_text()
+    assert "secret" not in (out / ORIGIN).read_text()
 
 
 def test_it_says_what_it_could_not_save(copr, out):
@@ -138,15 +138,15 @@ def test_nothing_is_written_outside_the_folder(copr, out, tmp_path):
 @pytest.fixture
 def frozen(tmp_path):
     folder = shutil.copytree(LAB / BAD, tmp_path / "fetched")
-    shutil.copy(ROOT / "tests/data/formats/origin-1.json", folder / ORIGIN_FILE)
+    shutil.copy(ROOT / "tests/data/formats/origin-1.json", folder / ORIGIN)
     return folder
 
 
 def test_the_first_format_still_opens(frozen):
     build = show(frozen)
     assert (build["service"], build["task"]["build_id"], build["outcome"]) == ("koji", "102", "failure")
-    text = (frozen / ORIGIN_FILE).read_text()
-    (frozen / ORIGIN_FILE).write_text(text, encoding="utf-8-sig", newline="\r\n")
+    text = (frozen / ORIGIN).read_text()
+    (frozen / ORIGIN).write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert show(frozen) == build
 
 
@@ -159,5 +159,5 @@ def test_the_first_format_still_opens(frozen):
     ],
 )
 def test_a_newer_or_tampered_record_is_refused(frozen, change, words):
-    (frozen / ORIGIN_FILE).write_text(json.dumps(json.loads((frozen / ORIGIN_FILE).read_text()) | change))
+    (frozen / ORIGIN).write_text(json.dumps(json.loads((frozen / ORIGIN).read_text()) | change))
     assert words in refusal("show", frozen)

@@ -9,7 +9,8 @@ from pathlib import Path
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Note
 from buildaudit.model.record import SCHEMA, Record
-from buildaudit.sources.origin import ORIGIN_FILE, Origin, State, is_file_name, read_origin
+from buildaudit.sources.local import ORIGIN
+from buildaudit.sources.origin import Origin, State, is_file_name, read_origin
 from buildaudit.sources.remote import is_remote
 from buildaudit.sources.remote.artifacts import brought
 from buildaudit.sources.remote.reference import parse_reference
@@ -73,7 +74,7 @@ def _check_room(out: Path, files: dict[str, Path], origin: Origin, force: bool) 
         if path.name in files and path.is_dir() and not path.is_symlink():
             raise BuildauditError(f"{path} is a folder, where a file must go", "Give --out a new folder.")
     changed = [path.name for path in present if path.name in files and not _same(path, files[path.name])]
-    is_this_build = _same(out / ORIGIN_FILE, files[ORIGIN_FILE])
+    is_this_build = _same(out / ORIGIN, files[ORIGIN])
     if force or not present or (is_this_build and not changed):
         return
     problem = (

@@ -13,7 +13,8 @@ from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
 from buildaudit.log.nevra import is_arch
 from buildaudit.model.settings import Settings
-from buildaudit.sources.origin import FORMAT, ORIGIN_FILE, Origin, write_origin
+from buildaudit.sources.local import ORIGIN
+from buildaudit.sources.origin import FORMAT, Origin, write_origin
 from buildaudit.sources.remote import copr, koji, plain
 from buildaudit.sources.remote.choice import Gone
 from buildaudit.sources.remote.files import bring
@@ -64,7 +65,7 @@ def logs_folder(reference: Reference, chroot: str | None) -> Path:
         reference, chroot = replace(reference, chroot=reference.chroot or chroot), None
     entry = http.cache_folder("builds") / http.cache_key(f"{FORMAT} {reference!r} {chroot}")
     with http.locked(entry):
-        if (entry / ORIGIN_FILE).is_file():
+        if (entry / ORIGIN).is_file():
             entry.touch()
             return entry
         origin = _locate(reference, chroot)
