@@ -30,3 +30,8 @@ class Gate(Record, kw_only=True):
     ignored: tuple[Ignored, ...] = ()
     """These are left out of the audit's findings."""
     unused_ignores: tuple[str, ...] = ()
+
+    @property
+    def tripped(self) -> bool:
+        """A gate that neither passed nor tripped has a budget that could not be checked."""
+        return bool(self.failing) or any(check.result == "exceeded" for check in self.budgets)

@@ -1,0 +1,100 @@
+"""Budgets against a build. Part of a sum can show that a budget is exceeded, never that it is met."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from buildaudit.audit.gate.policy import Budget, Measure, Scope
+from buildaudit.audit.gate.result import BudgetCheck
+from buildaudit.model.build import Build
+from buildaudit.model.package import Package
+from buildaudit.model.units import counted, size
+
+# By then, generated BuildRequires are installed too.
+_AFTER_INSTALLING = frozenset({"%conf", "%build", "%install", "%check"})
+
+
+def check_budget(budget: Budget, build: Build, baseline: Build | None) -> BudgetCheck:
+    if budget.growth:
+        assert baseline is not None
+        return _check_growth(budget, build, baseline)
+    packages = _in_scope(build, budget.scope)
+    total = _sum(packages, budget.measure)
+    gap = _missing_packages(build, budget.scope, "the build") or _missing_sizes(packages, budget.measure)
+    amount = _amount(total, budget.measure, beside=budget.limit)
+    if total > budget.limit:
+        return _result(budget, "exceeded", total, f"at least {amount}" if gap else amount)
+    return _result(budget, "unchecked", None, gap) if gap else _result(budget, "met", total, amount)
+
+
+def _check_growth(budget: Budget, build: Build, baseline: Build) -> BudgetCheck:
+    new, old = _in_scope(build, budget.scope), _in_scope(baseline, budget.scope)
+    # A package that is in both adds nothing, whether or not its size is known.
+    same = {package.nvra for package in new} & {package.nvra for package in old}
+    came, went = ([package for package in side if package.nvra not in same] for side in (new, old))
+    gap = (
+        _other_chroot(build, baseline)
+        or _missing_packages(build, budget.scope, "the build")
+        or _missing_packages(baseline, budget.scope, "the baseline")
+        or _missing_sizes(came, budget.measure)
+        or _missing_sizes(old if budget.in_percent else went, budget.measure, "the baseline")
+    )
+    if gap:
+        return _result(budget, "unchecked", None, gap)
+    growth = _sum(came, budget.measure) - _sum(went, budget.measure)
+    message = f"{'-' if growth < 0 else '+'}{_amount(abs(growth), budget.measure, beside=budget.limit)}"
+    exceeded = growth > budget.limit
+    if budget.in_percent:
+        before = _sum(old, budget.measure)
+        exceeded = growth * 100 > budget.limit * before
+        message += f" ({growth / before:+.1%})" if before else " (from none)"
+    return _result(budget, "exceeded" if exceeded else "met", growth, message)
+
+
+def _in_scope(build: Build, scope: Scope) -> list[Package]:
+    return [each for each in build.packages if scope == "buildroot" or each.stage in ("static", "dynamic")]
+
+
+def _sum(packages: Sequence[Package], measure: Measure) -> int:
+    return len(packages) if measure == "packages" else sum(getattr(each, measure) or 0 for each in packages)
+
+
+def _other_chroot(build: Build, baseline: Build) -> str | None:
+    if build.chroot and baseline.chroot and build.chroot != baseline.chroot:
+        return f"the baseline is of {baseline.chroot}, and the build of {build.chroot}"
+    return None
+
+
+def _missing_packages(build: Build, scope: Scope, side: str) -> str | None:
+    if not build.packages:
+        return f"{side} has no list of installed packages"
+    if build.outcome != "success" and _AFTER_INSTALLING.isdisjoint(phase.name for phase in build.phases):
+        return f"{side} may have stopped before all its BuildRequires were installed"
+    if scope == "added" and any(package.stage is None for package in build.packages):
+        return f"{side} does not show which packages BuildRequires added"
+    if not build.packages_complete and (scope == "buildroot" or not _in_scope(build, scope)):
+        return f"{side} lists only part of its buildroot"
+    return None
+
+
+def _missing_sizes(packages: Sequence[Package], measure: Measure, side: str = "the build") -> str | None:
+    missing = 0 if measure == "packages" else sum(getattr(each, measure) is None for each in packages)
+    return (
+        f"{side} gives no {measure.replace('_', ' ')} for {counted(missing, 'package')}" if missing else None
+    )
+
+
+def _amount(count: int, measure: Measure, beside: float | None = None) -> str:
+    """In bytes where rounding would make it look equal to the limit beside it."""
+    if measure == "packages":
+        return counted(count, "package")
+    hidden = beside is not None and beside != count and size(int(beside)) == size(count)
+    return f"{count:,} bytes" if hidden else size(count)
+
+
+def _result(
+    budget: Budget, result: Literal["met", "exceeded", "unchecked"], actual: int | None, message: str
+) -> BudgetCheck:
+    limit = f"{budget.limit:g}%" if budget.in_percent else _amount(int(budget.limit), budget.measure)
+    return BudgetCheck(
+        budget=budget.name, limit="+" * budget.growth + limit, actual=actual, result=result, message=message
+    )

@@ -1,0 +1,52 @@
+"""An audit against a policy."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from buildaudit.audit.gate.budgets import check_budget
+from buildaudit.audit.gate.policy import SEVERITIES, Ignore, Policy
+from buildaudit.audit.gate.result import Gate, Ignored
+from buildaudit.audit.result import Audit, Finding
+from buildaudit.model.build import Build
+
+
+def judge(audit: Audit, build: Build, policy: Policy, baseline: Build | None = None) -> Audit:
+    """The audit with its `gate`, and without the findings that the policy ignores."""
+    kept: list[Finding] = []
+    ignored: list[Ignored] = []
+    used: set[Ignore] = set()
+    for finding in audit.findings:
+        matching = [ignore for ignore in policy.ignores if _touches(ignore, finding)]
+        used.update(matching)
+        if matching and all(any(each.covers(subject) for each in matching) for subject in finding.subjects):
+            reason = "; ".join(dict.fromkeys(ignore.reason for ignore in matching))
+            ignored.append(Ignored(code=finding.code, message=finding.message, reason=reason))
+        else:
+            kept.append(finding)
+    failing = tuple(index for index, finding in enumerate(kept) if _trips(finding, policy.fail_on))
+    budgets = tuple(check_budget(budget, build, baseline) for budget in policy.budgets)
+    gate = Gate(
+        passed=not failing and all(check.result == "met" for check in budgets),
+        fail_on=policy.fail_on,
+        failing=failing,
+        budgets=budgets,
+        ignored=tuple(ignored),
+        unused_ignores=tuple(
+            f"{ignore.code} {ignore.subject or ''}".strip() for ignore in policy.ignores if ignore not in used
+        ),
+    )
+    return replace(audit, findings=tuple(kept), gate=gate)
+
+
+def _touches(ignore: Ignore, finding: Finding) -> bool:
+    return ignore.code == finding.code and (
+        ignore.subject is None or any(map(ignore.covers, finding.subjects))
+    )
+
+
+def _trips(finding: Finding, fail_on: Sequence[str]) -> bool:
+    """A severity stands for itself and the graver ones."""
+    return any(
+        word in fail_on for word in (finding.code, *SEVERITIES[: SEVERITIES.index(finding.severity) + 1])
+    )
