@@ -72,7 +72,7 @@ def read_rpm(path: Path) -> RpmFile:
 
 def read_contents(path: Path, wanted: Collection[str]) -> dict[str, bytes]:
     """Those of the `wanted` paths that are regular files in the payload."""
-    contents = {}
+    contents: dict[str, bytes] = {}
     with _opened(path) as (header, stream):
         archive = _archive(header, stream)
         for file in archive:

@@ -7,6 +7,7 @@ from buildaudit.chroots import Chroot, chroot_of
 from buildaudit.model.build import Build
 from buildaudit.spec.doubts import MARK, Doubt
 from buildaudit.spec.macros import Expander
+from buildaudit.spec.table import Macro
 from buildaudit.spec.walk import Walk
 
 _TABLE = Path(__file__).with_name("distribution.macros")
@@ -60,8 +61,8 @@ def expander_for(build: Build) -> Expander:
         with table.provided(Doubt("the chroot is not known")):
             for name in (*_RELEASE_FLAGS, "fedora", "rhel", "epel", "dist", "__distribution"):
                 table.define(name, "")
-    # `--define 'rhel 9'` also chooses among the table's macros, and every --define outranks them.
-    _define_all(expander, {name: own[name] for name in ("fedora", "rhel", "epel") if name in own})
+    # `--define 'rhel 9'` chooses among the table's macros, and every --define outranks them.
+    _define_all(expander, own)
     other = expander.doubts.mark("the list of arches is known only in part", "%{..._arches}")
     table.define("__other_arches", other)
     Walk(_TABLE.name, expander).read(re.sub(r"(?m)^#.*", "", _TABLE.read_text(encoding="utf-8")))
@@ -71,4 +72,5 @@ def expander_for(build: Build) -> Expander:
 
 def _define_all(expander: Expander, macros: dict[str, str]) -> None:
     for name, value in macros.items():
-        expander.table.define(name, value)
+        if expander.table.get(name) != Macro(value):
+            expander.table.define(name, value)

@@ -1,11 +1,14 @@
 """Exact BuildRequires from rpm, on the lines that the spec's text gives them."""
 
 import re
+from pathlib import Path
+from typing import Literal
 
 from msgspec.structs import replace
 
 from buildaudit import rpmfile
 from buildaudit.model.build import Build, SpecFile
+from buildaudit.model.settings import Settings
 from buildaudit.model.spec import Requirement, Spec
 from buildaudit.rpmfile import RpmFile
 from buildaudit.spec.dependencies import parse_requirements
@@ -18,11 +21,17 @@ _PY3_DIST = (
     '%{lua:for word in rpm.expand("%*"):gmatch("%S+") do print("python" .. rpm.expand("%python3_pkgversion")'
     ' .. "dist(" .. word:lower():gsub("[^%w%[%]]+", "-") .. ") ") end}'
 )
+_PLAIN = re.compile(r"(?:_with|[A-Za-z])\w* [\w.+~-]*", re.ASCII)
 _IDENTITY = ("eln", "centos", "almalinux", "rocky", "_isa", "_lib", "_sbindir", "python3_pkgversion")
 
 
-def ask_rpm(spec: SpecFile, build: Build) -> RpmFile:
+def ask_rpm(spec: SpecFile, build: Build, settings: Settings) -> RpmFile:
     """The host's rpm and macro files, told the build's chroot. This runs the spec's shell and Lua."""
+    # The user has agreed to run the spec, and not whatever a log says.
+    harmless = {
+        name: value for name, value in build.task.macros.items() if _PLAIN.fullmatch(f"{name} {value}")
+    }
+    build = replace(build, task=replace(build.task, macros=harmless | settings.macros))
     chroot, arch = target_of(build)
     expander = expander_for(build)
     table, doubts = expander.table, expander.doubts
@@ -35,6 +44,7 @@ def ask_rpm(spec: SpecFile, build: Build) -> RpmFile:
     if chroot:
         macros = identity_macros(chroot)
         macros |= {name: known[name].body if name in known else None for name in _IDENTITY}
+    macros["_sourcedir"] = str(settings.spec.resolve().parent if settings.spec else Path.cwd())
     fallbacks = {
         name if macro.options is None else f"{name}({macro.options})": macro.body or "%{nil}"
         for name, macro in known.items()
@@ -45,7 +55,7 @@ def ask_rpm(spec: SpecFile, build: Build) -> RpmFile:
     return rpmfile.evaluate_with_rpm(text, arch, macros | own_macros(build), fallbacks)
 
 
-def settle(spec: Spec, header: RpmFile) -> Spec:
+def settle(spec: Spec, header: RpmFile, origin: Literal["srpm", "rpm"], note: str | None) -> Spec:
     """`spec` with the header's answer to every question. The generated requirements are the log's to tell."""
     stated = [text for text in header.requires if text not in header.generated_requires]
     wanted = set(header.requires)
@@ -71,7 +81,8 @@ def settle(spec: Spec, header: RpmFile) -> Spec:
         version=nevra.version,
         release=nevra.release,
         requirements=tuple(settled),
-        notes=(),
+        notes=(note,) if note else (),
+        origin=origin,
         complete=True,
     )
 
@@ -98,7 +109,7 @@ def _has_better(found: Requirement, text: str, spec: Spec) -> bool:
 
 
 def _as_stated(text: str, found: Requirement) -> Requirement:
-    [stated] = parse_requirements(text)[:1]
+    stated = next(iter(parse_requirements(text)), found)
     if "%" in text:
         return replace(found, active=True, unknown_because="rpm left a macro in it unexpanded")
     return replace(

@@ -2,14 +2,16 @@
 
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from buildaudit import rpmfile
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build, SpecFile
 from buildaudit.model.settings import Settings
 from buildaudit.model.spec import MAX_SPEC_BYTES, Spec
 from buildaudit.model.units import size
+
+_HOST_NOTE = (
+    "rpm evaluated the spec with this machine's macro files: a macro that they lack counts as not set."
+)
 
 
 def read_spec_file(path: Path) -> SpecFile:
@@ -29,17 +31,19 @@ def spec_of(
     from buildaudit.spec.evaluate import evaluate_spec
     from buildaudit.spec.exact import ask_rpm, settle
 
+    settings = settings or Settings()
     packed = rpmfile.spec_in_srpm(srpm) if srpm and (not build.spec or rpmfile.has_bindings()) else None
     file = build.spec or packed
     if file is None:
         return None
     spec = evaluate_spec(file, build)
     if use_rpm:
-        return replace(settle(spec, ask_rpm(file, build)), origin="rpm")
+        return settle(spec, ask_rpm(file, build, settings), "rpm", _HOST_NOTE)
     if srpm and packed and packed.text == file.text:
         header = rpmfile.read_rpm(srpm)
-        if _was_made_for(header, build, settings or Settings()):
-            return replace(settle(spec, header), origin="srpm")
+        if _was_made_for(header, build, settings):
+            note = f"These are the BuildRequires that the SRPM was made with, for {header.built_for}."
+            return settle(spec, header, "srpm", None if build.built else note)
     return spec
 
 

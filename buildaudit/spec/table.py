@@ -8,12 +8,13 @@ from typing import NamedTuple
 from buildaudit.spec.doubts import Doubt, Doubts, Truth
 
 # Set only by the spec or on the command line, as are the arguments of a macro.
-_SWITCH = re.compile(r"_?with(?:out)?_\w+|bcond_override_default_\w+|\w*bootstrap\w*|\d+|-\w\*?|\*\*?|#")
+_SWITCH = re.compile(r"_with(?:out)?_\w+|bcond_override_default_\w+|\w*bootstrap\w*|\d+|-\w\*?|\*\*?|#")
 # A spec that defines one of these is usually standing in for a distribution that lacks it.
 _LOOKS_DISTRIBUTED = re.compile(
     r"_\w+|\w+_arches|(?:python\d?|py\d?|perl|php|pecl|pear|ruby|gem|lua|ghc|go|nodejs|tcl|qt\d|kf\d)_\w+"
 )
 _DEFINED_IN_SPEC = re.compile(r"""(?:\b(?:global|define|undefine)|\s-D)[ \t=]+['"]?(\w+)""")
+_BCOND = re.compile(r"bcond(?:_with|_without)?[ \t]+(\w+)")
 
 
 class Macro(NamedTuple):
@@ -37,7 +38,7 @@ class MacroTable:
 
     def adopt_names_of(self, spec: str) -> None:
         """A macro that the spec defines anywhere, even in a comment, is its own to leave undefined."""
-        names = set(_DEFINED_IN_SPEC.findall(spec))
+        names = {*_DEFINED_IN_SPEC.findall(spec), *(f"with_{name}" for name in _BCOND.findall(spec))}
         self._own = {name for name in names if not _LOOKS_DISTRIBUTED.fullmatch(name)}
 
     def get(self, name: str) -> Macro | None:
@@ -52,8 +53,10 @@ class MacroTable:
             return macro.there
         if name in self._absent:
             return self._absent[name]
-        if name in self._own or _SWITCH.fullmatch(name):
-            return self.unseen if self.unseen and name[0].isalpha() and "bcond" not in name else False
+        if _SWITCH.fullmatch(name):
+            return False
+        if name in self._own:
+            return self.unseen or False
         return Doubt(f"%{name} is defined neither in the spec nor among the known macros of the chroot")
 
     def define(self, name: str, body: str, options: str | None = None) -> None:

@@ -49,14 +49,23 @@ AS_RPM_DOES = {
     "undefine-pops": (f"%global v 1\n%global v 2\n%undefine v\n{BR} a%v", ["a1"]),
     "fallback": (f"%{{!?knob:%global knob 3}}\n{BR} a%{{knob}}", ["a3"]),
     "defined-in-comment": (f"#%global knob 1\n#%%global off 1\n{BR} a%{{?knob}}%{{?off}}", ["a1"]),
-    "arguments": (f"%define dep(v:) {BR} %1-devel%{{-v: >= %{{-v*}}}}\n%dep -v 2 a\n%dep b", ["a-devel >= 2", "b-devel"]),
+    "arguments": (
+        f"%define dep(v:) {BR} %1-devel%{{-v: >= %{{-v*}}}}\n%dep -v 2 a\n%dep b",
+        ["a-devel >= 2", "b-devel"],
+    ),
     "local-define": (f"%define f() %{{define inner 1}}\n%f\n{BR} a%{{?inner}}", ["a"]),
-    "if-in-macro": (f"%define deps \\\n%if 0\\\n{BR} a\\\n%else\\\n{BR} b\\\n%endif\\\n%{{nil}}\n%deps", ["b"]),
+    "if-in-macro": (
+        f"%define deps \\\n%if 0\\\n{BR} a\\\n%else\\\n{BR} b\\\n%endif\\\n%{{nil}}\n%deps",
+        ["b"],
+    ),
     "shrink": (f"{BR} %{{shrink:\n  a\n  b >= 1\n}}", ["a", "b >= 1"]),
     "dnl": (f"%dnl {BR} a\n{BR} b", ["b"]),
-    "subpackage": (f"%description\n{BR} prose\n%package sub\nSummary: S\n{BR} a\n%description sub\n%end", ["a"]),
+    "subpackage": (
+        f"%description\n{BR} prose\n%package sub\nSummary: S\n{BR} a\n%description sub\n%end",
+        ["a"],
+    ),
     "isa": (f"{BR} a%{{?_isa}}", ["a(x86-64)"]),
-}  # fmt: skip
+}
 
 
 def whole(body):
@@ -106,6 +115,11 @@ def test_a_languages_arches():
     assert in_force(text, "fedora-43-i386") == ["b?"]
 
 
+def test_a_switch_that_the_distribution_sets():
+    text = spec_text(when("%{with ghc_prof}"))
+    assert (in_force(text), in_force(text, "epel-9-x86_64")) == (["yes"], ["yes?"])
+
+
 def test_gometa_brings_its_macros():
     assert in_force("%gometa -L -f\n" + spec_text(f"{BR} a")) == ["go-rpm-macros", "a"]
 
@@ -121,6 +135,7 @@ UNKNOWNS = {
     "shell": (when("%(echo 1)"), ["yes?"]),
     "lua": (when("%{lua:print(0)}"), ["yes?"]),
     "macro-not-shipped": (when("0%{?zig_feature}"), ["yes?"]),
+    "switch-never-declared": (when("%{with zig_docs}"), ["yes?"]),
     "defined-test": (when("%{undefined zig_arches}"), ["yes?"]),
     "arch-list-not-shipped": (f"%ifarch %{{zig_arches}}\n{BR} a\n%else\n{BR} b\n%endif", ["a?", "b?"]),
     "arch-named-beside-unknown": (f"%ifnarch %{{zig_arches}} x86_64\n{BR} a\n%endif", []),
@@ -133,15 +148,24 @@ UNKNOWNS = {
     "undefined-under-unknown": ("%global n 1\n%if %(true)\n%undefine n\n%endif\n" + when("0%{?n}"), ["yes?"]),
     "bcond-default": ("%bcond x %[%(true)]\n" + when("%{with x}"), ["yes?"]),
     "constraint": (f"{BR} a >= %(echo 1, 2) b", ["a >= %(echo 1, 2)?", "b"]),
-    "guard": (f"%{{?zig_feature:{BR} a b}}\n{BR} c %{{?zig_feature:d >= 1}} e", ["a?", "b?", "c", "d >= 1?", "e"]),
+    "guard": (
+        f"%{{?zig_feature:{BR} a b}}\n{BR} c %{{?zig_feature:d >= 1}} e",
+        ["a?", "b?", "c", "d >= 1?", "e"],
+    ),
     "part-of-a-name": (f"{BR} a%{{?zig_feature:-b}}", ["a%{?}-b?"]),
     "set-by-lua": ('%global n 0\n%{lua:rpm.define("n 1")}\n' + when("%n"), ["yes?"]),
-    "after-include": ("%include x.inc\n%bcond a 0\n" + when("%{with a}", "a") + when("%{with b}", "b"), ["b?"]),
-    "stand-in-for-distribution": (f"%{{!?_httpd_mmn:%global _httpd_mmn 0}}\n{BR} a = %_httpd_mmn", ["a = %{_httpd_mmn}?"]),
+    "after-include": (
+        "%include x.inc\n%bcond a 0\n" + when("%{with a}", "a") + when("%{with b}", "b"),
+        ["b?"],
+    ),
+    "stand-in-for-distribution": (
+        f"%{{!?_httpd_mmn:%global _httpd_mmn 0}}\n{BR} a = %_httpd_mmn",
+        ["a = %{_httpd_mmn}?"],
+    ),
     "bare-word": (when("x86_64 == x86_64"), ["yes?"]),
     "gsub-with-a-real-pattern": (f"{BR} a%{{gsub aaa (a*)*b c}}", ["a%{gsub aaa (a*)*b c}?"]),
     "other-distribution-is-false": (when("0%{?suse_version} || 0%{?flatpak} || 0%{?perl_bootstrap}"), []),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("case", UNKNOWNS)
@@ -190,7 +214,8 @@ def test_unknown_macros_in_scripts_do_not_matter():
 
 
 def test_lines_and_conditions_are_kept():
-    body = f"%global long a\\\nb\n%if 0%{{?rhel}}\n{BR} %{{name}}-el\n%else\n%{{?_with_x:{BR} x >= 1}}\n{BR} y\n%endif"
+    body = f"%global long a\\\nb\n%if 0%{{?rhel}}\n{BR} %{{name}}-el\n"
+    body += f"%else\n%{{?_with_x:{BR} x >= 1}}\n{BR} y\n%endif"
     found = [
         (r.text, r.constraint, r.line, r.condition, r.active) for r in evaluated(spec_text(body)).requirements
     ]

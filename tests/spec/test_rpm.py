@@ -141,6 +141,23 @@ def test_rpm_is_told_the_chroot_and_forgets_it():
 
 
 @pytest.mark.usefixtures("top")
+def test_rpm_runs_no_macro_of_a_log(tmp_path):
+    task = Task(macros={"a": f"%(touch {tmp_path}/ran)", "b": "2", "c": "%(echo 3)"})
+    build = Build(task=task, spec=SpecFile("demo.spec", spec_text("BuildRequires: x%{?a}%{b}%{c}")))
+    spec = spec_of(build, settings=Settings(macros={"c": "%(echo 3)"}), use_rpm=True)
+    assert [each.text for each in spec.requirements if each.active] == ["x23"]
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.usefixtures("top")
+def test_rpm_finds_an_include_beside_the_spec(tmp_path):
+    (tmp_path / "deps.inc").write_text("BuildRequires: included\n")
+    build = Build(spec=SpecFile("demo.spec", spec_text("Source1: deps.inc\n%include %{SOURCE1}")))
+    spec = spec_of(build, settings=Settings(spec=tmp_path / "demo.spec"), use_rpm=True)
+    assert summary(spec) == [("included", None, True)]
+
+
+@pytest.mark.usefixtures("top")
 def test_rpms_complaint_is_passed_on():
     with pytest.raises(BuildauditError, match=r"rpm cannot evaluate demo\.spec.*Unknown tag: Colour"):
         spec_of(Build(spec=SpecFile("demo.spec", spec_text("Colour: red"))), use_rpm=True)
