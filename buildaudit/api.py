@@ -46,7 +46,9 @@ def audit(source: _Reference, settings: Settings = _DEFAULTS) -> Audit:
 
 
 def diff(old: _Reference, new: _Reference, settings: Settings = _DEFAULTS) -> Diff:
-    return diff_sources(load_source(os.fspath(old), settings), load_source(os.fspath(new), settings))
+    return diff_sources(
+        load_source(os.fspath(old), settings), load_source(os.fspath(new), settings), settings
+    )
 
 
 def write_kit(source: _Reference, out: _Reference, settings: Settings = _DEFAULTS) -> list[str]:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load_logged
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load_logged, settings_from
 from buildaudit.cli.output import add_output_options, emit
 from buildaudit.diff.run import diff_sources
 from buildaudit.errors import BuildauditError
@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    diff = diff_sources(*_both_builds(args))
+    diff = diff_sources(*_both_builds(args), settings_from(args))
     emit(args, diff, lambda: diff_report(diff))
     return int(args.exit_code and diff.differs)
 

@@ -4,19 +4,20 @@ from msgspec.structs import replace
 
 from buildaudit.diff.compare import diff_builds
 from buildaudit.diff.result import Diff
+from buildaudit.model.settings import Settings
 from buildaudit.sources.source import Source
 
 
-def diff_sources(old: Source, new: Source) -> Diff:
+def diff_sources(old: Source, new: Source, settings: Settings) -> Diff:
+    """`settings` are the user's own: a remote source alone is no reason to download file lists."""
     diff = diff_builds(old.build, new.build)
-    settings = new.settings
     # Metadata only sharpens the ranking, so it is not worth a download unless there is something to rank.
     worth_loading = diff.failure_changed and len(diff.groups) > 1
     if not (worth_loading and (settings.online or settings.only_repos or settings.added_repos)):
         return diff
     from buildaudit.repo.graph import load_graph
 
-    graph = load_graph(new.build, settings, ())
+    graph = load_graph(new.build, new.settings, ())
     if graph is None:
         return diff
     diff = diff_builds(old.build, new.build, graph)

@@ -14,6 +14,7 @@ from buildaudit.model.package import Package
 _STEP_POINTS: dict[Step, int] = {"major": 22, "minor": 14, "patch": 8, "release": 2, "dist": 0, "none": 0}
 _OWNS_THE_FILE = 80
 _NAMED_IN_THE_ERROR = 60
+_INVOLVED_IN_THE_ERROR = 45
 _NAMED_NEAR_THE_ERROR = 32
 _FAILING_COMMAND = 30
 _DIRECT = 18
@@ -42,7 +43,8 @@ class ErrorText:
         self._own_name = failed.name
         self.lines = self._foreign("\n".join(piece.text for piece in evidence))
         self.context = self._foreign("\n".join(line for e in evidence for line in (*e.before, *e.after)))
-        self.whole = f"{self.lines}\n{self.context}"
+        self.involved = "\n".join(failed.failure.involved if failed.failure else ())
+        self.whole = f"{self.lines}\n{self.involved}\n{self.context}"
 
     def _foreign(self, text: str) -> str:
         text = _BUILD_FOLDER.sub("", text)
@@ -123,6 +125,8 @@ class PackageRanking:
                 yield _OWNS_THE_FILE, f"owns {path}, which the error names"
             elif word := mention_of(name, self._error.lines):
                 yield _NAMED_IN_THE_ERROR, f"the error names {word}"
+            elif word := mention_of(name, self._error.involved):
+                yield _INVOLVED_IN_THE_ERROR, f"the error involves {word}"
             elif word := mention_of(name, self._error.context):
                 yield _NAMED_NEAR_THE_ERROR, f"{word} is named next to the error"
             if tool := tool_of(name, failure, self._error.whole):
