@@ -6,6 +6,7 @@ import re
 from buildaudit.spec import expressions, grammar
 from buildaudit.spec.doubts import Doubt, Doubts, Truth, both, either, opposite
 from buildaudit.spec.grammar import Call
+from buildaudit.spec.idioms import shell_result
 from buildaudit.spec.syntax import closing, line_end, next_call
 from buildaudit.spec.table import Macro, MacroTable
 
@@ -109,7 +110,8 @@ class Expander:
         if written[1] in "{([" and closing(written, 1) is None:
             return self._unknown("a bracket is not closed", written), end
         if written[1] == "(":
-            return self._unknown("it runs a shell command", written), end
+            result = shell_result(self.expand(written[2:-1])) if "cut" in written else None
+            return self._unknown("it runs a shell command", written) if result is None else result, end
         if written[1] == "[":
             return self._text_of(self.calculate(written[2:-1], lazily=True), written), end
         call = grammar.parse_call(written)
@@ -240,7 +242,7 @@ class Expander:
             return grammar.apply_function(name, [text]) or ""
         words = self._split(call, text)
         if name in _SWITCHES and words and not self.doubts.first(words[0]):
-            return self._declare_switch(words[0], _SWITCHES[name] or " ".join(words[1:]))
+            return self._declare_switch(words[0], _SWITCHES[name] or "".join(words[1:2]))
         if name == "__for_each" and words:
             return " ".join(self._value_of(Call(words[0], after_colon=word), written) for word in words[1:])
         if doubt := self.doubts.first(text):

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from buildaudit.spec.doubts import Doubt, Doubts, Truth
 
-# Set only by the spec or on the command line, as are the arguments of a macro.
-_SWITCH = re.compile(r"_with(?:out)?_\w+|bcond_override_default_\w+|\w*bootstrap\w*|\d+|-\w\*?|\*\*?|#")
+# No other name can be defined: `%bcond a-b 1` is off in rpm.
+_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+# Set only by the spec or on the command line.
+_SWITCH = re.compile(r"_with(?:out)?_\w+|bcond_override_default_\w+|\w*bootstrap\w*")
 # A spec that defines one of these is usually standing in for a distribution that lacks it.
 _LOOKS_DISTRIBUTED = re.compile(
     r"_\w+|\w+_arches|(?:python\d?|py\d?|perl|php|pecl|pear|ruby|gem|lua|ghc|go|nodejs|tcl|qt\d|kf\d)_\w+"
@@ -53,7 +55,7 @@ class MacroTable:
             return macro.there
         if name in self._absent:
             return self._absent[name]
-        if _SWITCH.fullmatch(name):
+        if _SWITCH.fullmatch(name) or not _NAME.fullmatch(name):
             return False
         if name in self._own:
             return self.unseen or False
@@ -63,7 +65,7 @@ class MacroTable:
         macro = Macro(body, options)
         if isinstance(self.certainty, Doubt) and macro != self.get(name):
             macro = self._unsure(name, self.certainty, options, self.is_defined(name) is True)
-        if self.certainty is not False:
+        if self.certainty is not False and _NAME.fullmatch(name):
             self._stacks.setdefault(name, []).append(macro)
 
     def undefine(self, name: str) -> None:

@@ -45,7 +45,7 @@ def read_policy(path: Path) -> Policy:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BuildauditError(
             f"{path}{line}: not valid YAML: {error.problem}",
-            "Indent with spaces, and quote a value that starts with * or % or holds `: `.",
+            "Use plain spaces, no tabs, and quote a value that starts with * or % or holds `: `.",
         ) from error
     except yaml.YAMLError as error:
         raise BuildauditError(f"{path} is not plain UTF-8 text", "Save it as UTF-8.") from error
