@@ -21,7 +21,7 @@ _SAME_ARCH = {"amd64": "x86_64", "arm64": "aarch64", "sbsa": "aarch64", "i686": 
 # What %cmake and %configure pass to every project, whether or not it knows them.
 _PASSED_BY_MACROS = re.compile(
     r"CMAKE_(?:\w+_FLAGS\w*?_(?:RELEASE|RELWITHDEBINFO)|INSTALL_\w+|(?:C|CXX|Fortran)_FLAGS|\w+_LINKER_FLAGS"
-    r"|SKIP_\w*RPATH|COLOR_MAKEFILE|EXPORT_NO_PACKAGE_REGISTRY|MODULES_INSTALL_DIR|POLICY_VERSION_MINIMUM)"
+    r"|SKIP_\w*RPATH|\w+_MAKEFILE|EXPORT_NO_PACKAGE_REGISTRY|MODULES_INSTALL_DIR|POLICY_VERSION_MINIMUM)"
     r"|\w+_INSTALL_DIR|SHARE_INSTALL_PREFIX|LIB_SUFFIX|BUILD_(?:SHARED|STATIC)_LIBS|KDE_\w+"
     r"|--disable-(?:dependency-tracking|silent-rules|static)|--runstatedir"
 )
@@ -36,7 +36,7 @@ def about_build(build: Build, graph: "Graph | None") -> Iterator[Finding]:
         message = f"{ours.name} {ours.evr} from {ours.repo} hides {theirs.evr} from {theirs.repo}."
         yield finding("shadowed", message, [ours.name])
     if weak := sorted({package.name for package in build.packages if package.weak}):
-        message = f"{listed(weak)} came as weak dependencies, which Koji does not install."
+        message = f"{listed(weak)} came only through Recommends or Supplements, which Koji ignores."
         yield finding("weak-dependency", message, weak)
     if build.outcome == "success" and (count := build.activity.test_totals.get("fail")):
         failed = [test.name for test in build.activity.tests if test.result == "fail"]
@@ -52,16 +52,16 @@ def _foreign_repos(build: Build) -> Iterator[Finding]:
     urls = {repo.id: repo.baseurl or "" for repo in build.task.repos}
     by_repo = defaultdict(list)
     for package in build.packages:
-        # A repo that also holds packages of the build's own arch is only oddly named.
         by_repo[package.repo or ""].append(package)
     for repo, packages in by_repo.items():
         named = _ARCH_IN_REPO.findall(urls.get(repo) or repo)
         arches = {_SAME_ARCH.get(arch, arch) for arch in named}
+        # A repo that gave packages of the build's own arch is only oddly named.
         is_native = any(package.arch == build.arch for package in packages)
         if arches and not is_native and _SAME_ARCH.get(build.arch or "", build.arch) not in arches:
             names = sorted(package.name for package in packages)
-            message = f"{listed(names)} came from a repo for {named[-1]} into this {build.arch} build."
-            yield finding("foreign-arch-repo", message, [*names, repo])
+            message = f"{listed(names, 2)} came from a repo for {named[-1]} into this {build.arch} build."
+            yield finding("foreign-arch-repo", message, names)
 
 
 def _release_mismatches(build: Build) -> Iterator[Finding]:
@@ -73,7 +73,7 @@ def _release_mismatches(build: Build) -> Iterator[Finding]:
         library = next(filter(None, siblings), None)
         if library and _are_of_different_builds(devel, library):
             message = f"{devel.name} {_origin(devel)} sits on {library.name} {_origin(library)}."
-            yield finding("release-mismatch", message, [devel.name, library.name])
+            yield finding("release-mismatch", message, [devel.name])
 
 
 def _are_of_different_builds(devel: Package, library: Package) -> bool:
@@ -89,6 +89,7 @@ def _origin(package: Package) -> str:
 
 def _incidents(build: Build) -> Iterator[Finding]:
     downloads: dict[str | None, list[Incident]] = defaultdict(list)
+    masked = defaultdict(list)
     ignored = []
     for incident in build.activity.incidents:
         program = incident.subject.partition(" ")[0].rpartition("/")[2]
@@ -97,10 +98,14 @@ def _incidents(build: Build) -> Iterator[Finding]:
         elif incident.kind == "ignored-options":
             ignored.append(incident)
         else:
-            message = f"`{program}` failed in {incident.phase}, and the failure was masked."
-            yield finding("masked-failure", message, [program], evidence=[incident.evidence])
+            masked[program, incident.phase].append(incident.evidence)
+    for (program, phase), evidence in masked.items():
+        times = f" {len(evidence)} times" if len(evidence) > 1 else ""
+        message = f"`{program}` failed{times} in {phase}, and the failure was masked."
+        yield finding("masked-failure", message, [program], evidence=evidence)
     for phase, incidents in downloads.items():
-        program = " ".join(incidents[0].subject.rpartition("bin/")[2].split()[:2])
+        path, action, *_ = incidents[0].subject.split()
+        program = path.rpartition("/")[2] + (f" {action}" if action.isalpha() else "")
         message = f"{phase} downloads with `{program}`, so the SRPM alone cannot reproduce the build."
         yield finding(
             "network-in-build", message, [phase or ""], evidence=(each.evidence for each in incidents)
@@ -112,4 +117,4 @@ def _incidents(build: Build) -> Iterator[Finding]:
             what = counted(len(options), "variable" if is_cmake else "option")
             among = ", among them" if len(own) < len(options) else ":"
             message = f"{'CMake' if is_cmake else 'configure'} ignored {what}{among} {listed(own)}."
-            yield finding("ignored-option", message, options, evidence=[incident.evidence])
+            yield finding("ignored-option", message, own, evidence=[incident.evidence])

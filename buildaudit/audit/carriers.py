@@ -21,7 +21,13 @@ def spare_carriers(
     usage: Usage,
     graph: "Graph | None",
 ) -> list[Judgement]:
-    pulled_in = {package.name for package in build.packages if package.stage != "base" and not package.direct}
+    pulled_in = {
+        package.name
+        for package in build.packages
+        if package.stage != "base"
+        and not package.direct
+        and any(trace.kind in ("command", "soname") for trace in usage.uses.get(package.name, ()))
+    }
 
     def first_used(packages: Iterable[str]) -> str | None:
         return next((name for name in packages if usage.uses.get(name)), None)

@@ -6,10 +6,10 @@ from buildaudit.audit.result import Finding, Severity
 from buildaudit.model.evidence import Evidence
 
 CODES: dict[str, Severity] = {
+    "network-in-build": "error",
     "not-installed": "warning",
     "undeclared": "warning",
     "no-evidence": "warning",
-    "network-in-build": "warning",
     "foreign-arch-repo": "warning",
     "release-mismatch": "warning",
     "shadowed": "warning",
@@ -33,10 +33,11 @@ def finding(
     *,
     line: int | None = None,
     evidence: Iterable[Evidence] = (),
+    severity: Severity | None = None,
 ) -> Finding:
     return Finding(
         code=code,
-        severity=CODES[code],
+        severity=severity or CODES[code],
         message=message,
         subjects=tuple(subjects),
         line=line,

@@ -28,6 +28,7 @@ dejagnu: runtest
 desktop-file-utils: desktop-file-install desktop-file-validate desktop-file-edit
 dos2unix: unix2dos
 emacs-nw emacs-nox: emacs
+fdupes: fdupes*
 flex: lex
 gcc: cc gcc-ar gcov
 gcc-c++: g++ c++
@@ -65,6 +66,8 @@ ocaml-findlib: ocamlfind
 perl-generators: perl.req
 perl-interpreter perl-devel: perl
 perl-podlators: pod2man pod2text
+p7zip p7zip-plugins 7zip: 7za 7z
+php-devel: phpize
 pkgconfig pkgconf pkgconf-pkg-config: pkg-config pkgconf
 protobuf-compiler: protoc
 python-devel python-unversioned-command: python
@@ -73,7 +76,7 @@ python3-devel python3-rpm-macros: python3
 python-docutils: rst2*
 python-sphinx: sphinx-*
 qt5-qtbase-devel qt6-qtbase-devel: qmake* moc uic rcc
-qt5-linguist qt6-linguist qt6-qttools-devel: lrelease*
+qt5-linguist qt6-linguist qt5-qttools-devel qt6-qttools-devel: lrelease*
 ruby-devel: ruby gem
 rubygems rubygems-devel ruby: gem
 rubygem-bundler: bundle
@@ -126,6 +129,7 @@ ImageMagick: Magick*
 java-openjdk: jni jvm
 kernel: linux
 krb5: gssapi* k5crypto kadm5*
+libcap: capability.h
 libcom_err: com_err
 libedit: histedit editline
 libglvnd mesa-libGL: GL GLX OpenGL
@@ -133,7 +137,6 @@ libglvnd-egl mesa-libEGL: EGL
 libicu: icu*
 libjpeg-turbo: jpeglib turbojpeg
 libpq postgresql postgresql-server: pq postgresql
-libselinux: selinux
 libtool-ltdl: ltdl
 libusb1 libusbx: usb
 libxcrypt: crypt
@@ -149,6 +152,7 @@ openblas: blas lapack
 openldap: ldap lber ldap_r
 openmpi mpich: mpi
 openssl libopenssl libressl: ssl crypto openssl
+pam: pam_appl pam_misc pam_modules
 pcsc-lite: pcsclite
 pulseaudio-libs: pulse pulse-*
 qt5-qtbase: Qt5 Qt5Core Qt5Gui Qt5Widgets Qt5Network Qt5DBus Qt5Sql Qt5Xml Qt5Test Qt5Concurrent Qt5OpenGL
@@ -199,7 +203,8 @@ zlib-static: zlib-ng-compat-static
 
 # What a package brings by its nature, so that listing it is as good as listing those.
 COVERS = _table("""
-gcc clang: binutils glibc-devel glibc-headers glibc-headers-x86 kernel-headers libxcrypt-devel cpp
+clang: libstdc++-devel binutils glibc-devel glibc-headers kernel-headers libxcrypt-devel
+gcc: binutils glibc-devel glibc-headers glibc-headers-x86 kernel-headers libxcrypt-devel cpp
 gcc-c++ gcc-gfortran: gcc libstdc++-devel binutils glibc-devel glibc-headers kernel-headers cpp
 automake: autoconf
 libtool: autoconf automake
@@ -216,29 +221,35 @@ golang go-rpm-macros: golang golang-bin
 RUNS_SILENTLY = _table("""
 autoreconf autoconf: autoconf automake libtoolize autopoint intltoolize gtkdocize m4 perl
 meson: ninja python3
+rpmuncompress: 7za lrzip lz4 lzip lzma unzip xz zstd
 doxygen sphinx-build: dot pdflatex
 xmlto a2x: xsltproc
 cargo go cabal stack ghc dune bazel gradle mvn xmvn ant npm yarn node gem rake mix rebar3 scons: *
 """)
 
 # These announce themselves whenever they do any work.
-LOUD = _words("cmake meson doxygen sphinx-build pytest pdflatex cython")
+LOUD = _words("cmake meson doxygen sphinx-build pytest pdflatex")
+# These load C libraries by name, through the type data that a library's package holds.
+INTROSPECTORS = _words("python3-gobject python3-gobject-base pygobject3 pygobject3-base gjs")
 COMPILERS = _words("gcc cc g++ c++ clang clang++ gfortran rustc ldc2 ghc javac go nvcc")
 
 # Build systems and scripts call these for small jobs, unseen.
 HELPERS = _words("""
-git perl python python2 python3 pkg-config msgfmt m4 ar which hostname ccache ld.lld mold
+git perl python python2 python3 pkg-config msgfmt m4 ar which hostname ccache ld.lld mold marshalparser
 """)
 
-# Of the shell and the packages of every base buildroot.
+# Packages of such names hold programs of other names.
+COLLECTIONS = ("tools", "utils", "-bin", "-common", "-core", "-extra", "-extras", "-scripts", "-clients")
+
+# Of the shell, or of packages that a base buildroot may have.
 BASIC_COMMANDS = _words("""
-. : [ alias awk basename bash break bzip2 case cat cd chmod chown cmp command continue cp cpio cut date
-declare diff dirname du echo egrep env eval exec exit export expr false fgrep file find for gawk getconf
-grep gunzip gzip head iconv id install ldconfig ldd ln local ls mkdir mktemp md5sum mv nice nproc patch popd
-printf pushd pwd read readlink realpath return rm rmdir rpm sed seq set sh sha256sum sha512sum shift shopt
-sleep sort source stat strip tail tar tee test time timeout touch tr trap true type ulimit umask uname uniq
-unset unzip wait wc which xargs xz zcat zip zstd jobs find-debuginfo add-determinism add-det linkdupes
-perl.req
+. : [ add-det add-determinism alias ar as awk basename bash break bzip2 c++ case cat cc cd chmod chown cmp
+command continue cp cpio cut date dd declare diff dirname du echo egrep env eval exec exit export expr false
+fgrep file find find-debuginfo for g++ gawk gcc getconf grep gunzip gzip head iconv id install jobs ld
+ldconfig ldd linkdupes ln local ls make md5sum mkdir mktemp mt mv nice nm nproc objdump patch pkg-config
+popd printf pushd pwd ranlib read readlink realpath return rm rmdir rpm sed seq set setarch sh sha256sum
+sha512sum shift shopt sleep sort source stat strip tail tar tee test time timeout touch tr trap true type
+ulimit umask uname uniq unset unzip wait wc which xargs xz zcat zip zstd perl.req
 """)
 
 # The C library and the compilers' own.
@@ -262,7 +273,7 @@ TRACELESS = (
         "docbook-style-xsl",
     ),
     (
-        r".*-(?:static|headers?|source|src)(?:-.*)?|(?:boost|eigen3|json|nlohmann.json|rapidjson|catch\d?|doctest"
+        r".*-(?:static|headers?|private|source|src)(?:-.*)?|(?:boost|eigen3|json|nlohmann.json|rapidjson|catch\d?|doctest"
         r"|glm|cereal|asio|cli11|cxxopts|range-v3|utf8cpp|stb.*|uthash|pybind11|valgrind|systemtap-sdt|kernel"
         r"|glibc|libstdc\+\+|gcc|xorg-x11-proto|xorg-x11-xtrans|gettext|flex|bison)-dev(?:el)?(?:32)?",
         "headers and static libraries leave no trace in the result's Requires",

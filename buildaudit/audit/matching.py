@@ -1,5 +1,6 @@
 """Which packages satisfied each requirement, and which were asked for by none."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph
 
 Group = Literal["requirements", "generated", "undeclared"]
+_CONDITION = re.compile(r" (?:if|unless) (.+?)(?: else |\)$)")
 
 
 class Match(Record):
@@ -27,7 +29,7 @@ class Match(Record):
     @property
     def holders(self) -> list[str]:
         """The names under which its use may show: its packages' and its own."""
-        own = map(names.without_isa, names_in(self.requirement.name))
+        own = _wanted(self.requirement.name)
         is_rich = self.requirement.name.startswith("(")
         found = [package.name for package in self.packages]
         return found if is_rich and found else list(dict.fromkeys([*found, *own]))
@@ -59,6 +61,11 @@ def match_all(build: Build, spec: Spec | None, graph: "Graph | None") -> list[Ma
     return matches
 
 
+def was_refused(requirement: Requirement, build: Build) -> bool:
+    missing = build.failure.dependencies if build.failure else ()
+    return requirement.text in missing or requirement.name in missing
+
+
 class _Matcher:
     def __init__(self, build: Build, graph: "Graph | None") -> None:
         self._build, self._graph = build, graph
@@ -82,7 +89,7 @@ class _Matcher:
             found = self._graph.providers(requirement.name if "%" in requirement.text else requirement.text)
             if found or self._graph.is_exact:
                 return found
-        guesses = (self._guess(names.without_isa(name)) for name in names_in(requirement.name))
+        guesses = map(self._guess, _wanted(requirement.name))
         return tuple(package for name in dict.fromkeys(guesses) if name for package in self.by_name[name])
 
     def _guess(self, name: str) -> str | None:
@@ -108,13 +115,12 @@ class _Matcher:
             return "in-base" if all(package.stage == "base" for package in packages) else "installed"
         if requirement.name in build.already_installed:
             return "in-base"
-        missed = build.failure.dependencies if build.failure else ()
-        if requirement.text in missed or requirement.name in missed:
+        if was_refused(requirement, build):
             return "not-installed"
         if requirement.unknown_because:
             return "unknown"
         if graph and graph.resolved:
-            return "not-installed" if graph.is_exact and requirement.text in graph.unresolved else "unknown"
+            return "not-installed" if requirement.text in graph.unresolved else "unknown"
         # A build that died before or while installing lacks every requirement, through no fault of theirs.
         installed = build.activity.commands or any(package.stage == "static" for package in build.packages)
         if not (build.packages_complete and installed):
@@ -122,6 +128,12 @@ class _Matcher:
         if graph and graph.is_exact:
             return "unknown" if graph.is_met(requirement.text) else "not-installed"
         return "unknown" if names.is_virtual(names.without_isa(requirement.name)) else "not-installed"
+
+
+def _wanted(dependency: str) -> list[str]:
+    """The names that could satisfy it: in `(a if b)`, that is not `b`."""
+    conditions = {name for operand in _CONDITION.findall(dependency) for name in names_in(operand)}
+    return [names.without_isa(name) for name in names_in(dependency) if name not in conditions]
 
 
 def _identities(name: str) -> Iterator[tuple[names.Space, names.Key]]:

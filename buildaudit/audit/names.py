@@ -8,7 +8,7 @@ from buildaudit.model.record import Record
 
 Space = Literal["program", "library", "python", "perl", "ruby", "crate", "go"]
 
-_DEVEL = re.compile(r"-(?:devel|dev|static|headers)(?:32|-32bit)?(?:-.*)?$")
+_DEVEL = re.compile(r"-(?:devel|dev|static|headers)(?:32|-32bit)?(?:-(?!docs?$).*)?$")
 _ISA = re.compile(r"\((?:x86|aarch|ppc|s390|armv\w+|riscv)-\d\d\)$")
 _VERSIONED = re.compile(r"(.*?[a-z+])[-_.]?(\d+)[\d._-]*")
 
@@ -26,7 +26,7 @@ MODULES: tuple[tuple[Space, str, str], ...] = (
     ("go", r"golang-(.+)-devel", "golang-x-sys-devel"),
 )
 _OTHER_MODULES = re.compile(
-    r"(?:mvn|npm|ocaml|R|php-composer|php-pear|osgi)\(|(?:ghc|ocaml|nodejs|R|php|lua)-"
+    r"(?:mvn|npm|ocaml|R|php-composer|php-pear|osgi)\(|(?:ghc|ocaml|nodejs|R|php|lua|erlang|mingw\d+)-"
 )
 
 

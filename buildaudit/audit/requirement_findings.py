@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from buildaudit.audit import knowledge, names
 from buildaudit.audit.codes import finding, listed
-from buildaudit.audit.matching import Match
-from buildaudit.audit.result import AuditedRequirement, Finding
+from buildaudit.audit.matching import Match, was_refused
+from buildaudit.audit.result import AuditedRequirement, Finding, Severity
 from buildaudit.audit.usage import Usage
 from buildaudit.audit.verdicts import describe
 from buildaudit.model.build import Build
@@ -15,20 +15,27 @@ from buildaudit.model.spec import Requirement, Spec
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph
 
+_TOOLS = {"cmake": "CMake", "meson": "Meson", "configure": "configure"}
+
 
 def about_one(
-    match: Match, audited: AuditedRequirement, usage: Usage, spec: Spec | None, graph: "Graph | None"
+    match: Match,
+    audited: AuditedRequirement,
+    build: Build,
+    usage: Usage,
+    spec: Spec | None,
+    graph: "Graph | None",
 ) -> Iterator[Finding]:
     requirement = match.requirement
     text, line = requirement.text, requirement.line
-    subjects = dict.fromkeys([requirement.name, *audited.packages])
+    subjects = [requirement.name]
     if match.group == "generated":
         return
     if match.group == "undeclared" and spec and spec.complete:
         message = f"The build asked for {text}, which {spec.file} does not declare."
         yield finding("undeclared", message, subjects)
     if match.status == "not-installed":
-        yield finding("not-installed", _why_not_installed(requirement, graph), subjects, line=line)
+        yield _not_installed(requirement, build, graph)
     if match.status == "in-base":
         yield finding("in-base", f"{text} is already in the base buildroot.", subjects, line=line)
     if requirement.unknown_because:
@@ -43,14 +50,20 @@ def about_one(
         yield finding("not-found", message, subjects, line=line, evidence=[probe.evidence])
 
 
-_TOOLS = {"cmake": "CMake", "meson": "Meson", "configure": "configure"}
-
-
-def _why_not_installed(requirement: Requirement, graph: "Graph | None") -> str:
-    if graph and (problem := graph.unresolved.get(requirement.text)):
-        return f"{requirement.text} cannot be installed: {problem.rstrip('.')}."
-    caveat = "" if graph and graph.is_exact else " by that name"
-    return f"{requirement.text} is declared, and no package{caveat} was installed for it."
+def _not_installed(requirement: Requirement, build: Build, graph: "Graph | None") -> Finding:
+    text = requirement.text
+    severity: Severity = "error"
+    if graph and (problem := graph.unresolved.get(text)):
+        severity = "warning"
+        message = f"{text} cannot be installed from the repos that were read: {problem.rstrip('.')}."
+    elif was_refused(requirement, build):
+        message = f"{text} could not be installed, which failed the build."
+    elif graph and graph.is_exact:
+        message = f"{text} is declared, and no installed package satisfies it."
+    else:
+        severity = "warning"
+        message = f"{text} is declared, and no package of that name was installed. Another may provide it."
+    return finding("not-installed", message, [requirement.name], line=requirement.line, severity=severity)
 
 
 def duplicates(matches: Sequence[Match]) -> Iterator[Finding]:
@@ -69,7 +82,7 @@ def duplicates(matches: Sequence[Match]) -> Iterator[Finding]:
         if names.is_devel(requirement.name) and names.is_virtual(requirement.name) and match.packages:
             for other in first.get(match.packages[0].name, ())[:1]:
                 message = f"{other.text} is also declared as {requirement.text}{_on_line(requirement)}."
-                yield finding("duplicate", message, [other.name, requirement.name], line=other.line)
+                yield finding("duplicate", message, [other.name], line=other.line)
 
 
 def _is_range(one: Requirement, other: Requirement) -> bool:
@@ -81,7 +94,7 @@ def _on_line(requirement: Requirement) -> str:
 
 
 def transitives(
-    build: Build, matches: Sequence[Match], usage: Usage, graph: "Graph | None"
+    build: Build, matches: Sequence[Match], usage: Usage, graph: "Graph | None", *, has_candidates: bool
 ) -> Iterator[Finding]:
     asked = {holder for match in matches for holder in match.holders}
     covered = {name for holder in asked for name in knowledge.COVERS.get(names.plain(holder), ())}
@@ -103,8 +116,9 @@ def transitives(
         if traces:
             explained.update((trace.kind, trace.name) for trace in traces)
             routes = [chain.requirement for chain in graph.chains(name) if chain.requirement] if graph else []
+            another = "another package" + (", perhaps a candidate" if has_candidates else "")
             message = (
                 f"{name} is used ({describe(traces[0])}) but only arrives through "
-                f"{listed(routes, 3) or 'another package'}. Add: BuildRequires: {name}"
+                f"{listed(routes, 3) or another}. Add: BuildRequires: {name}"
             )
             yield finding("transitive", message, [name], evidence=[traces[0].evidence])

@@ -57,7 +57,7 @@ class Finding(Record, kw_only=True):
     severity: Severity
     message: str
     subjects: tuple[str, ...] = ()
-    """The requirements, packages, options or commands that it is about."""
+    """The requirements, packages, options or commands that it accuses."""
     line: int | None = None
     """In the spec."""
     evidence: tuple[Evidence, ...] = ()

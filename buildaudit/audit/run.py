@@ -36,14 +36,18 @@ def audit_source(source: Source, *, use_rpm: bool = False) -> Audit:
     def group(name: Group) -> tuple[AuditedRequirement, ...]:
         return tuple(result for match, result in pairs if match.group == name)
 
-    findings = [
-        *(found for pair in pairs for found in requirement_findings.about_one(*pair, usage, spec, graph)),
-        *requirement_findings.duplicates(matches),
-        *requirement_findings.transitives(build, matches, usage, graph),
-        *about_build(build, graph),
-    ]
     candidates = [
         match for match, result in pairs if match.group == "requirements" and result.verdict == "no-evidence"
+    ]
+    findings = [
+        *(
+            found
+            for pair in pairs
+            for found in requirement_findings.about_one(*pair, build, usage, spec, graph)
+        ),
+        *requirement_findings.duplicates(matches),
+        *requirement_findings.transitives(build, matches, usage, graph, has_candidates=bool(candidates)),
+        *about_build(build, graph),
     ]
     brought_by = {name: result.requirement for result in audited if result.cost for name in result.cost.names}
     added = [package for package in packages if package.stage in ("static", "dynamic")]
@@ -128,15 +132,16 @@ def _notes(source: Source, spec: Spec | None, graph: "Graph | None") -> list[Not
     build = source.build
     notes = [Note("spec", note) for note in spec.notes] if spec else []
     if spec is None and requirements_of(build, None):
-        notes.append(Note("no-spec", "No spec: these are the packages that the log asked for. Give --spec."))
+        notes.append(
+            Note("no-spec", "No spec, so these are the packages that the log asked for. Try --spec.")
+        )
     elif spec is None:
         message = "No spec, and the logs do not show what was asked for. Give --spec, or root.log too."
         notes.append(Note("no-spec", message))
     if spec and spec.generates_requirements and not source.has_log:
         notes.append(Note("generated", "The spec generates more BuildRequires, which only a log shows."))
-    if graph is None and build.packages:
-        message = "No metadata: each cost is a lower bound, of the named package alone. Try --online."
-        notes.append(Note("no-metadata", message))
-    elif graph is None and spec:
-        notes.append(Note("no-metadata", "No metadata, so no costs. Try --online with --chroot, or --repo."))
+    if graph is None and (build.packages or spec):
+        effect = "costs count only the package named" if build.packages else "no costs"
+        advice = "" if source.settings.online else " Try --online."
+        notes.append(Note("no-metadata", f"No metadata, so {effect}.{advice}"))
     return notes

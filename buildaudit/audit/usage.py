@@ -118,7 +118,10 @@ class Usage:
         if trace.kind == "file":
             folders = trace.name.lower().split("/")
             holders = [name for name in self._requested if name.lower() in folders or name == trace.path]
-            return holders, [name for name in self._requested if name.lower().endswith(f"-{folders[-1]}")]
+            first, last = f"{folders[0]}-", f"-{folders[-1]}"
+            return holders, [
+                name for name in self._requested if name.startswith(first) or name.endswith(last)
+            ]
         for space in _SPACES[trace.kind]:
             key = names.key_of(space, trace.name)
             fitting = [entry for entry in self._keys.get((space, key.base), ()) if key.fits(entry[0])]
@@ -154,4 +157,5 @@ def _is_basic(trace: Trace) -> bool:
     if trace.kind == "soname":
         name = trace.name.partition(".so")[0].removeprefix("lib")
         return name in knowledge.TOOLCHAIN_LIBRARIES or name.startswith(("ld-", "ld64"))
-    return trace.kind == "command" and trace.name in knowledge.BASIC_COMMANDS
+    is_rpms_own = (trace.path or "").startswith("/usr/lib/rpm/")
+    return trace.kind in ("command", "program") and (is_rpms_own or trace.name in knowledge.BASIC_COMMANDS)

@@ -15,10 +15,10 @@ _MAX_EVIDENCE = 3
 _PHRASES: dict[TraceKind, str] = {
     "soname": "the result links {}",
     "command": "{} ran",
-    "program": "the build found {}",
+    "program": "the build found or names {}",
     "library": "the build found or linked lib{}",
     "header": "the build found or read the headers of {}",
-    "pkgconfig": "pkg-config knows it as {}, which the build uses",
+    "pkgconfig": "the build uses the pkg-config module {}",
     "module": "the configure step found {}",
     "python": "the Python module {} was used",
     "perl": "the Perl module {} was used",
@@ -62,9 +62,10 @@ class Judge:
         self._hidden = next((trace.name for trace in traces if trace.kind == "hidden"), None)
         self._links = any(trace.kind == "soname" for trace in traces)
         self._tests = any(command.phase == "%check" for command in build.activity.commands)
-        self._driver = min(
-            (name for name in self._ran if "*" in knowledge.RUNS_SILENTLY.get(name, ())), default=None
-        )
+        launched = self._ran | {trace.name.rpartition("/")[2] for trace in traces if trace.kind == "hidden"}
+        drivers = (name for name in launched if "*" in knowledge.RUNS_SILENTLY.get(name, ()))
+        self._driver = min(drivers, default=None)
+        self._introspects = any(package.name in knowledge.INTROSPECTORS for package in build.packages)
 
     def judge(self, match: Match) -> Judgement:
         if match.status == "not-installed":
@@ -85,8 +86,9 @@ class Judge:
             return Judgement("unknown", obstacle)
         for holder in holders:
             if trace := self._usage.doubts.get(holder):
-                reason = "the output names it" if trace.kind == "mention" else f"{trace.name} may be its"
-                return Judgement("unknown", f"{reason}, which proves no use", (trace.evidence,))
+                reason = f"{trace.name} shows in the build, but may be another package's"
+                named = "the output names it, which proves no use"
+                return Judgement("unknown", named if trace.kind == "mention" else reason, (trace.evidence,))
         if why := next(filter(None, map(self._why_unseen, holders)), None):
             return Judgement("unknown", why)
         for holder in holders:
@@ -147,6 +149,11 @@ class Judge:
         unclaimed = self._usage.unclaimed["soname"] + self._usage.unclaimed["pkgconfig"]
         if unclaimed and name not in self._usage.listed and not names.known_libraries(name):
             return f"it may be what holds {unclaimed[0].name}; metadata would tell"
+        if name in knowledge.COMMANDS and self._hidden:
+            return f"{self._hidden} hides some of what it runs"
+        interpreted = any(program.startswith(("python", "ruby", "perl")) for program in self._ran)
+        if interpreted and (self._introspects or (self._tests and not self._links)):
+            return "a script may load its library by name"
         if not any(rpm.requires for rpm in self._build.built) and self._hidden:
             return "the log shows neither the link commands nor the result's Requires"
         return None
@@ -163,8 +170,11 @@ class Judge:
                 return f"{program} may run it unseen"
         if commands & knowledge.HELPERS:
             return "build scripts call it unseen"
-        if name not in self._usage.listed and (unclaimed := self._usage.unclaimed["command"]):
-            return f"it may be what holds {unclaimed[0].name}; metadata would tell"
+        if name not in self._usage.listed:
+            if unclaimed := self._usage.unclaimed["command"] + self._usage.unclaimed["program"]:
+                return f"it may be what holds {unclaimed[0].name}; metadata would tell"
+            if name.endswith(knowledge.COLLECTIONS) and name not in knowledge.COMMANDS:
+                return "the names of its programs are not known; metadata would tell"
         if self._hidden:
             return f"{self._hidden} hides some of what it runs"
         if self._tests:

@@ -4,14 +4,12 @@ A log cannot prove that something is unused, so `no-evidence` marks a candidate.
 """
 
 import argparse
-from typing import TYPE_CHECKING
 
 from buildaudit.audit.run import audit_source
+from buildaudit.cli import gate
 from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load
-from buildaudit.cli.output import add_output_options, emit
-
-if TYPE_CHECKING:
-    from buildaudit.render.report import Report
+from buildaudit.cli.output import add_output_options
+from buildaudit.render.views.audit import audit_report
 
 EXAMPLES = """\
   buildaudit audit builder-live.log.gz --spec foo.spec
@@ -28,16 +26,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="let rpm evaluate the spec; this RUNS the spec's shell and Lua",
     )
     add_source_options(parser, spec=True, repos=True)
-    add_output_options(parser)
+    gate.add_gate_options(parser)
+    add_output_options(parser, ["github"])
 
 
 def run(args: argparse.Namespace) -> int:
-    audit = audit_source(load(args.source, args), use_rpm=args.eval_with_rpm)
-
-    def view() -> "Report":
-        from buildaudit.render.views.audit import audit_report
-
-        return audit_report(audit)
-
-    emit(args, audit, view)
-    return 0
+    policy = gate.policy_from(args)
+    source = load(args.source, args)
+    return gate.finish(args, policy, source, audit_source(source, use_rpm=args.eval_with_rpm), audit_report)

@@ -21,6 +21,7 @@ PATH_KINDS: tuple[tuple[TraceKind | None, str, str], ...] = (
 )
 
 _PATH = r"/[\w/.+@-]+"
+_LEADS = (" ", "\n", "\t", "=", "'", '"', "(", ";", "-I", "-L")
 _LINKED = r"-l([A-Za-z][\w+.-]*)(?![^\s'\";)])"
 # Options of common tools that only look like libraries.
 _NOT_LIBRARIES = frozenset({"a", "h", "n", "s", "t", "ah", "R", "ink", "ist", "evel", "ib", "oad", "ocal"})
@@ -40,8 +41,7 @@ class Paths:
 
     def rules(self) -> dict[str, Rule]:
         """Only a path that starts a word counts: the same inside another is the project's own file."""
-        leads = (" ", "\n", "\t", "=", "'", '"', "(", ";", "-I", "-L")
-        markers = [lead + root for lead in leads for root in ("/usr/", "/opt/", "/lib64/")]
+        markers = [lead + root for lead in _LEADS for root in ("/usr/", "/opt/", "/lib64/")]
         return {**dict.fromkeys(markers, self._path), " -l": self._linked}
 
     def _path(self, scan: Scan, marker: str, at: int) -> int | None:

@@ -69,7 +69,9 @@ def rules() -> dict[str, Rule]:
 
 def _trace(scan: Scan, kind: TraceKind, name: str, start: int, end: int) -> None:
     if kind == "header":
-        scan.trace(kind, name.partition("/")[0], start, end, f"/usr/include/{name}")
+        # Either the folder or the file may carry the package's name.
+        for part in (name.partition("/")[0], name.rpartition("/")[2]):
+            scan.trace(kind, part, start, end, f"/usr/include/{name}")
     else:
         scan.trace(kind, name.rpartition("/")[2], start, end)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
-from buildaudit.log.transcript import Markers, Span, pattern
+from buildaudit.log.transcript import Markers, Span, decoded, pattern
 from buildaudit.model.activity import Incident, Probe, Trace, TraceKind
 from buildaudit.model.evidence import Evidence
 
@@ -26,6 +26,7 @@ class Scan:
 
     span: Span
     data: bytes
+    _rules: Mapping[str, Rule]
 
     def __init__(self) -> None:
         self.traces: dict[tuple[TraceKind, str], Trace] = {}
@@ -34,7 +35,7 @@ class Scan:
         self.ignored_options: dict[str, None] = {}
 
     def run(self, spans: Iterable[Span], rules: Mapping[str, Rule]) -> None:
-        markers = Markers(list(rules))
+        markers, self._rules = Markers(list(rules)), rules
         for span in spans:
             self.span, self.data = span, span.transcript.data
             resume = span.start
@@ -42,15 +43,25 @@ class Scan:
                 if at >= resume:
                     resume = rules[marker](self, marker, at) or resume
 
+    def hand_on(self, at: int) -> int | None:
+        """Markers do not overlap, so one that ends in a space hides one that starts with it."""
+        for length in (6, 3):
+            marker = decoded(self.data[at : at + length])
+            if marker in self._rules:
+                return self._rules[marker](self, marker, at)
+        return None
+
     def match(self, source: str, at: int, reach: int = 600) -> re.Match[bytes] | None:
         """The reach keeps the time linear, whatever the log holds."""
         return compiled(source).match(self.data, at, min(self.span.end, at + reach))
 
     def starts_word(self, at: int) -> bool:
-        return at == self.span.start or self.data[at - 1] in b" \n\t"
+        return at == self.span.start or self.data[at - 1 : at] in b" \n\t"
 
     def evidence(self, start: int, end: int) -> Evidence:
-        return self.span.transcript.evidence(start, end)
+        """Without line breaks it ends with the word that holds `end`."""
+        rest = self.match(r"\S*", end, 100) if not self.starts_word(end) else None
+        return self.span.transcript.evidence(start, rest.end() if rest else end)
 
     def trace(self, kind: TraceKind, name: str, start: int, end: int, path: str | None = None) -> None:
         if (kind, name) not in self.traces and len(self.traces) < MAX_TRACES:

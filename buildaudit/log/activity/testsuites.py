@@ -85,9 +85,10 @@ RESULTS = (
     ),
     Form(
         "gtest",
-        ("OK ] ", "FAILED  ] ", "FAILED ] ", "SKIPPED ] "),
-        r"(?P<result>[A-Z]+)\s+\] (?P<name>[A-Za-z]\S*\.[^\s,]+)",
+        (" OK ] ", " FAILED  ] ", " FAILED ] ", " SKIPPED ] "),
+        r"\[\s+(?P<result>[A-Z]+)\s+\] (?P<name>[A-Za-z]\S*\.[^\s,]+)",
         "[       OK ] Io.Read (0 ms)",
+        1,
     ),
     Form(
         "prove",

@@ -13,7 +13,7 @@ ECHOED = words_of(
     "autoreconf autoconf automake aclocal libtool libtoolize autopoint intltoolize intltool-merge msgfmt "
     "xsltproc xmlto xmllint asciidoc asciidoctor a2x pandoc doxygen sphinx-build rst2man help2man makeinfo "
     "pod2man pdflatex gtkdoc-scan g-ir-scanner glib-compile-resources gdbus-codegen perl python python2 "
-    "python3 ruby openssl git dos2unix"
+    "python3 ruby openssl git dos2unix gpgv pytest"
 )
 
 # Text that only one program prints.
@@ -68,31 +68,36 @@ SIGNATURES: dict[str, tuple[TraceKind, str]] = {
 # Text that names what was used, and the pattern of that name after it.
 ANNOUNCED: dict[str, tuple[TraceKind, str]] = {
     "Compiling ": ("crate", r"([\w-]+) v\d"),
+    "Requirement satisfied: ": ("python", r"([\w.-]+)"),
     "Requirement already satisfied: ": ("python", r"([\w.-]+)"),
     "pkg-config --": ("pkgconfig", r"(?:[\w=-]+ --)*(?:cflags|libs|modversion|variable=\w+) (\w[\w+.-]*)"),
 }
 
 _PYTEST_PLUGINS = r"plugins: ((?:[\w.-]+-\d[\w.]*(?:, )?)+)"
-_AS_COMMAND = r" +(?:--?[A-Za-z]|[\w./-]*\w\.[a-z]\w{0,5}(?!\S))|: "
+_LEADS = (b"-linux-", b"-linux-gnu-", b"INFO:root:")
+# An option, a file or a message; but not a line of a configure step's summary.
+_AS_COMMAND = (
+    r"\s+(?:--?[A-Za-z]|[\w./-]*\w\.[a-z]\w{0,5}(?!\S))"
+    r"|: (?!\s*(?i:no|not|yes|on|off|true|false|\w+abled)\b)"
+)
 
 
 def rules(requested: Iterable[str]) -> dict[str, Rule]:
     names = [name for name in requested if len(name) > 1 and not name.endswith(("-devel", "-dev"))]
     return {
-        **{name + end: _named for name in (*ECHOED, *names) for end in " :"},
+        **{name + end: _named for name in (*ECHOED, *names) for end in " \n:"},
         **dict.fromkeys(SIGNATURES, _signature),
         **dict.fromkeys(ANNOUNCED, _announced),
         "plugins: ": _pytest_plugins,
     }
 
 
-def _named(scan: Scan, marker: str, at: int) -> None:
+def _named(scan: Scan, marker: str, at: int) -> int | None:
     name = marker[:-1]
-    if ("command", name) in scan.traces:
-        return
-    if scan.starts_word(at) or scan.data.endswith((b"-linux-", b"-linux-gnu-", b"INFO:root:"), 0, at):
-        end = at + len(name)
+    end = at + len(name)
+    if ("command", name) not in scan.traces and (scan.starts_word(at) or scan.data.endswith(_LEADS, 0, at)):
         scan.trace("command" if _ran(scan, end) else "mention", name, at, min(end + 80, scan.span.end))
+    return scan.hand_on(end)
 
 
 def _ran(scan: Scan, end: int) -> bool:

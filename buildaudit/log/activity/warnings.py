@@ -6,57 +6,73 @@ from buildaudit.model.activity import WarningGroup
 
 MAX_GROUPS = 50_000
 _MARKER = ": warning: "
+_MARKER_BYTES = _MARKER.encode()
 _MESSAGE_LENGTH = 200
 _REACH = 2000
-_PLACE = (
-    # The build folder holds the version, which is no difference between two builds' warnings.
-    r"(?:/\S*?/BUILD/(?:[^/]+-build/)?[^/]+/|(?:\.\.?/)+)?(\S+:\d+)$"
-)
 # What follows a message in a log without lines: the source excerpt, a note or the next step.
 _MESSAGE_END = r"\n| \d+ \| | \S+:\d+: | \[ ?\d+[%/]| In file included| \S+: In | make(?:\[\d+\])?: "
 
 
+class _Group:
+    """The warnings of one flag at one place."""
+
+    __slots__ = ("count", "flag", "message", "text")
+
+    def __init__(self, data: bytes, start: int) -> None:
+        end = data.find(b"[-W", start, start + _REACH)
+        self.count = 0
+        self.message = data[start:end] if end > 0 else b" | "
+        # A flag behind a source excerpt or another diagnostic is not this warning's.
+        if b" | " in self.message or _MARKER_BYTES in self.message or b": error: " in self.message:
+            stop = compiled(_MESSAGE_END).search(data, start, start + _MESSAGE_LENGTH)
+            self.flag = b""
+            self.text = self.message = data[start : stop.start() if stop else start + _MESSAGE_LENGTH]
+        else:
+            self.flag = data[end + 1 : end + 80].partition(b"]")[0]
+            self.text = data[start : end + len(self.flag) + 2]
+
+
 class Warnings:
     def __init__(self) -> None:
-        self._counts: dict[tuple[bytes, bytes], int] = {}
-        self._messages: dict[tuple[bytes, bytes], bytes] = {}
+        self._groups: dict[tuple[bytes, bytes], _Group] = {}
+        self._latest: dict[bytes, _Group] = {}
 
     def rules(self) -> dict[str, Rule]:
         return {_MARKER: self._warning}
 
     def _warning(self, scan: Scan, marker: str, at: int) -> None:
-        """This runs thousands of times, so it uses a pattern only for a warning without a flag."""
+        """This runs thousands of times, mostly for a warning that a header has given before."""
         data = scan.data
-        if not 48 <= data[at - 1] <= 57:
-            return
-        floor = at - 400 if at > 400 else 0
-        first = data.rfind(b" ", floor, at) + 1 or floor
-        place = data[data.rfind(b"\n", first, at) + 1 or first : at]
+        word = data[at - 300 if at > 300 else 0 : at].rpartition(b" ")[2]
         start = at + len(_MARKER)
-        end = data.find(b" [-W", start, start + _REACH)
-        message = data[start:end] if end > 0 else b"\n"
-        if b"\n" in message or b" | " in message or b": warning: " in message:
-            flag = b""
-            stop = compiled(_MESSAGE_END).search(data, start, start + _MESSAGE_LENGTH)
-            message = data[start : stop.start() if stop else start + _MESSAGE_LENGTH]
-        else:
-            flag = data[end + 2 : end + 80].partition(b"]")[0]
-        key = place, flag
-        if key in self._counts:
-            self._counts[key] += 1
-        elif len(self._counts) < MAX_GROUPS:
-            self._counts[key] = 1
-            self._messages[key] = message[:_MESSAGE_LENGTH]
+        group = self._latest.get(word)
+        if group is None or not data.startswith(group.text, start):
+            place = _place_of(word)
+            if place is None or len(self._latest) >= MAX_GROUPS:
+                return
+            group = _Group(data, start)
+            group = self._latest[word] = self._groups.setdefault((place, group.flag), group)
+        group.count += 1
 
     def groups(self) -> tuple[WarningGroup, ...]:
-        merged: dict[tuple[bytes, bytes], tuple[int, bytes]] = {}
-        for key, count in self._counts.items():
-            if place := compiled(_PLACE).match(key[0]):
-                earlier, message = merged.get((place[1], key[1]), (0, self._messages[key]))
-                merged[place[1], key[1]] = earlier - count, message
+        ordered = sorted((-group.count, key, group.message) for key, group in self._groups.items())
         return tuple(
-            WarningGroup(decoded(flag) or None, decoded(place), decoded(message), -count)
-            for count, place, flag, message in sorted(
-                (count, place, flag, message) for (place, flag), (count, message) in merged.items()
+            WarningGroup(
+                decoded(flag) or None,
+                decoded(place),
+                decoded(b" ".join(message.split())[:_MESSAGE_LENGTH]),
+                -count,
             )
+            for count, (place, flag), message in ordered
         )
+
+
+def _place_of(word: bytes) -> bytes | None:
+    """Without the build folder, whose name holds the version and so differs between two builds."""
+    place = word.rpartition(b"\n")[2]
+    if not place.rpartition(b":")[2].isdigit():
+        return None
+    if inside := place.partition(b"/BUILD/")[2]:
+        folder, _, place = inside.partition(b"/")
+        return place.partition(b"/")[2] if folder.endswith(b"-build") else place or inside
+    return place.lstrip(b"./") if place.startswith(b".") else place

@@ -33,18 +33,18 @@ def audit_report(audit: Audit) -> Report:
     by_verdict = sorted(
         sizes.costliest(audit.requirements), key=lambda each: [*_VERDICT_TONES].index(each.verdict)
     )
-    findings = [finding for finding in audit.findings if finding.code != "no-evidence"]
+    findings = _varied([finding for finding in audit.findings if finding.code != "no-evidence"])
+    notes = [Paragraph(note.message, "muted") for note in audit.notes]
     sections = [
-        Section("candidates", None, [_priced(candidates, sizes, limit=10)]),
+        Section("candidates", None, [_treemap(audit, sizes), _priced(candidates, sizes, limit=6)]),
         Section(
             "requirements",
             "BuildRequires",
             [_judged(by_verdict, sizes) if judged else _priced(by_verdict, sizes, limit=12, packages=True)],
             detail=bool(candidates),
         ),
-        Section("findings", "Findings", [Items([_item(finding) for finding in findings], limit=7)]),
-        Section("weight", None, [Facts(_weight_facts(audit, sizes)), _treemap(audit, sizes)]),
-        Section("notes", None, [Paragraph(note.message, "muted") for note in audit.notes]),
+        Section("findings", "Findings", [Items([_item(finding) for finding in findings], limit=5)]),
+        Section("weight", None, [Facts(_weight_facts(audit, sizes)), *notes]),
         Section("generated", "Generated BuildRequires", [_judged(audit.generated, sizes)], detail=True),
         Section("undeclared", "Asked for and not declared", [_judged(audit.undeclared, sizes)], detail=True),
         Section("repos", "What BuildRequires add, by repo", [_repos(audit, sizes)], detail=True),
@@ -103,10 +103,14 @@ def _answer(audit: Audit, sizes: _Sizes) -> str:
     verb = "shows" if counts["no-evidence"] == 1 else "show"
     answer = f"{counts['no-evidence']} of {total} BuildRequires {verb}"
     answer += " no evidence of use" + (f" ({others})." if others else ".")
-    if saved := audit.savings:
-        about = "about " if saved.estimate else "at least " if saved.lower_bound else ""
-        answer += f"\nDropping them would save {about}{sizes.words(saved)}."
-    return answer + "\nOnly a rebuild can tell that one may go: see `buildaudit prove`."
+    saved = audit.savings
+    if saved and audit.metadata:
+        answer += f"\nWithout them: {'about ' if saved.estimate else ''}{sizes.words(saved)} less"
+    elif saved and (count := sizes.of(saved)):
+        answer += f"\nThey weigh {size(count)} without their dependencies"
+    else:
+        return answer + "\nOnly a rebuild settles it: `buildaudit prove`."
+    return answer + ". Confirm with `buildaudit prove`."
 
 
 def _count_cell(cost: Cost | None) -> Cell | None:
@@ -158,6 +162,12 @@ def _without_empty_columns(
 ) -> Table:
     kept = [index for index in range(len(columns)) if any(row[index] is not None for row in rows)]
     return Table([columns[index] for index in kept], [[row[index] for index in kept] for row in rows], limit)
+
+
+def _varied(findings: list[Finding]) -> list[Finding]:
+    """The first of each code leads, so that a short list is not filled by one kind."""
+    leading = {finding.code: finding for finding in reversed(findings)}
+    return sorted(findings, key=lambda finding: leading[finding.code] is not finding)
 
 
 def _item(finding: Finding) -> Item:

@@ -1,0 +1,172 @@
+import re
+
+import pytest
+
+from buildaudit.audit import knowledge, names
+from tests.support.audits import COMPILES, audit_of, installed, spec_with, verdicts
+
+
+@pytest.mark.parametrize(
+    ("package", "output"),
+    [
+        ("bison", "+ bison -d a.y"),
+        ("ninja-build", "+ /usr/bin/ninja -C build"),
+        ("gcc-toolset-13-gcc-c++", "g++ -c a.cc"),
+        ("vim-common", "xxd -i blob"),
+        ("python3-sphinx", "Running Sphinx v7.1"),
+        ("python3-docutils", "+ rst2html a.rst"),
+        ("python3.12-PyYAML", "Requirement already satisfied: pyyaml in /x"),
+        ("perl-ExtUtils-MakeMaker", "Writing Makefile for App"),
+        ("rust-serde_json+default-devel", "   Compiling serde_json v1.0.1"),
+        ("golang-x-sys-devel", "cd /usr/share/gocode/src/golang.org/x/sys/unix"),
+        ("rubygem-rake", "+ rake test"),
+        ("glibmm24-devel", "Run-time dependency glibmm-2.4 found: YES 2.66"),
+        ("qt6-qtsvg-devel", "g++ -o a /usr/lib64/libQt6Svg.so.6.7.0"),
+        ("kf6-kconfig-devel", "-- Found KF6Config: TRUE"),
+        ("libjpeg-turbo-devel", "checking for jpeglib.h... yes"),
+        ("boost-devel", "g++ -o a -lboost_system"),
+        ("doxygen", "-- Found Doxygen: TRUE"),
+        ("libXrandr-devel", "-- Looking for X11/extensions/Xrandr.h - found"),
+        ("gnupg2", "+ /usr/lib/rpm/redhat/gpgverify --keyring=k"),
+        ("python3-Cython", "Requirement satisfied: cython>=3"),
+    ],
+)
+def test_used(package, output):
+    (result,) = audit_of([package], COMPILES + output).requirements
+    assert result.verdict == "used"
+    assert result.evidence[0].text == output.strip()
+
+
+@pytest.mark.parametrize(
+    ("package", "output"),
+    [
+        ("doxygen", "copying docs/doxygen/a.h"),
+        ("doxygen", "checking for doxygen... no"),
+        ("doxygen", "+ ./autogen.sh"),
+        ("onnx-devel", "+ cmake -DUSE_ONNX=ON\nBuilding CXX object src/onnx/onnx.cc.o"),
+        ("libpng-devel", "checking for png_read in -lpng... no"),
+        ("gtk2-devel", "gcc -o a -lgtk-3"),
+        ("z3-devel", "gcc -o a -lz"),
+        ("gcc-c++", "+ CXX=g++"),
+        ("python3-requests", ""),
+        ("bc", ""),
+    ],
+)
+def test_no_evidence(package, output):
+    assert verdicts(audit_of([package], COMPILES + output)) == {package: "no-evidence"}
+
+
+@pytest.mark.parametrize(
+    ("package", "output", "why"),
+    [
+        *((example, "", why) for _, why, example in knowledge.TRACELESS),
+        ("python3-requests", "+ python3 setup.py build", "modules are loaded"),
+        ("automake", "+ autoreconf -fi", "autoreconf may run it"),
+        ("doxygen", "  doxygen:  no", "the output names it"),
+        ("lzip", "+ /usr/lib/rpm/rpmuncompress -x a.tar.lz", "rpmuncompress may run it"),
+        ("linuxdoc-tools", "", "names of its programs"),
+        ("selinux-policy-devel", "+ make -f /usr/share/selinux/devel/Makefile", "may be another"),
+        ("qt5-qttools-devel", "[ 5%] Generating de.qm", "hides some of what it runs"),
+        ("git", "", "call it unseen"),
+        ("protobuf-compiler", "[ 5%] Generating a.pb.cc", "hides some of what it runs"),
+        ("openssl-devel", "+ cargo build", "cargo hides"),
+        ("vendor-devtools", "+ genfilelist /x", "may be what holds genfilelist"),
+        ("ragel", "made by ragel and others", "the output names it"),
+    ],
+)
+def test_unknown_where_the_log_could_not_show_use(package, output, why):
+    (result,) = audit_of([package], COMPILES + output).requirements
+    assert result.verdict == "unknown"
+    assert why in result.reason
+
+
+def test_a_library_of_no_known_package_may_be_any_unknown_ones():
+    audit = audit_of(["vendor-sdk-devel", "xz-devel"], links=["libwidget.so.2()(64bit)"])
+    assert verdicts(audit) == {"vendor-sdk-devel": "unknown", "xz-devel": "no-evidence"}
+
+
+def test_tests_may_run_a_tool_unseen():
+    assert verdicts(audit_of(["bc"], "+ make check", phase="%check")) == {"bc": "unknown"}
+
+
+@pytest.mark.parametrize("outcome", ["failure", "incomplete"])
+def test_a_build_that_did_not_finish_accuses_nothing(outcome):
+    audit = audit_of(["gcc", "doxygen"], outcome=outcome)
+    assert (verdicts(audit), audit.savings) == ({"gcc": "used", "doxygen": "unknown"}, None)
+
+
+def test_without_the_builds_output_nothing_is_judged():
+    assert verdicts(audit_of(["doxygen"], "")) == {"doxygen": "unknown"}
+
+
+def test_a_compiler_that_brings_the_one_that_ran_is_used():
+    audit = audit_of(["gcc-c++"], others=[installed("gcc", direct=False)])
+    assert (verdicts(audit), audit.findings) == ({"gcc-c++": "used"}, ())
+
+
+def test_only_the_compiler_and_a_library_linked_beyond_doubt_are_strong():
+    asked = ["gcc", "make", "xz-devel", "lzo-devel", "vulkan-headers", "vulkan-loader-devel"]
+    links = ["liblzma.so.5()(64bit)", "libvulkan.so.1()(64bit)"]
+    audit = audit_of(asked, COMPILES + "checking for lzo/lzo1x.h... yes", links=links)
+    assert set(verdicts(audit).values()) == {"used"}
+    assert [each.name for each in audit.requirements if each.strong] == ["gcc", "xz-devel"]
+
+
+@pytest.mark.parametrize(
+    ("requirement", "package"),
+    [
+        ("pkgconfig(expat) >= 2", "expat-devel"),
+        ("pkgconfig(gtk+-3.0)", "gtk3-devel"),
+        ("cmake(Qt6Svg)", "qt6-qtsvg-devel"),
+        ("python3dist(ruamel-yaml)", "python3-ruamel.yaml"),
+        ("perl(File::Find)", "perl-File-Find"),
+        ("/usr/bin/xsltproc", "libxslt"),
+        ("zlib-devel", "zlib-ng-compat-devel"),
+        ("expat-devel(x86-64)", "expat-devel"),
+        ("(absent or bison)", "bison"),
+        ("(bison if bash)", "bison"),
+    ],
+)
+def test_providers_by_name(requirement, package):
+    audit = audit_of([package], spec=spec_with(requirement))
+    assert [(each.status, each.packages) for each in audit.requirements] == [("installed", (package,))]
+    assert audit.undeclared == ()
+
+
+def test_an_unmatched_virtual_name_is_unknown_and_may_be_any_leftovers():
+    audit = audit_of(["vendor-sdk-devel"], spec=spec_with("pkgconfig(widget)"))
+    assert [(each.status, each.verdict) for each in audit.requirements] == [("unknown", "unknown")]
+    assert audit.findings == audit.undeclared == ()
+
+
+def test_generated_requirements_are_apart_and_never_candidates():
+    audit = audit_of(["gcc", installed("doxygen", "dynamic")], spec=spec_with("gcc"))
+    assert verdicts(audit) == {"gcc": "used"}
+    assert [(each.name, each.verdict) for each in audit.generated] == [("doxygen", "unknown")]
+
+
+def test_costs_without_metadata_are_marked():
+    audit = audit_of(["gcc", "doxygen", "xz-devel"])
+    assert (audit.savings.names, audit.savings.download_size) == (("doxygen", "xz-devel"), 2000)
+    assert audit.savings.installed_size is None
+    assert all(each.cost.lower_bound for each in audit.requirements)
+
+
+@pytest.mark.parametrize(("space", "source", "example"), names.MODULES)
+def test_each_form_of_module_name(space, source, example):
+    assert names.module_of(example) == (space, re.fullmatch(source, example)[1])
+
+
+@pytest.mark.parametrize(("source", "replacement", "example", "library"), knowledge.FAMILIES)
+def test_each_family_of_libraries(source, replacement, example, library):
+    assert re.fullmatch(source, example).expand(replacement) == library
+    assert library in names.libraries_of(f"{example}-devel")
+
+
+def test_each_known_command_and_library_is_evidence_for_its_package():
+    for package, commands in knowledge.COMMANDS.items():
+        audit = audit_of([package], f"+ {commands[0].replace('*', 'x')} -v")
+        assert verdicts(audit) == {package: "used"}
+    for package, libraries in knowledge.LIBRARIES.items():
+        audit = audit_of([f"{package}-devel"], links=[f"lib{libraries[0].replace('*', 'x')}.so.1()(64bit)"])
+        assert verdicts(audit) == {f"{package}-devel": "used"}
