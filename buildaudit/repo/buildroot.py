@@ -18,6 +18,7 @@ from buildaudit.repo.results import Exactness
 _LISTED_WITH_PACKAGES = re.compile(r"/etc/|.*bin/|/usr/lib/sendmail$")
 # Tried in turn where the repos are not those of a known chroot.
 _USUAL_BASES = ("@buildsys-build", "@build", "buildsys-build")
+_GENERATOR = "%generate_buildrequires"
 
 
 class Buildroot:
@@ -35,7 +36,8 @@ class Buildroot:
         self._paths = _paths(requirements)
         self._by_name: set[int] = set()
         self._missing: set[int] = set()
-        self._doubtful = self.resolved and not (all_repos and catalog.loaded and not catalog.failed)
+        self._has_all_repos = all_repos and bool(catalog.loaded) and not catalog.failed
+        self._doubtful = self.resolved and not self._has_all_repos
         if self.resolved:
             self._resolve(requirements)
         else:
@@ -60,6 +62,23 @@ class Buildroot:
         return self.matches_log and not self._doubtful
 
     @property
+    def is_fully_known(self) -> bool:
+        """Whether all is known that would decide what dnf installs for another spec."""
+        return self.is_exact and self._has_all_repos and not self.has_generated_requirements
+
+    @property
+    def has_generated_requirements(self) -> bool:
+        """A log names only those that were missing, so any installed package may have been among them."""
+        return (
+            any(package.stage == "dynamic" for package in self._build.packages)
+            or any(phase.name == _GENERATOR for phase in self._build.phases)
+            or bool(self._build.spec and f"\n{_GENERATOR}" in self._build.spec.text)
+        )
+
+    def is_approximate(self, package: int) -> bool:
+        return package in self._by_name or package in self._missing
+
+    @property
     def base(self) -> frozenset[int]:
         return frozenset(number for number, package in self.members.items() if package.stage == "base")
 
@@ -75,6 +94,7 @@ class Buildroot:
 
     def solve(self, request: Request) -> Solution:
         """A placeholder has every file of unknown owner. File lists are needed if the solver takes it."""
+        request = replace(request, best=True)
         solution = self.pool.solve(request)
         if self._unlisted_files not in solution.packages:
             return solution

@@ -50,7 +50,7 @@ class Graph:
         self._unread_repos = tuple(unread_repos)
         self._buildroot = Buildroot(build, catalog, requirements, all_repos=not unread_repos)
         self._members = self._buildroot.members
-        self._needs = Needs(self._buildroot)
+        self._needs = Needs(self._buildroot, requirements)
         self._numbers: dict[str, list[int]] = defaultdict(list)
         for number, package in self._members.items():
             self._numbers[package.name].append(number)
@@ -82,7 +82,7 @@ class Graph:
     @property
     def notes(self) -> tuple[Note, ...]:
         """Read these last: file lists are loaded on demand, and may fail."""
-        return (*self._repo_notes(), *self._catalog.notes, *self._buildroot.notes, *self._exactness_notes())
+        return (*self._repo_notes(), *self._catalog.notes, *self._buildroot.notes, *self._estimate_notes())
 
     def providers(self, requirement: str) -> tuple[Package, ...]:
         """The installed packages that satisfied it."""
@@ -211,16 +211,25 @@ class Graph:
             notes.append(Note("chroot-unknown", message))
         return notes
 
-    def _exactness_notes(self) -> list[Note]:
+    def _estimate_notes(self) -> list[Note]:
         exactness = self.exactness
-        if not (exactness.by_name or exactness.missing):
-            return []
-        message = (
-            f"Of {units.counted(len(self._members), 'package')}, the repos hold {exactness.exact} exactly, "
-            f"{len(exactness.by_name)} in another version and {len(exactness.missing)} not at all, "
-            "so costs and chains are estimates."
-        )
-        return [Note("metadata-inexact", message)]
+        if exactness.by_name or exactness.missing:
+            total = units.counted(len(self._members), "package")
+            message = (
+                f"Of {total}, the repos hold {exactness.exact} exactly, "
+                f"{len(exactness.by_name)} in another version and {len(exactness.missing)} not at all, "
+                "so costs and chains are estimates."
+            )
+            return [Note("metadata-inexact", message)]
+        if self._buildroot.has_generated_requirements:
+            message = (
+                "Generated BuildRequires may need what a line of the spec brings, so costs are estimates."
+            )
+            return [Note("generated-unknown", message)]
+        if not self._pricing.is_replayed:
+            message = "These requirements do not resolve to this buildroot, so costs are estimates."
+            return [Note("replay-differs", message)]
+        return []
 
 
 def _canonical(path: str) -> str:

@@ -27,11 +27,12 @@ class _Need(Record):
 class Needs:
     """Where several packages meet a dependency, it holds on to all that came in the earliest stage."""
 
-    def __init__(self, buildroot: Buildroot) -> None:
+    def __init__(self, buildroot: Buildroot, requirements: Iterable[str]) -> None:
         self._buildroot = buildroot
         self._members = buildroot.members
         self._base = buildroot.base
         self._providers: dict[str, tuple[int, ...]] = {}
+        self._required = {leaf for text in requirements for leaf in leaves(parse(text))}
         self._by_owner: dict[int, list[_Need]] = defaultdict(list)
         self._supplements: list[_Need] = []
         self._steps: dict[int, list[tuple[_Need, int]]] = defaultdict(list)
@@ -155,17 +156,20 @@ class Needs:
 
     def _installed(self, leaf: str) -> tuple[int, ...]:
         if leaf not in self._providers:
-            spellings = [leaf]
-            if not self._buildroot.matches_log:
-                # Metadata of other versions asks for other versions, and a placeholder has only its name.
-                name = leaf.lstrip("(").split(maxsplit=1)[0] if leaf.strip("( ") else leaf
-                spellings += [name, _ISA.sub("", name)]
-            found = (
-                tuple(number for number in self._buildroot.pool.providers(text) if number in self._members)
-                for text in spellings
-            )
-            self._providers[leaf] = next(filter(None, found), ())
+            self._providers[leaf] = self._members_providing(leaf) or self._loosely_providing(leaf)
         return self._providers[leaf]
+
+    def _members_providing(self, leaf: str) -> tuple[int, ...]:
+        return tuple(number for number in self._buildroot.pool.providers(leaf) if number in self._members)
+
+    def _loosely_providing(self, leaf: str) -> tuple[int, ...]:
+        """Metadata of other versions asks for other versions, and a placeholder has only its name."""
+        if self._buildroot.matches_log:
+            return ()
+        name = leaf.lstrip("(").partition(" ")[0]
+        found = self._members_providing(name) or self._members_providing(_ISA.sub("", name))
+        # The spec's own constraints are the true ones, so they hold for a package that is known exactly.
+        return tuple(filter(self._buildroot.is_approximate, found)) if leaf in self._required else found
 
     def _earliest(self, numbers: Iterable[int]) -> tuple[int, ...]:
         stages = {number: _STAGE_ORDER[self._members[number].stage] for number in numbers}

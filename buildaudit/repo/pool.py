@@ -37,6 +37,8 @@ class Request(Record, kw_only=True):
     favored: Collection[int] = ()
     """Taken wherever there is a choice."""
     banned: Collection[int] = ()
+    best: bool = False
+    """Whether only the newest version will do for a requirement or a name, as mock has it."""
     weak: bool = False
     """Whether weak dependencies are installed."""
 
@@ -57,6 +59,9 @@ class Pool:
         self._pool = solv.Pool()
         self._pool.setdisttype(solv.Pool.DISTTYPE_RPM)
         self._pool.setarch(arch)
+        # As in dnf: two arches of a package can be installed together, and excluding one costs no new index.
+        self._pool.set_flag(solv.Pool.POOL_FLAG_IMPLICITOBSOLETEUSESCOLORS, 1)
+        self._pool.set_flag(solv.Pool.POOL_FLAG_WHATPROVIDESWITHDISABLED, 1)
         self._repos: dict[str, Any] = {}
         self._required_files: list[int] = []
         self._own = self._pool.add_repo("")
@@ -123,6 +128,7 @@ class Pool:
         asker.name, asker.arch = "", "src"
         for path in paths:
             asker.add_requires(self._pool.Dep(path))
+        self._pool.set_disabled_list([])
         self._own.internalize()
         self._headers.internalize()
         self._required_files = self._pool.addfileprovides_queue()
@@ -192,19 +198,20 @@ class Pool:
     def solve(self, request: Request) -> Solution:
         """As dnf would, except that what cannot be installed is left out instead of failing the whole."""
         install = solv.Job.SOLVER_INSTALL
-        fixed = self._each(solv.Job.SOLVER_LOCK, request.banned)
-        fixed += self._each(install | solv.Job.SOLVER_WEAK, request.kept)
+        best = solv.Job.SOLVER_FORCEBEST if request.best else 0
+        fixed = self._each(install | solv.Job.SOLVER_WEAK, request.kept)
         fixed += self._each(solv.Job.SOLVER_FAVOR, request.favored)
         wanted = {self.package(job.what).nevra: job for job in self._each(install, request.installed)}
         # rpm sorts a package's requirements, and their order can decide between providers.
         for text in (*sorted(request.requirements), *request.names):
             by_name = text in request.names and self.named(text)
             how = solv.Job.SOLVER_SOLVABLE_NAME if by_name else solv.Job.SOLVER_SOLVABLE_PROVIDES
-            wanted[text] = self._pool.Job(how | install, self._dependency(text).id)
+            wanted[text] = self._pool.Job(how | install | best, self._dependency(text).id)
         solver = self._pool.Solver()
         solver.set_flag(solv.Solver.SOLVER_FLAG_IGNORE_RECOMMENDED, int(not request.weak))
         solver.set_flag(_URPM_REORDER, 1)
         left_out: dict[str, str] = {}
+        self._pool.set_disabled_list(list(request.banned))
         while problems := solver.solve([*wanted.values(), *fixed]):
             for problem in problems:
                 left_out[_last_culprit(problem, list(wanted))] = problem.findproblemrule().info().problemstr()

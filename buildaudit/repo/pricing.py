@@ -41,7 +41,7 @@ class Pricing:
             gone = [members[number] for number in members.keys() - solution.packages]
             new = [self._buildroot.pool.package(number) for number in solution.packages - members.keys()]
             return Saving(
-                packages=_others(gone, new), instead=_others(new, gone), exact=self._buildroot.is_exact
+                packages=_others(gone, new), instead=_others(new, gone), exact=self._buildroot.is_fully_known
             )
         staying = self._needs.reach(self._roots | self._unexplained, remaining)
         return Saving(

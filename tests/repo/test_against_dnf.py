@@ -30,7 +30,8 @@ PACKAGES = [
     Rpm("mailer", requires=["mta"]),
     Rpm("exim", provides=["mta"], requires=["exim-libs"]),
     Rpm("exim-libs"),
-    Rpm("postfix", provides=["mta"]),
+    Rpm("postfix", "1", provides=["mta"]),
+    Rpm("postfix", "2", provides=["mta"]),
     Rpm("styles", files={"/usr/share/styles/man.xsl": "xsl"}, requires=["/usr/share/dtd/book.dtd"]),
     Rpm("dtds", files={"/usr/share/dtd/book.dtd": "dtd"}),
     Rpm("hen", requires=["egg"]),
@@ -47,6 +48,7 @@ LINES = {
     "pkgconfig(png) >= 1.5": ({"png-devel"}, set()),
     "zip-devel": ({"zip-devel"}, set()),
     "mailer": ({"mailer"}, set()),
+    "mta": (set(), set()),
     "postfix": ({"postfix"}, {"exim", "exim-libs"}),
     "/usr/share/styles/man.xsl": ({"styles", "dtds"}, set()),
     "hen": ({"hen", "egg"}, set()),
@@ -113,7 +115,7 @@ def test_weak_dependencies(tmp_path):
 
 
 def random_graph(seed, size=30, lines=5):
-    """Packages with cycles, rival providers, and file and rich dependencies; and lines that need them."""
+    """Packages with two versions, cycles, rival providers, file and rich dependencies; and a spec's lines."""
     dice = random.Random(seed)
 
     def package():
@@ -134,11 +136,13 @@ def random_graph(seed, size=30, lines=5):
     packages = [
         Rpm(
             f"p{number}",
+            version,
             provides=[f"virtual({number % (size // 4)})"],
             requires=[dependency() for _ in range(dice.choice([0, 1, 1, 2]))],
             files={f"/usr/share/p{number}": "text"},
         )
         for number in range(size)
+        for version in dice.choice(["1", "12"])
     ]
     base = [Rpm("buildsys-build", requires=["bash", package()]), Rpm("bash")]
     return [*base, *packages], list(dict.fromkeys(dependency() for _ in range(lines)))
