@@ -39,6 +39,8 @@ class Failure(Record):
     patches: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     tests: tuple[str, ...] = ()
+    involved: tuple[str, ...] = ()
+    """Files under /usr or /opt and `-l` libraries that the whole first error names, nearest first."""
     suggested_requirements: tuple[str, ...] = ()
     missing_log: str | None = None
     """The file that holds the cause, where it was not given."""

@@ -14,11 +14,11 @@ _REACH = 16_000
 def choose_causes(hits: Sequence[Hit], end: int | None) -> list[Hit]:
     """The cause, then what supports it. `end` is where the output stops, if a cause must be near that."""
     failed_step = next((index for index, hit in enumerate(hits) if hit.rule.role == "start"), None)
-    if failed_step is not None:
-        own = _first_failure(hits[failed_step + 1 :], None)
-        if own:
-            return own
-    return _first_failure(hits, end)
+    if failed_step is None:
+        return _first_failure(hits, end)
+    # What came before is from steps that ended well, unless the step wrote straight to the terminal.
+    earlier = [hit for hit in hits[:failed_step] if hit.rule.role in ("fatal", "recovery")]
+    return _first_failure(hits[failed_step + 1 :], None) or _first_failure(earlier, None)
 
 
 def _first_failure(hits: Sequence[Hit], end: int | None) -> list[Hit]:
@@ -64,12 +64,41 @@ def _together(one: Hit, other: Hit) -> bool:
     return max(one.start, other.start) - min(one.end, other.end) < _SAME_BREATH
 
 
+def is_sure(cause: Hit, hits: Sequence[Hit], end: int) -> bool:
+    """Whether the error is one that nothing survives, or the build stopped right after it."""
+    return cause.rule.role == "fatal" or _is_last_word(cause, _stops(hits), end)
+
+
+def without_test_noise(hits: Sequence[Hit], end: int) -> list[Hit]:
+    """Tests that pass or skip provoke errors of every sort, even a full disk."""
+    stops = _stops(hits)
+    return [
+        hit
+        for hit in hits
+        if hit.rule.role not in _CAUSES
+        or (hit.rule.kind in ("compile", "link") and stops)
+        or _is_last_word(hit, stops, end)
+    ]
+
+
+def _stops(hits: Sequence[Hit]) -> list[int]:
+    return [hit.start for hit in hits if hit.rule.role == "stop"]
+
+
+def _is_last_word(hit: Hit, stops: Sequence[int], end: int) -> bool:
+    return next((stop for stop in stops if stop > hit.start), end) - hit.end < _SAME_BREATH
+
+
 def choose_test_reason(hits: Sequence[Hit], first_test: Hit) -> Hit | None:
     """Passing tests print errors too, so only a failure report, or what follows a failing test, counts."""
     reported = next((hit for hit in hits if hit.rule.role == "detail"), None)
     if reported is not None or "why" in first_test.groups:
         return reported
-    reports = [hit for hit in hits if hit.groups.get("test") == first_test.groups["test"]]
+    reports = [
+        hit
+        for hit in hits
+        if hit.rule.role == "test" and hit.groups.get("test") == first_test.groups.get("test")
+    ]
     return next(
         (
             hit

@@ -4,8 +4,10 @@ rpm runs its scripts with `sh -ex`: each command is traced, and the first that f
 So whatever was printed before the last trace came from commands that the script survived.
 """
 
+from collections import deque
 from collections.abc import Iterator
 
+from buildaudit.log.failure.rule import words
 from buildaudit.log.failure.scan import one_line
 from buildaudit.log.transcript import Span, pattern
 from buildaudit.model.record import Record
@@ -13,21 +15,27 @@ from buildaudit.model.record import Record
 _MAX_TRACES = 5000
 
 # They pass a failure on, or report and tidy up after one.
-_BYSTANDERS = frozenset(
-    ": [ [[ break cat cd echo exit export false find for grep head jobs kill killall ls popd printf read "
-    "return rm set sleep sort tail test trap true wait xargs".split()
-)
-_DRIVERS = frozenset("cmake ctest gmake make meson ninja ninja-build".split())
+_BYSTANDERS = words("""
+    : [ [[ break cat cd echo exit export false find for grep head jobs kill killall ls popd printf read
+    return rm set sleep sort tail test trap true wait xargs
+""")
+_DRIVERS = words("""
+    cmake ctest gmake make meson ninja ninja-build
+""")
 # Without line breaks a plus sign is mostly arithmetic, so only these and paths count as commands there.
 _KNOWN = (
     _BYSTANDERS
     | _DRIVERS
-    | frozenset(
-        "ant autoreconf bash bundle cargo chmod cp desktop-file-install desktop-file-validate diff env g++ gcc "
-        "gem git go install ln mkdir mv mvn npm patch perl prove pushd pytest python python3 rake rspec ruby sed "
-        "sh tar touch xvfb-run".split()
-    )
+    | words("""
+    ant autoreconf bash bundle cargo chmod cp desktop-file-install desktop-file-validate diff env g++ gcc
+    gem git go install ln mkdir mv mvn npm patch perl prove pushd pytest python python3 rake rspec ruby
+    sed sh tar touch xvfb-run
+""")
 )
+_PLUS = {
+    True: pattern(r"\+ (?:(?<=\n\+ )|(?<=\n\+\+ ))"),
+    False: pattern(r"\+ (?:(?<=\s\+ )|(?<=\s\+\+ ))"),
+}
 _TRACE = pattern(r"\+ '?(?:(?P<variable>[A-Za-z_]\w*)=|(?P<word>%?[\w./{}+-]+|\[\[?|:)'?(?!\S))")
 _DIFF_LINE = pattern(r"\n(?:[-?] |@@ |--- )")
 _CHECKS_A_FILE = pattern(r"\+ (?:test|'\['|\[\[) (?:'!' )?-[defhLrsx] |\+ grep ")
@@ -63,24 +71,19 @@ def failing_command(script: Span) -> Command | None:
 
 def commands_backwards(script: Span) -> Iterator[Command]:
     data, has_lines = script.transcript.data, script.transcript.has_lines
-    at = following = script.end
-    for _ in range(_MAX_TRACES):
-        at = data.rfind(b"+ ", script.start, at)
-        if at < 0:
-            return
-        lead = data[max(0, at - 40) : at].rstrip(b"+")
+    starts = _PLUS[has_lines].finditer(data, script.start, script.end)
+    following = script.end
+    for at in reversed(deque((plus.start() for plus in starts), maxlen=_MAX_TRACES)):
         found = _TRACE.match(data, at, at + 300)
         if found is None:
             continue
         word = (found["word"] or b"").decode()
         name = word.rpartition("/")[2]
         known = name in _KNOWN or word.startswith(("/", "./", "../", "%"))
-        if has_lines:
-            in_a_diff = not known and _DIFF_LINE.search(data, max(0, at - 200), at + 200)
-            if in_a_diff or (lead and not lead.rstrip(b" ").endswith(b"\n")):
+        if not known and not found["variable"]:
+            in_a_diff = _DIFF_LINE.search(data, max(0, at - 200), at + 200)
+            if in_a_diff or not has_lines:
                 continue
-        elif not (known or found["variable"]) or lead[-1:].strip():
-            continue
         end = min(following, at + (400 if has_lines else 80))
         line_end = data.find(b"\n", at, end)
         end = end if line_end < 0 else line_end

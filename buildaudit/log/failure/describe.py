@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from buildaudit.log.failure.involved import involved
 from buildaudit.log.failure.scan import Hit
 from buildaudit.log.failure.suggest import suggestions
 from buildaudit.log.transcript import Transcript, decoded, pattern
@@ -19,11 +20,12 @@ _BUILD_FOLDER = re.compile(
     r"|BUILD/(?:[^/\s]+-build/)?[^/\s]+/)"
 )
 _VARYING = (
-    (re.compile(r"[‘’`\"“”]"), "'"),
-    (re.compile(r"; did you mean .*|\S*rpm-tmp\.\w+: (?:line )?\d+: "), ""),
+    (re.compile(r"[‘’`\"“”]|â\x80[\x98\x99]"), "'"),
+    (re.compile(r"; did you mean .*| in [\d.]+s\b"), ""),
     (re.compile(r"/tmp/[^\s'/]+"), "/tmp/*"),
-    (re.compile(r"\b0x[0-9a-f]+|\b[0-9a-f]{12,}\b|(?<=line )\d+|(?<=:)\d+\b|\b\d{4,}\b"), "N"),
+    (re.compile(r"\b0x[0-9a-f]+|\b[0-9a-f]{12,}\b|(?<=line )\d+|(?<=:)\d+\b|\b\d{5,}\b"), "N"),
 )
+_PREFIX = re.compile(r"^(?:error: |- |\S*rpm-tmp\.\w+: (?:line )?\d+: )")
 _LISTED_FILE = pattern(r"\s+(?:- )?(/\S+)")
 _PATCH_NAME = pattern(r"(?:SOURCES/|Patch #\d+ \()([^\s)']+)|(?<![^\s/])([^\s/'(]+\.(?:patch|diff))\b")
 
@@ -32,10 +34,10 @@ def describe(causes: Sequence[Hit], kind: FailureKind, phase: str | None) -> Fai
     cause = causes[0]
     alike = [hit for hit in causes if hit.rule.kind == cause.rule.kind]
     summary = _words(cause)
-    dependencies = _values(alike, "dependency")
+    dependencies = _values((hit for hit in alike if hit.rule.role == cause.rule.role), "dependency")
     files = _listed_files(cause) if kind == "files-unpackaged" else _values(alike, "file")
     patches: tuple[str, ...] = ()
-    essence = cause.groups.get("what", summary) if "place" in cause.groups else summary
+    essence = cause.groups.get("what", summary)
     if kind == "patch":
         patches = _values(alike, "patch") or _patch_before(cause)
         where = f" to {files[0]}" if files else ""
@@ -58,15 +60,15 @@ def describe(causes: Sequence[Hit], kind: FailureKind, phase: str | None) -> Fai
         dependencies=dependencies,
         patches=patches,
         files=files,
+        involved=involved(cause),
         suggested_requirements=_suggested(causes),
     )
 
 
 def describe_tests(tests: Sequence[Hit], reason: Hit | None, phase: str | None) -> Failure:
-    names = _values(tests, "test")
+    names = _values(tests, "test") or _values(tests, "heading")
+    tests = [hit for hit in tests if "test" in hit.groups] or tests
     why = _words(reason) if reason else tests[0].groups.get("why")
-    if reason and reason.rule.role == "detail":
-        why = reason.groups["what"]
     exhausted = reason is not None and reason.rule.kind in ("disk-full", "out-of-memory")
     kind = reason.rule.kind if exhausted and reason and reason.rule.kind else "test"
     # An exception's message can be shared between packages; a failed comparison says nothing alone.
@@ -78,6 +80,7 @@ def describe_tests(tests: Sequence[Hit], reason: Hit | None, phase: str | None) 
         evidence=evidence_for([reason, *tests] if reason else tests),
         signature=signature(kind, why if why and (telling or exhausted) else names[0]),
         tests=names,
+        involved=involved(reason) if reason else (),
         suggested_requirements=_suggested([reason] if reason else []),
     )
 
@@ -114,16 +117,18 @@ def line_at(transcript: Transcript, start: int, end: int | None = None) -> Evide
 
 def _lines_of(hit: Hit) -> Iterator[Evidence]:
     if hit.transcript.has_lines:
-        yield line_at(hit.transcript, hit.message_at)
-        if hit.transcript.data.find(b"\n", hit.marker_at, hit.message_at) >= 0 and "test" not in hit.groups:
-            yield line_at(hit.transcript, hit.marker_at)
+        yield from (line_at(hit.transcript, offset) for offset in hit.lines)
     else:
-        yield line_at(hit.transcript, hit.start, hit.end)
+        # A short match is a phrase from the middle of its line.
+        start = hit.transcript.data.find(b" ", max(0, hit.start - 60), hit.start) + 1
+        yield line_at(hit.transcript, start if start and len(hit.text) < 60 else hit.start, hit.end)
 
 
 def _words(hit: Hit) -> str:
     groups = {name: hit.groups.get(name, "") for name in re.findall(r"\{(\w+)\}", hit.rule.says or "")}
-    return hit.rule.says.format(**groups) if hit.rule.says else hit.text
+    if hit.rule.says:
+        return hit.rule.says.format(**groups)
+    return hit.groups["what"] if hit.rule.role == "detail" else _PREFIX.sub("", hit.text)
 
 
 def _values(hits: Iterable[Hit], group: str) -> tuple[str, ...]:
@@ -132,7 +137,17 @@ def _values(hits: Iterable[Hit], group: str) -> tuple[str, ...]:
 
 
 def _suggested(causes: Sequence[Hit]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for hit in causes[:20] for name in suggestions(hit.groups)))
+    def bears_on_it(hit: Hit) -> bool:
+        """A probe for something optional can fail just before an unrelated error."""
+        cause = causes[0]
+        if hit.rule is cause.rule or hit.rule.role == "fatal":
+            return True
+        unnamed = "required package" in cause.text and 0 < cause.start - hit.end < 100
+        return unnamed or any(value in cause.text for value in hit.groups.values())
+
+    return tuple(
+        dict.fromkeys(name for hit in filter(bears_on_it, causes[:20]) for name in suggestions(hit.groups))
+    )
 
 
 def _and_more(names: Sequence[str]) -> str:

@@ -9,21 +9,25 @@ from msgspec.structs import replace
 from buildaudit.log.failure.choose import choose_causes
 from buildaudit.log.failure.describe import describe, signature
 from buildaudit.log.failure.scan import Hit, Scanner
-from buildaudit.log.failure.script import explain_script, last_lines
+from buildaudit.log.failure.script import explain_script, last_lines, script_scanner
+from buildaudit.log.failure.suggest import is_present
 from buildaudit.log.transcript import Span, decoded, pattern
 from buildaudit.model.failure import Failure
 
 _ENDING = 200_000
 """Bytes at the end of a log in which a service says that it stopped the build."""
+_LAST_WORDS = 4000
 _MAX_SCRIPT_NAMES = 2000
 
 # The words around it are translated.
-_BAD_EXIT = pattern(r"rpm-tmp\.\w+ ?\((%\w+)\)")
+_BAD_EXIT = pattern(r"rpm-tmp\.\w+[ \x80-\xff]{0,80}\((%\w+)\)")
 _AFTER_RPMBUILD = pattern(
     r"Child return code was|EXCEPTION: |Finish: rpmbuild|ERROR: Exception\(|### VM INTERACTION"
 )
 _PACKING_SCRIPTS = ("%doc", "%license", "%clean", "rmbuild", "%rmbuild")
 _RPMBUILD_RAN = pattern(r"rpmbuild -b[ba]|(?:Start|Finish): rpmbuild \S+\.src\.rpm")
+_COPR = pattern(r"Copr build error|copr-rpmbuild --")
+_SOURCE_TASK = pattern(r"get-srpm-build-task|'source_type': ")
 _PHASE_OF_KIND = {"dependency": "build setup", "repository": "build setup", "source": "srpm", "spec": "srpm"}
 
 
@@ -54,11 +58,9 @@ def diagnose(
     failure = (
         _timeout(logs, sections)
         or _failed_script(logs, sections)
-        or _outside_scripts(logs, sections)
-        or _unexplained(logs, sections, given_files)
+        or _outside_scripts(logs, sections, given_files)
     )
-    had = {re.sub(r"^python3?-(.+)", r"python3dist(\1)", name.lower()) for name in present}
-    wanted = tuple(name for name in failure.suggested_requirements if name.lower() not in had)
+    wanted = tuple(name for name in failure.suggested_requirements if not is_present(name, present))
     return replace(failure, suggested_requirements=wanted)
 
 
@@ -110,48 +112,65 @@ def _bad_exits(log: Span) -> list[re.Match[bytes]]:
     return exits
 
 
-def _outside_scripts(logs: Sequence[Span], sections: Sequence[Span]) -> Failure | None:
+def _outside_scripts(logs: Sequence[Span], sections: Sequence[Span], given_files: Collection[str]) -> Failure:
     candidates = [causes for log in logs if (causes := _causes_after_scripts(log, sections))]
-    if not candidates:
-        return None
     strength = {"fatal": 0, "likely": 1}
-    causes = min(candidates, key=lambda causes: strength.get(causes[0].rule.role, 2))
+    causes = min(candidates, key=lambda causes: strength.get(causes[0].rule.role, 2), default=[])
+    last = sections[-1] if sections else None
+    unfinished = last is not None and _script_end(last, last.end) is None
+    if not (causes and causes[0].rule.kind):
+        if last and unfinished:
+            # rpmbuild was killed, or could no longer write.
+            return explain_script(last, last.end)
+        if source_build := next((log for log in logs if not last and _search(_SOURCE_TASK, log)), None):
+            causes = choose_causes(script_scanner().scan(source_build), None) or causes
+            if causes:
+                return describe(causes, "source", "srpm")
+        missing = _missing_log(logs, sections, given_files)
+        if missing or not causes:
+            return _unexplained(last or logs[0], missing)
     kind = causes[0].rule.kind or "other"
-    last = sections[-1].name if sections else None
-    if last == "%generate_buildrequires" and kind in ("dependency", "repository", "network"):
-        return describe(causes, kind, last)
-    packing = any(section.name == "%install" for section in sections) or kind.startswith("files-")
-    if packing:
-        return describe(causes, kind, "%files")
-    return describe(causes, kind, _PHASE_OF_KIND.get(kind))
+    if last and (last.name == "%generate_buildrequires" or (unfinished and not kind.startswith("files-"))):
+        return describe(causes, kind, last.name)
+    packing = last is not None or kind.startswith("files-")
+    return describe(causes, kind, "%files" if packing else _PHASE_OF_KIND.get(kind))
+
+
+def _search(wanted: re.Pattern[bytes], span: Span) -> re.Match[bytes] | None:
+    return wanted.search(span.transcript.data, span.start, span.end)
+
+
+def _script_end(script: Span, limit: int) -> int | None:
+    data = script.transcript.data
+    packing = data.find(b"Processing files: ", script.start, limit + 100)
+    ended = data.rfind(b"+ exit 0", script.start, limit if packing < 0 else packing)
+    if ended < 0 and packing < 0:
+        return None
+    # Errors on one stream can overtake that line on the other.
+    return ended if ended >= 0 else max(script.start, packing - _LAST_WORDS)
 
 
 def _causes_after_scripts(log: Span, sections: Sequence[Span]) -> list[Hit]:
     """No script failed, so what the scripts printed is harmless."""
     own = [s for s in sections if s.transcript is log.transcript and s.name not in _PACKING_SCRIPTS]
     if own:
-        data, start = log.transcript.data, own[-1].start
-        packing = data.find(b"Processing files: ", start, log.end)
-        ended = data.rfind(b"+ exit 0", start, log.end if packing < 0 else packing)
         log = replace(
-            log, start=max(start, ended) if ended >= 0 or packing >= 0 else max(start, log.end - 4000)
+            log, start=_script_end(own[-1], log.end) or max(own[-1].start, own[-1].end - _LAST_WORDS)
         )
     return choose_causes(outside_scanner().scan(log), None)
 
 
-def _unexplained(logs: Sequence[Span], sections: Sequence[Span], given_files: Collection[str]) -> Failure:
-    missing = _missing_log(logs, sections, given_files)
+def _unexplained(ending: Span, missing: str | None) -> Failure:
     summary = (
         f"The cause is in {missing}, which was not given"
         if missing
         else "The build failed, and its logs hold no error that buildaudit knows"
     )
-    ends = [sections[-1]] if sections else logs
     return Failure(
         kind="other",
-        phase=sections[-1].name if sections else None,
+        phase=ending.name,
         summary=summary,
-        evidence=tuple(line for span in ends[:1] for line in last_lines(span)),
+        evidence=tuple(last_lines(ending)),
         signature=signature("other", summary),
         missing_log=missing,
     )
@@ -159,9 +178,9 @@ def _unexplained(logs: Sequence[Span], sections: Sequence[Span], given_files: Co
 
 def _missing_log(logs: Sequence[Span], sections: Sequence[Span], given_files: Collection[str]) -> str | None:
     given = {name.partition(".log")[0] + ".log" for name in given_files}
-    if "builder-live.log" in given:
+    if any(_search(_COPR, log) for log in logs):
         return None
-    ran = any(_RPMBUILD_RAN.search(log.transcript.data, log.start, log.end) for log in logs)
+    ran = any(_search(_RPMBUILD_RAN, log) for log in logs)
     if not sections and "build.log" not in given and (ran or "root.log" in given):
         return "build.log"
     before_build = not sections or sections[-1].name == "%generate_buildrequires"

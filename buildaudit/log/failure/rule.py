@@ -37,7 +37,8 @@ _NEXT_LINE = (
     r"\s(?:\++\s\S|g?make(?:\[\d+\])?:\s|(?:fatal\s)?error:\s|ERROR:?\s|Error:\s|warning:\s|\d+\s\|\s|-->\s"
     r"|RPM\sbuild\s|DEBUG\s|INFO:\s|Finish:\s|\S+:\d+:\s|\S+:\d+:\d+:\s|\[(?:ERROR|INFO|\s*\d+%|\d+/\d+)\]"
     r"|={4}|-{4}|_{4}|\^|FAILED\s|Call\sStack|--\s[A-Z]|-\s[a-z]|You\scan\stry|\(try\sto\s|Child\sreturn"
-    r"|Traceback\s|During\shandling|collect2:|compilation\sterminated|A\sfull\slog|E\s|See\s.config\.log)"
+    r"|Traceback\s|"
+    r"During\shandling|collect2:|cc1\w*:\s|compilation\sterminated|A\sfull\slog|E\s|See\s.config\.log)"
 )
 _NESTED = r"\((?:[^()\n]|\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\))*\)"
 _DEPENDENCY = rf"(?:{_NESTED}|[^\s'\"]+(?:[ \t][<>=]{{1,2}}[ \t][^\s'\",]+)?)"
@@ -46,13 +47,13 @@ _DEPENDENCY = rf"(?:{_NESTED}|[^\s'\"]+(?:[ \t][<>=]{{1,2}}[ \t][^\s'\",]+)?)"
 _PIECES = {
     "bol": (r"(?<![^\n])[ \t]*", r"(?<!\S)"),
     "eol": (r"(?=[ \t\r]*(?:\n|\Z))", r"(?!\S)"),
-    "rest": (r"[^\n]{0,400}", rf".{{0,200}}?(?={_NEXT_LINE}|\Z)|.{{0,120}}"),
+    "rest": (r"[^\n]{0,400}", rf".{{0,400}}?(?={_NEXT_LINE}|\Z)|.{{0,120}}"),
     "gap": (r"[^\n]{0,300}?", r".{0,200}?"),
     "far": (r"[\s\S]{0,700}?",) * 2,
     "nl": (r"\s+",) * 2,
     "word": (r"(?<!\S)\S+",) * 2,
     "name": (r"[\w+@-]+(?:[./]+[\w+@-]+)*",) * 2,
-    "q": (r"(?:['\"`]|‘|’|“|”)",) * 2,
+    "q": (r"(?:['\"`]|‘|’|“|”|â\xc2\x80\xc2[\x98\x99])",) * 2,  # the last: UTF-8 that was read as Latin-1
     "dep": (_DEPENDENCY,) * 2,
     "place": (r"(?P<place>(?<!\S)[^\s:]+:\d+)(?::\d+)?",) * 2,
     "error": (r"(?:error|Fehler|erreur|errore|erro|błąd|chyba|ошибка|помилка|错误|エラー)(?:\s?:|：)\s*",)
@@ -79,6 +80,10 @@ class Rule(Record, forbid_unknown_fields=True):
     @property
     def marker(self) -> str:
         return str(_MARKER.findall(self.pattern)[0])
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 @functools.cache

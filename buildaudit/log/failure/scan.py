@@ -24,8 +24,8 @@ class Hit(Record):
     start: int
     end: int
     marker_at: int
-    message_at: int
-    """Differs in line from `marker_at` where a heading comes before the message."""
+    lines: tuple[int, ...]
+    """An offset in each line worth showing, best first. A match can span a heading and a message."""
     text: str
     groups: dict[str, str]
 
@@ -39,7 +39,7 @@ class Scanner:
         self._markers = Markers(sorted({rule.marker for rule in self.rules}))
 
     def scan(self, span: Span) -> list[Hit]:
-        """In the log's order, and without overlaps."""
+        """In the log's order."""
         matches = {
             (found.start(), rank): (found, at)
             for offset, length in self._places(span)
@@ -50,7 +50,9 @@ class Scanner:
             if kept and start < kept[-1][1].end():
                 if rank >= kept[-1][0]:
                     continue
-                kept.pop()
+                # Without line breaks, a message can run on into the line that follows it.
+                if span.transcript.has_lines or self.rules[rank].role not in ("stop", "recovery"):
+                    kept.pop()
             kept.append((rank, found, at))
         return [
             _hit(self.rules[rank], span.transcript, found, at)
@@ -97,10 +99,10 @@ class Scanner:
 
 def _hit(rule: Rule, transcript: Transcript, found: re.Match[bytes], marker_at: int) -> Hit:
     groups = {name: one_line(value) for name, value in found.groupdict().items() if value}
-    message_at = found.start("what") if "what" in groups else marker_at
-    return Hit(
-        rule, transcript, found.start(), found.end(), marker_at, message_at, one_line(found[0]), groups
-    )
+    lines = [found.start(name) for name in ("what", "why", "test") if name in groups]
+    if "test" not in groups:
+        lines.append(marker_at)
+    return Hit(rule, transcript, *found.span(), marker_at, tuple(lines), one_line(found[0]), groups)
 
 
 def one_line(data: bytes) -> str:

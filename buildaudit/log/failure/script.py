@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from buildaudit.log.failure.choose import choose_causes, choose_test_reason
+from buildaudit.log.failure.choose import choose_causes, choose_test_reason, is_sure, without_test_noise
 from buildaudit.log.failure.commands import Command, commands_backwards, failing_command
 from buildaudit.log.failure.describe import (
     describe,
@@ -34,13 +34,15 @@ _KIND_OF_PHASE: dict[str | None, FailureKind] = {
 _CONFIGURES = re.compile(
     r"(?i)configure|autogen|autoreconf|bootstrap|qmake|Makefile\.PL|meson setup|cmake (?!--)"
 )
+_BY_A_DRIVER = re.compile(r"make(?:\[\d+\])?: \*\*\* \[|ninja: build stopped")
+_RPMS_REPORT = pattern(r"RPM build errors:|error: Bad exit status")
 _NO_OUTPUT = pattern(r"\s*(?:$|\++ |g?make(?:\[\d+\])?: (?:Leaving|Entering)|RPM build |.*rpm-tmp\.\w+ \(%)")
 
 
 @functools.cache
 def script_scanner() -> Scanner:
     return Scanner(
-        *("resources", "network", "tests", "patches", "install", "sources", "files", "configure"),
+        *("resources", "network", "tests", "patches", "install", "sources", "builder", "files", "configure"),
         *("linkers", "compilers", "drivers", "interpreters", "shell", "generic"),
     )
 
@@ -51,7 +53,7 @@ def explain_script(script: Span, exit_at: int) -> Failure:
     command = failing_command(before_exit)
     hits = _output_of(command, script)
     stop = next((hit for hit in hits if hit.rule.role in ("stop", "start")), None)
-    if command and stop and not command.drives_others:
+    if command and not command.drives_others and any(_BY_A_DRIVER.match(hit.text) for hit in hits):
         # That trace came from a script which make ran.
         command = next((outer for outer in commands_backwards(before_exit) if outer.drives_others), command)
         hits = _output_of(command, script)
@@ -61,7 +63,7 @@ def explain_script(script: Span, exit_at: int) -> Failure:
 
     phase = script.name
     tests = [hit for hit in hits if hit.rule.role == "test"]
-    causes = choose_causes(hits, exit_at)
+    causes = choose_causes(without_test_noise(hits, exit_at) if phase == "%check" else hits, exit_at)
     if tests and (phase == "%check" or not causes or causes[0].start > tests[0].start):
         return describe_tests(tests, choose_test_reason(hits, tests[0]), phase)
     if not causes:
@@ -69,7 +71,11 @@ def explain_script(script: Span, exit_at: int) -> Failure:
     failure = describe(causes, _kind(causes[0], phase, command, stop), phase)
     if command and command.name.startswith("%") and failure.kind == "spec":
         return _undefined_macro(failure, script, command)
-    return failure
+    return (
+        failure
+        if is_sure(causes[0], hits, exit_at)
+        else replace(failure, summary=f"Probably: {failure.summary}")
+    )
 
 
 def _output_of(command: Command | None, script: Span) -> list[Hit]:
@@ -110,7 +116,7 @@ def _unrecognised(script: Span, command: Command | None, stop: Hit | None, kind:
         pieces.insert(2, line_at(transcript, stop.marker_at, stop.end))
     if command:
         pieces.append(line_at(transcript, command.start, command.end))
-    subject = f"`{command.text[:80]}`" if command else script.name or "The build"
+    subject = f"`{command.text.partition(' error: ')[0][:80]}`" if command else script.name or "The build"
     told = "; no known error is in its output, so its last lines are shown" if pieces[1:] else " silently"
     return Failure(
         kind=kind,
@@ -125,8 +131,10 @@ def last_lines(span: Span, count: int = 3) -> Sequence[Evidence]:
     """The last lines that say something, last first."""
     transcript, data = span.transcript, span.transcript.data
     if not transcript.has_lines:
-        start = max(span.start, span.end - 200)
-        return [line_at(transcript, start, span.end)] if data[start : span.end].strip() else []
+        report = _RPMS_REPORT.search(data, max(span.start, span.end - 100), span.end)
+        end = report.start() if report else span.end
+        start = max(span.start, end - 200)
+        return [line_at(transcript, start, end)] if data[start:end].strip() else []
     floor = max(span.start, span.end - 20_000)
     lines: list[Evidence] = []
     end = span.end

@@ -2,7 +2,9 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+
+from buildaudit.log.failure.rule import words
 
 
 def _table(text: str) -> dict[str, str]:
@@ -142,6 +144,13 @@ which which
 
 _COMPILERS = {"C": "gcc", "CXX": "gcc-c++", "Fortran": "gcc-gfortran"}
 
+_PYTEST_PLUGINS = _table("""
+python3dist(pytest-benchmark) --benchmark-disable --benchmark-skip
+python3dist(pytest-cov) --cov --cov-report --cov-config --no-cov
+python3dist(pytest-timeout) --timeout
+python3dist(pytest-xdist) --numprocesses --dist
+""")
+
 # By the start of the macro's name.
 _MACROS = _table("""
 cargo-rpm-macros cargo_
@@ -182,11 +191,10 @@ scikit-learn sklearn
 setuptools pkg_resources distutils
 """)
 # Folders of the project itself, namespaces that many distributions share, and what Python has dropped.
-_NO_DISTRIBUTION = frozenset(
-    "aifc asynchat asyncore audioop azure backports cgi cgitb chunk conftest crypt google imghdr imp jaraco "
-    "lib2to3 mailcap nntplib pipes smtpd sndhdr sphinxcontrib src telnetlib test tests utils uu xdrlib "
-    "zope".split()
-)
+_NO_DISTRIBUTION = words("""
+    aifc asynchat asyncore audioop azure backports cgi cgitb chunk conftest crypt google imghdr imp jaraco
+    lib2to3 mailcap nntplib pipes smtpd sndhdr sphinxcontrib src telnetlib test tests utils uu xdrlib zope
+""")
 
 
 def _header(path: str) -> str | None:
@@ -195,7 +203,7 @@ def _header(path: str) -> str | None:
 
 
 def _command(path: str) -> str | None:
-    name = path.removeprefix("/usr/bin/")
+    name = re.sub(r"^/usr/bin/|(?:(?<=aclocal)|(?<=automake))-[\d.]+$", "", path)
     return _COMMANDS.get(name) or (
         f"/usr/bin/{name}" if re.fullmatch(r"[A-Za-z][a-z0-9+_-]+", name) else None
     )
@@ -241,6 +249,7 @@ SUGGESTERS: dict[str, Callable[[str], str | None]] = {
     "module": _module,
     "npm": lambda name: None if name.startswith((".", "/")) else f"npm({name})",
     "ocaml": lambda name: f"ocaml-{name.partition('.')[0]}-devel",
+    "option": _PYTEST_PLUGINS.get,
     "perl": lambda path: f"perl({path.replace('/', '::')})",
     "pkgconfig": _pkgconfig,
     "qt": "cmake(Qt6{})".format,
@@ -255,3 +264,15 @@ def suggestions(groups: Mapping[str, str]) -> Iterator[str]:
     for group, value in groups.items():
         if group in SUGGESTERS and (requirement := SUGGESTERS[group](value)):
             yield requirement
+
+
+def is_present(requirement: str, packages: Collection[str]) -> bool:
+    """By names alone, allowing for zlib-ng-compat-devel, libpng16-devel and their like."""
+    stem = re.escape(requirement.removesuffix("-devel"))
+    if requirement.endswith("-devel"):
+        spelling = rf"(?:lib)?{stem}(?:[\d_].*|-ng.*|-compat)?-devel"
+    elif found := re.fullmatch(r"python3dist\((.+)\)", requirement):
+        spelling = r"python[\d.]*-" + re.escape(found[1]).replace(r"\-", "[-_.]")
+    else:
+        spelling = re.escape(requirement)
+    return any(re.fullmatch(spelling, name, re.IGNORECASE) for name in packages)
