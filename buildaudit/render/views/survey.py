@@ -1,0 +1,132 @@
+"""The report of `survey`."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from buildaudit.model.units import counted, duration
+from buildaudit.render.report import (
+    Block,
+    Cell,
+    Excerpt,
+    Facts,
+    Item,
+    Items,
+    Paragraph,
+    Report,
+    Section,
+    Table,
+    Tone,
+    size_cell,
+)
+from buildaudit.survey.result import CandidateTotal, Cause, Row, Survey
+
+_OUTCOMES: dict[str, tuple[str, Tone]] = {
+    "success": ("succeeded", "good"),
+    "failure": ("failed", "bad"),
+    "incomplete": ("incomplete", "warn"),
+    "unreadable": ("unreadable", "warn"),
+}
+_MOST_NAMED = 3
+
+
+def survey_report(survey: Survey) -> Report:
+    labels = {row.source: row.name or row.source for row in survey.builds}
+    errors = [Item("Error", f"{row.source}: {row.error}", "warn") for row in survey.builds if row.error]
+    sections = [
+        Section("had", f"Builds that had {' or '.join(survey.queries)}", _had(survey)),
+        Section("causes", "Failures by cause", _causes(survey.causes, labels)),
+        Section("no-evidence", "BuildRequires with no evidence of use", _candidates(survey)),
+        Section("errors", "Not read in full", [Items(errors, limit=2)]),
+        Section("evidence", "An example of each cause", _examples(survey.causes), detail=True),
+        Section("builds", "Builds", [_builds(survey.builds)], detail=True),
+    ]
+    counts = {outcome: count for outcome, count in survey.outcomes.items() if count}
+    answer = ", ".join(f"{count:,} {_OUTCOMES[outcome][0]}" for outcome, count in counts.items()) + "."
+    if survey.outcomes["failure"] > 1:
+        answer += f" The failures have {counted(len(survey.causes), 'cause')}."
+    tone: Tone = "bad" if "failure" in counts else "good" if set(counts) == {"success"} else "warn"
+    return Report(f"Survey of {counted(len(survey.builds), 'build')}", answer, sections, tone)
+
+
+def _had(survey: Survey) -> list[Block]:
+    if not survey.queries:
+        return []
+    having = [row for row in survey.builds if row.had]
+    unsure = sum(not row.had and not row.packages_complete for row in survey.builds)
+    failed = sum(row.outcome == "failure" for row in having)
+    text = f"{counted(len(having), 'build')}, of which {failed:,} failed." if having else "None is known."
+    if unsure:
+        text += f" For {unsure:,} more, the logs do not give the whole buildroot."
+    rows: list[list[str | int | Cell | None]] = [
+        [row.source, _outcome(row), " ".join(row.had)] for row in having
+    ]
+    return [Paragraph(text), Table(["build", "outcome", "had"], rows, limit=10)]
+
+
+def _causes(causes: Sequence[Cause], labels: dict[str, str]) -> list[Block]:
+    kinds: Counter[str] = Counter()
+    items = []
+    for cause in causes:
+        kinds[cause.kind] += len(cause.sources)
+        names = list(dict.fromkeys(labels[source] for source in cause.sources))
+        more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+        text = f"{cause.example.summary} ({', '.join(names[:_MOST_NAMED])}{more})"
+        if cause.example.suggested_requirements:
+            text += f". Try adding {', '.join(cause.example.suggested_requirements)}"
+        items.append(Item(f"{len(cause.sources):,} {cause.kind}", text, "bad"))
+    tally = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
+    return [Items(items, limit=5), Facts([("By kind", tally if len(causes) > len(kinds) else None)])]
+
+
+def _candidates(survey: Survey) -> list[Block]:
+    """dnf5 gives installed sizes and dnf4 download sizes, so each has a ranking of its own."""
+    totals = survey.no_evidence
+    if not totals:
+        return []
+    rankings: dict[str, list[tuple[CandidateTotal, int | None]]] = {
+        "installed": [(total, total.installed_size) for total in totals if total.installed_size is not None],
+        "download": [(total, total.download_size) for total in totals if total.download_size is not None],
+        "size": [(total, None) for total in totals if total.installed_size is total.download_size is None],
+    }
+    tables: list[Block] = [
+        Table(
+            ["requirement", "builds", f"{measure}, in all"],
+            [
+                [total.name, len(total.sources), size_cell(size, at_least=total.lower_bound)]
+                for total, size in sorted(ranking, key=lambda pair: -(pair[1] or 0))
+            ],
+            limit=3 if rankings["installed"] and rankings["download"] else 5,
+        )
+        for measure, ranking in rankings.items()
+    ]
+    advice = "These are candidates: only `buildaudit prove` shows that one can go."
+    return [*tables, Paragraph(advice, "muted")]
+
+
+def _examples(causes: Sequence[Cause]) -> list[Block]:
+    return [
+        Excerpt(piece, f"{cause.sources[0]} ({counted(len(cause.sources), 'build')})")
+        for cause in causes
+        for piece in cause.example.evidence
+    ]
+
+
+def _builds(rows: Sequence[Row]) -> Table:
+    return Table(
+        ["build", "package", "chroot", "outcome", "took", "cause"],
+        [
+            [
+                row.source,
+                row.name,
+                row.chroot,
+                _outcome(row),
+                None if row.seconds is None else Cell(duration(row.seconds), order=row.seconds),
+                row.failure.signature if row.failure else row.error,
+            ]
+            for row in rows
+        ],
+    )
+
+
+def _outcome(row: Row) -> Cell:
+    return Cell(*_OUTCOMES[row.outcome or "unreadable"])
