@@ -60,7 +60,7 @@ def _foreign_repos(build: Build) -> Iterator[Finding]:
         is_native = any(package.arch == build.arch for package in packages)
         if arches and not is_native and _SAME_ARCH.get(build.arch or "", build.arch) not in arches:
             names = sorted(package.name for package in packages)
-            message = f"{listed(names, 2)} came from a repo for {named[-1]} into this {build.arch} build."
+            message = f"{listed(names)} came from a repo for {named[-1]} into this {build.arch} build."
             yield finding("foreign-arch-repo", message, names)
 
 

@@ -38,6 +38,9 @@ class Match(Record):
 def requirements_of(build: Build, spec: Spec | None) -> list[Requirement]:
     if spec:
         return [requirement for requirement in spec.requirements if requirement.active is not False]
+    # Old dnf does not tell what was asked for, and a part of the list would pass for the whole.
+    if any(package.stage == "static" and package.direct is None for package in build.packages):
+        return []
     asked = [package.name for package in build.packages if package.direct and package.stage == "static"]
     wanted = {*asked, *build.already_installed} - {*build.task.additional_packages}
     return [Requirement(name, name) for name in sorted(wanted)]

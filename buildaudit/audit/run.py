@@ -136,11 +136,10 @@ def _notes(source: Source, spec: Spec | None, graph: "Graph | None") -> list[Not
             Note("no-spec", "No spec, so these are the packages that the log asked for. Try --spec.")
         )
     elif spec is None:
-        message = "No spec, and the logs do not show what was asked for. Give --spec, or root.log too."
-        notes.append(Note("no-spec", message))
+        notes.append(Note("no-spec", "No spec, and the logs do not show what was asked for. Try --spec."))
     if spec and spec.generates_requirements and not source.has_log:
         notes.append(Note("generated", "The spec generates more BuildRequires, which only a log shows."))
-    if graph is None and (build.packages or spec):
+    if graph is None and requirements_of(build, spec):
         effect = "costs count only the package named" if build.packages else "no costs"
         advice = "" if source.settings.online else " Try --online."
         notes.append(Note("no-metadata", f"No metadata, so {effect}.{advice}"))

@@ -170,3 +170,8 @@ def test_each_known_command_and_library_is_evidence_for_its_package():
     for package, libraries in knowledge.LIBRARIES.items():
         audit = audit_of([f"{package}-devel"], links=[f"lib{libraries[0].replace('*', 'x')}.so.1()(64bit)"])
         assert verdicts(audit) == {f"{package}-devel": "used"}
+
+
+def test_a_log_that_does_not_tell_what_was_asked_for_gives_no_requirements():
+    audit = audit_of([installed("doxygen", direct=None)], already_installed=("bash",))
+    assert (audit.requirements, [note.code for note in audit.notes]) == ((), ["no-spec"])
