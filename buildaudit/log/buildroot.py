@@ -16,6 +16,7 @@ _MOST_VERSIONS = 16
 class Buildroot:
     def __init__(self) -> None:
         self._by_name: dict[str, dict[str, Package]] = {}
+        self._beyond_base: list[Package] = []
         self.whole = False
         """Whether all that was in the root at some point is known."""
 
@@ -30,15 +31,22 @@ class Buildroot:
     def add(self, package: Package) -> None:
         if package.name != "gpg-pubkey":
             self._by_name.setdefault(package.name, {})[package.nvra] = package
+            if package.stage != "base":
+                self._beyond_base.append(package)
 
-    def keep(self, packages: Iterable[Package]) -> None:
-        self._by_name = {}
+    def return_to_base(self) -> None:
+        for package in self._beyond_base:
+            self._by_name[package.name].pop(package.nvra, None)
+        self._beyond_base = []
+
+    def _keep(self, packages: Iterable[Package]) -> None:
+        self._by_name, self._beyond_base = {}, []
         for package in packages:
             self.add(package)
 
-    def apply(self, table: Table, stage: Stage | None) -> None:
-        if founds_root(table):
-            self.keep(())
+    def apply(self, table: Table, stage: Stage | None, *, founding: bool) -> None:
+        if founding:
+            self._keep(())
             self.whole = True
         gone: dict[str, Package] = {}
         for row in table.rows:
@@ -65,7 +73,7 @@ class Buildroot:
                 merged.append(replace(known, epoch=epoch, url=url, installed_size=size, **versions))
             else:
                 merged.append(replace(package, stage=stage))
-        self.keep(merged)
+        self._keep(merged)
         self.whole = True
 
     def _matching(self, package: Package) -> Package | None:
@@ -90,4 +98,6 @@ class Buildroot:
 
 
 def founds_root(table: Table) -> bool:
-    return any(row.action == "install" and row.package.name in _FOUNDATION for row in table.rows)
+    """A row whose heading is cut off may be an upgrade, and proves nothing."""
+    known = (row.package for row in table.rows if row.action == "install" and row.package.direct is not None)
+    return any(package.name in _FOUNDATION for package in known)

@@ -1,16 +1,17 @@
 """Undoes what terminals, loggers and CI systems add to a log."""
 
 import codecs
-import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from buildaudit.log.transcript import Steps, Transcript, pattern
 
 _DATE = r"\d{4}-\d\d-\d\d"
 _TIME = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?+(?:Z|[+-]\d\d:?\d\d| UTC)?+"
 STAMPS = (
-    (rf"{_DATE}T{_TIME} (?:SUBDEBUG|D?DEBUG|INFO|WARNING|ERROR|CRITICAL)", "2020-05-29T13:00:31Z INFO"),
+    (
+        rf"{_DATE}T{_TIME} (?:SUBDEBUG|D?DEBUG|INFO|WARNING|ERROR|CRITICAL)(?! \w+\.py[:,])",
+        "2020-05-29T13:00:31Z INFO",
+    ),
     (rf"{_DATE}T{_TIME} \d\d[OE]", "2025-03-01T10:00:00.123456Z 01O"),
     (rf"{_DATE} {_TIME} \|(?: [\w.-]{{1,40}} \|)?", "2025-03-01 10:00:00.123456 | container |"),
     (rf"(?:{_DATE}[T ])?{_TIME}", "2025-03-01T10:00:00.1234567Z"),
@@ -21,9 +22,9 @@ STAMPS = (
 """What stands before each line, with an example: dnf.log, GitLab, Zuul, GitHub, Jenkins, ts, BuildKit."""
 
 # The times in state.log are mock's own, and give the phases' durations.
-_STAMP = f"(?>{'|'.join(stamp for stamp, _ in STAMPS)})(?! - (?:Start|Finish|Mock V|State C))(?: |(?=\n))"
+_STAMP = f"(?:{'|'.join(stamp for stamp, _ in STAMPS)})(?! - (?:Start|Finish|Mock V|State C))(?: |(?=\n))"
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,200}(?:\x07|\x1b\\)|[()][0-B]|[78=>Mc])\x0f?"
-_REDRAWN = r"(?m)^(?:[^\r\n]{0,1000}+\r++(?!\n|\Z))++"
+_REDRAWN = r"(?m)^(?:[^\r\n]{0,1000}+\r++(?![ \r]{0,200}+(?:\n|\Z)))++"
 _MOCK_PREFIX = r"(?:DEBUG|INFO|WARNING|ERROR) \w{1,40}\.py(?::|, Line: )\d{1,5}:(?:  ?|(?=\n))"
 _OBS_PREFIX = r"\[ {0,5}(\d{1,7})s\] ?"
 _HEAD = 1 << 14
@@ -41,10 +42,10 @@ def clean(name: str, data: bytes) -> Transcript:
     if b"\r" in text.data:
         if has_lines and pattern(r"\r[^\r\n]").search(text.data):
             text.remove(_REDRAWN)
-        text.remove(r"\r++(?=\s|\Z)")
+        text.remove(r"\r(?<!\r\r)\r*+(?=\s|\Z)")
     if has_lines:
         text.cut(_stamps(text.data))
-    elif _recurs(r"\d\d:\d\d:\d\d", text.data):
+    elif _recurs(r":\d\d:\d\d", text.data):
         text.remove(rf"(?<!\S){_STAMP}")
     if _recurs(r"DEBUG \w{1,40}\.py[:,]", text.data, times=1):
         text.remove(_MOCK_PREFIX)
@@ -77,7 +78,9 @@ class _Text:
 
 def _has_lines(data: bytes) -> bool:
     """A few lines pasted above a collapsed log do not give it its line breaks back."""
-    breaks = sum(1 for _ in islice(re.finditer(b"\n", data), 20))
+    breaks = position = 0
+    while breaks < 20 and (position := data.find(b"\n", position) + 1):
+        breaks += 1
     return breaks == 20 or len(data) < 1000 * (breaks - data.endswith(b"\n"))
 
 

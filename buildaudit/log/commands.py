@@ -2,7 +2,7 @@
 
 import re
 
-from buildaudit.log.rules import Kind
+from buildaudit.log.rule import Kind
 
 _INSTALLER = re.compile(r"yum(?:-builddep)?(?:-deprecated)?|dnf(?:[45]|-3)?|microdnf")
 _VERBS = {"builddep", "install", "groupinstall", "update", "upgrade", "distro-sync", "localinstall"}

@@ -8,11 +8,14 @@ from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
 from buildaudit.log.commands import classify
-from buildaudit.log.rules import RULES, Kind, Rule
+from buildaudit.log.rule import Kind, Rule
+from buildaudit.log.rules import RULES
 from buildaudit.log.tables import HEADINGS, SUMMARY, Table, first_row, read_table
 from buildaudit.log.transcript import Markers, Transcript, decoded, pattern
 from buildaudit.model.record import Record
 
+COMMON_STATES = ("run", "shell")
+"""mock's states whose lines any program might print."""
 MAX_EVENTS = 300_000
 _LOOK_BACK = 200
 _CMAKE_INSTALL = "-- Installing: "
@@ -38,7 +41,7 @@ def of_kind(events: Iterable[Event], *kinds: Kind) -> list[Event]:
 
 def scan(transcript: Transcript) -> list[Event]:
     events: list[Event] = []
-    for event in _without_echoes(_with_exits(_found(transcript.data))):
+    for event in _with_exits(_without_echoes(_found(transcript.data))):
         last = events[-1] if events else None
         if last and (last.kind, last.fields) == (event.kind, event.fields) and event.kind not in _POINTERS:
             events[-1] = replace(last, repeats=last.repeats + 1)
@@ -69,7 +72,7 @@ def _found(data: bytes) -> Iterator[Event]:
     markers, rules = _index()
     tables_from = 0
     # A log whose head is cut off can begin in the middle of a table.
-    if (row := first_row(data, 0, 400)) is not None and (table := read_table(data, 0)).rows:
+    if (row := first_row(data, 0, 400)) is not None and (table := read_table(data, 0)).announced:
         yield Event("table", 0, row, table=table)
         tables_from = table.end
     for marker, start in markers.find(data):
@@ -79,12 +82,12 @@ def _found(data: bytes) -> Iterator[Event]:
             if table.rows or table.announced:
                 yield Event("table", start, table.end, table=table)
         for rule in rules[marker]:
-            if event := _match(rule, data, start, start + len(marker)):
+            if event := match_rule(rule, data, start, start + len(marker)):
                 yield event
                 break
 
 
-def _match(rule: Rule, data: bytes, start: int, end: int) -> Event | None:
+def match_rule(rule: Rule, data: bytes, start: int, end: int) -> Event | None:
     fields: dict[str, str] = {}
     if rule.pattern:
         found = _compiled(rule.pattern).match(data, start)
@@ -137,14 +140,14 @@ def _lost_command(event: Event) -> Event | None:
 
 
 def _without_echoes(events: Iterable[Event]) -> Iterator[Event]:
-    """Drops what COPR repeats after its error, and what a package's own scripts print that looks like dnf."""
+    """Drops what COPR repeats after its error, and what a package's scripts print like mock or dnf."""
     echo = in_script = False
     for event in events:
         if event.kind in ("copr", "copr-task"):
             echo = False
         if event.kind == "section":
             in_script = event["name"] in ("%prep", "%conf", "%build", "%install", "%check")
-        elif event.kind in _AFTER_SCRIPTS:
+        elif event.kind in _AFTER_SCRIPTS and event["name"] not in COMMON_STATES:
             in_script = False
         if not echo and not (in_script and event.kind not in _IN_SCRIPTS):
             yield event
@@ -154,5 +157,5 @@ def _without_echoes(events: Iterable[Event]) -> Iterator[Event]:
 _IN_SCRIPTS = {"section", "target", "epoch", "dependencies"}
 _AFTER_SCRIPTS = {
     *("copr", "copr-task", "copr-failed", "obs", "obs-end", "mock", "session", "round-end", "state"),
-    *("mock-failed", "rpmbuild", "exit", "files", "checked", "wrote", "rpm-failed"),
+    *("mock-failed", "exit", "files", "checked", "wrote", "rpm-failed"),
 }

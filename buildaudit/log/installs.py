@@ -103,7 +103,7 @@ class Installs:
 
     def _unpack_cache(self) -> None:
         """The cache is this run's base where the run made it, and else an unknown one."""
-        self.root.keep(package for package in self.root.packages if package.stage == "base")
+        self.root.return_to_base()
         self.cached = self.cached or not self.root.whole
 
     def _follow_transaction(self, event: Event) -> None:
@@ -134,14 +134,20 @@ class Installs:
     def _complete(self, end: int) -> None:
         planned, self._planned, self._running = self._planned, None, False
         if self._stage in ("static", "dynamic"):
-            self.requirements_shown, self.requirements_open = True, False
+            self.requirements_shown = True
+            # What a dynamic round installs can ask for more.
+            self.requirements_open = self._stage == "dynamic" and planned is not None
         if planned is None or planned.table is None:
             return
         table = self._with_whole_versions(planned.table, end)
         if self._in_bootstrap:
-            self.bootstrap.apply(table, None)
+            self.bootstrap.apply(table, None, founding=founds_root(table))
             return
-        self.root.apply(table, "base" if founds_root(table) else self._stage)
+        founding = founds_root(table)
+        if self.manager == "dnf4" and self._hides_reasons(table, end):
+            unsure = (replace(row, package=replace(row.package, direct=None)) for row in table.rows)
+            table = replace(table, rows=tuple(unsure))
+        self.root.apply(table, "base" if founding else self._stage, founding=founding)
         if self._bare:
             self._stage = None
         self.manager = self.manager or table.manager
@@ -150,6 +156,12 @@ class Installs:
             place = self._transcript.evidence(planned.start).place
             message = f"The table at {place} has {counted(rows, 'row')} to {action}, but its summary says"
             self.notes.append(Note("count-mismatch", f"{message} {announced}."))
+
+    def _hides_reasons(self, table: Table, end: int) -> bool:
+        """dnf 1 lists dependencies under `Installing:` too. Unlike later ones, it has no `Preparing` step."""
+        progress = self._transcript.data[table.end : end]
+        undivided = all(row.package.direct is not False for row in table.rows)
+        return undivided and b"Verifying" in progress and b"Preparing" not in progress
 
     def _with_whole_versions(self, table: Table, end: int) -> Table:
         """On a terminal dnf5 cuts cells short, but its progress lines often have the whole name."""

@@ -19,6 +19,7 @@ class Inventory(Record):
     packages: tuple[Package, ...]
     arch: str | None = None
     task: Task = Task()
+    whole: bool = True
 
 
 class _LockedRpm(Record):
@@ -57,7 +58,7 @@ def read_inventory(transcript: Transcript) -> Inventory | None:
         for nevra, size in pattern(_INSTALLED).findall(transcript.data)
         if (package := parse_nevra(decoded(nevra), epoch=0))
     )
-    return Inventory(transcript.name, tuple(packages))
+    return Inventory(transcript.name, tuple(packages), whole=transcript.data.rstrip().endswith(b" installed"))
 
 
 def _read_lock(transcript: Transcript) -> Inventory:

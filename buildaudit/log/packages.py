@@ -24,7 +24,7 @@ class PackageSets(Record):
 
 def package_sets(run: Run, outcome: Outcome, inventories: Sequence[Inventory]) -> PackageSets:
     console = run.get("console")
-    if console and of_kind(console.events, "obs", "obs-package"):
+    if console and of_kind(console.events, "obs", "obs-package", "obs-end"):
         return _obs_packages(console)
     candidates = [
         Installs(run[role]) for role in ("console", "root", "bare", "build", "state") if role in run
@@ -41,7 +41,9 @@ def package_sets(run: Run, outcome: Outcome, inventories: Sequence[Inventory]) -
             )
             gap = None
         else:
-            notes.append(Note("stale-list", f"{inventory.file} is from another run, and was left out."))
+            notes.append(
+                Note("stale-list", f"{inventory.file} is cut off or from another run, and was left out.")
+            )
     if gap:
         notes.append(gap)
     elif (
@@ -100,7 +102,7 @@ def _gap(installs: Installs, outcome: Outcome, reached_rpmbuild: bool, *, cached
         only_base = (
             installs.static_seen
             and installs.requirements_shown
-            and not installs.requirements_open
+            and (reached_rpmbuild or not installs.requirements_open)
             and not installs.miscounted
         )
         code = "cached-root" if only_base else "packages-partial"
@@ -124,7 +126,7 @@ def _belongs(inventory: Inventory, installs: Installs, *, stopped_early: bool) -
     agrees = all(
         package.nvra in versions or (not package.release and package.name in listed) for package in known
     )
-    return agrees and not stopped_early
+    return inventory.whole and agrees and not stopped_early
 
 
 def _obs_packages(console: Stream) -> PackageSets:

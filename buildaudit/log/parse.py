@@ -50,8 +50,9 @@ def parse_logs(
     if not runs:
         return _from_inventories(inventories, known)
     attempt = attempt or count
+    run = _without_stray_console(runs[attempt - 1])
     names = {plain_name(transcript.name) for transcript in transcripts}
-    return _from_run(runs[attempt - 1], attempt, count, inventories if attempt == count else [], known, names)
+    return _from_run(run, attempt, count, inventories if attempt == count else [], known, names)
 
 
 def plain_name(name: str) -> str:
@@ -82,6 +83,15 @@ def _sorted_out(transcripts: Sequence[Transcript]) -> tuple[list[Stream], list[I
     return list(streams.values()), inventories
 
 
+def _without_stray_console(run: Run) -> Run:
+    """Output that a user once saved into a result folder can be of another run than mock's own files."""
+    console = run.get("console")
+    if console is None or plain_name(console.span.transcript.name) in LOG_NAMES:
+        return run
+    files: Run = {role: stream for role, stream in run.items() if role != "console"}
+    return run if outcome_of(files) in ("incomplete", outcome_of(run)) else files
+
+
 def _rank(transcript: Transcript) -> tuple[int, str]:
     name = plain_name(transcript.name)
     return LOG_NAMES.index(name) if name in LOG_NAMES else len(LOG_NAMES), name
@@ -99,7 +109,7 @@ def _from_inventories(inventories: list[Inventory], task: Task) -> Build:
         ),
         task=task,
         packages=root.packages,
-        packages_complete=True,
+        packages_complete=inventories[-1].whole,
     )
 
 

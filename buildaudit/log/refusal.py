@@ -3,7 +3,7 @@
 import re
 
 from buildaudit.errors import BuildauditError
-from buildaudit.log.events import Event
+from buildaudit.log.events import COMMON_STATES, Event
 from buildaudit.log.tables import first_row
 from buildaudit.log.transcript import Transcript, pattern
 
@@ -20,12 +20,12 @@ FORMATS = (
 # Other programs say `Complete!`, `Requires: ` and `Building for target` too.
 _COMMON = {
     *("complete", "running", "dependencies", "lookaside", "epoch", "image", "root", "copr-task", "target"),
-    *("builddep", "manager", "mock-failed"),
+    *("builddep", "copr-url", "manager", "mock-failed"),
 }
 
 
 def proves_build_log(event: Event) -> bool:
-    return event.kind not in _COMMON and event["name"] not in ("run", "shell")
+    return event.kind not in _COMMON and event["name"] not in COMMON_STATES
 
 
 def refuse_by_head(name: str, head: bytes) -> None:

@@ -4,67 +4,8 @@ A rule applies where one of its markers occurs. No pattern relies on line breaks
 stops at its own marker, so that time stays linear.
 """
 
-from typing import Literal
-
 from buildaudit.log.nevra import NVRA
-from buildaudit.model.record import Record
-
-Kind = Literal[
-    "copr",
-    "copr-task",
-    "copr-version",
-    "copr-done",
-    "copr-failed",
-    "lookaside",
-    "obs",
-    "obs-target",
-    "obs-package",
-    "obs-end",
-    "mock",
-    "session",
-    "round",
-    "round-end",
-    "state",
-    "mock-failed",
-    "root",
-    "enter",
-    "image",
-    "tooling",
-    "listing",
-    "copied",
-    "command",
-    "installer",
-    "rpmbuild",
-    "query",
-    "unpack",
-    "exit",
-    "builddep",
-    "manager",
-    "table",
-    "present",
-    "running",
-    "complete",
-    "install-failed",
-    "target",
-    "epoch",
-    "section",
-    "files",
-    "dependencies",
-    "checked",
-    "wrote",
-    "rpm-failed",
-]
-
-
-class Rule(Record):
-    kind: Kind
-    markers: tuple[str, ...]
-    pattern: str
-    """Matched where the marker begins. Its named groups become the event's fields."""
-    example: str
-    before: str | None = None
-    """Must end where the marker begins."""
-
+from buildaudit.log.rule import Rule
 
 SECTIONS = (
     "%mkbuilddir",
@@ -83,7 +24,7 @@ SECTIONS = (
 _SECTION_MARKERS = tuple(f"({name})" for name in SECTIONS)
 _STATE = (
     r"init plugins|run|clean chroot|chroot init|buildsrpm|rpmbuild -bs|shell|chroot(?= \[)|device setup"
-    r"|(?:build phase for|build setup for|rpmbuild) \S{1,300}\.rpm|(?:creating|unpacking) root cache"
+    r"|(?:build phase for|build setup for|rpmbuild(?: -bb)?) \S{1,300}\.rpm|(?:creating|unpacking) root cache"
     r"|installing (?:minimal buildroot with \w{1,9}|\w{1,9} tooling)"
     r"|(?:yum|dnf\d?|microdnf) (?:install|update)"
     r"|cleaning (?:package manager|yum|dnf) metadata|Outputting list of \w{9} packages|lock buildroot"
@@ -93,19 +34,28 @@ _COLON = r"(?::|：) ?"
 RULES = (
     Rule("copr", ("You can reproduce this build on your computer",), "", ""),
     Rule(
-        "copr-version",
+        "copr-url",
         ("--task-url ",),
-        r"--task-url (?P<url>\S{1,300}+)(?:\s++--chroot \S{1,99}+)?(?:\s++Version: (?P<version>\S{1,30}))?",
-        "--task-url https://copr.example/backend/get-build-task/7-epel-9-x86_64\n\nVersion: 1.8",
+        r"--task-url (?P<url>\S{1,300}+)",
+        "--task-url https://copr.example/backend/get-build-task/7-epel-9-x86_64",
     ),
-    Rule("copr-task", ("Task:",), r"Task:\s++(?=\{u?')", "Task:\n{'build_id': 7}"),
+    Rule(
+        "copr-version",
+        ("Logging PID: ",),
+        "",
+        "Version: 1.8\nPID: 10641\nLogging PID: 10643",
+        before=r"Version: (?P<version>\S{1,30})\s++PID: \d++\s++",
+    ),
+    Rule("copr-task", ("Task:",), r"Task:\s++(?=\{(?s:.{0,600}?)'build_id')", "Task:\n{'build_id': 7}"),
     Rule("copr-done", ("Running RPMResults tool", "Running SRPMResults tool"), "", ""),
     Rule("copr-done", ("Output: ['",), r"Output: \['[^\]\s]{1,300}\.src\.rpm'", "Output: ['a-1-1.src.rpm']"),
-    Rule("copr-failed", ("Copr build error:", "!! Copr timeout"), "", ""),
+    Rule(
+        "copr-failed", ("Copr build error:", "!! Copr timeout", 'File "/usr/bin/copr-rpmbuild", line'), "", ""
+    ),
     Rule(
         "lookaside",
         ("/repo/pkgs/",),
-        r"(?P<path>\S{1,600}+)",
+        r"(?!\S{0,20}%\()(?P<path>\S{1,600}+)",
         "curl --show-error https://git.example/repo/pkgs/o/p/a/a.tar/md5/0f/a.tar",
         before=r" (?P<host>https?://[\w.:-]++)",
     ),
@@ -216,7 +166,8 @@ RULES = (
     Rule(
         "command",
         ("Executing command: ",),
-        r"Executing command: (?P<argv>(?:[^ \]\n]++|(?<!')\]| (?!with env |Child return|Executing command))++)",
+        r"Executing command: "
+        r"(?P<argv>(?:[^ \]\n]++|(?<!')\]| (?!with env |Child return|Executing command))++)",
         "Executing command: ['/bin/true'] with env {}",
     ),
     Rule(
@@ -233,7 +184,7 @@ RULES = (
             "Repositories loaded.",
             "Getting requirements for ",
         ),
-        r"(?P<phrase>\w+ \w+)",
+        r"(?P<phrase>\w+ (?:[Rr]esolved|loaded|requirements))",
         "Dependencies resolved.",
     ),
     Rule(
@@ -308,7 +259,7 @@ RULES = (
         _SECTION_MARKERS,
         rf"\((?P<name>[%\w-]+)\) ?{_COLON}/\S{{1,40}}sh (?:-\w+ ){{1,3}}\S",
         "Provádění(%build): /bin/sh -e /var/tmp/rpm-tmp.nmaU5v",
-        before=r"[^\s(]{0,40}",
+        before=r"(?:(?<!\S)[^\s(]{1,40}+)?",
     ),
     Rule(
         "rpm-failed",

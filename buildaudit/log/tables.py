@@ -72,7 +72,7 @@ _COUNT = (
     r"(?:\s*+\(\+?\s*+(\d{1,9}) Dependent)?"
 )
 # Rows are sought only this far apart. Standard error's lines can stand between them.
-_REACH = 4096
+_REACH = 1 << 14
 
 
 class Row(Record):

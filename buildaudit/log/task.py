@@ -142,7 +142,7 @@ def _from_events(events: list[Event]) -> Task:
     target = fields.get("obs-target")
     return Task(
         project=f"{target['project']}/{target['repo']}" if target else None,
-        url=fields.get("copr-version", {}).get("url"),
+        url=fields.get("copr-url", {}).get("url"),
         bootstrap_image=fields.get("image", {}).get("image"),
         lookaside_urls=tuple(dict.fromkeys(e["host"] + e["path"] for e in of_kind(events, "lookaside"))),
         network=offline == "False" if offline else None,

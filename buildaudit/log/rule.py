@@ -1,0 +1,62 @@
+"""The form of a rule that turns a line of a log into an event."""
+
+from typing import Literal
+
+from buildaudit.model.record import Record
+
+Kind = Literal[
+    "copr",
+    "copr-task",
+    "copr-url",
+    "copr-version",
+    "copr-done",
+    "copr-failed",
+    "lookaside",
+    "obs",
+    "obs-target",
+    "obs-package",
+    "obs-end",
+    "mock",
+    "session",
+    "round",
+    "round-end",
+    "state",
+    "mock-failed",
+    "root",
+    "enter",
+    "image",
+    "tooling",
+    "listing",
+    "copied",
+    "command",
+    "installer",
+    "rpmbuild",
+    "query",
+    "unpack",
+    "exit",
+    "builddep",
+    "manager",
+    "table",
+    "present",
+    "running",
+    "complete",
+    "install-failed",
+    "target",
+    "epoch",
+    "section",
+    "files",
+    "dependencies",
+    "checked",
+    "wrote",
+    "rpm-failed",
+]
+
+
+class Rule(Record):
+    kind: Kind
+    markers: tuple[str, ...]
+    pattern: str
+    """Matched where the marker begins. Its named groups become the event's fields."""
+    example: str
+    before: str | None = None
+    """Must end where the marker begins."""
