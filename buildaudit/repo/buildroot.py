@@ -113,10 +113,11 @@ class Buildroot:
     def _match(self) -> None:
         missing = []
         for package in self._build.packages:
-            number = self.catalog.closest(package)
+            exact = self.catalog.exact(package)
+            number = self.catalog.closest(package) if exact is None else exact
             if number is None or number in self.members:
                 missing.append(package)
-            elif number == self.catalog.exact(package):
+            elif number == exact:
                 # The log's sizes are rounded, and it has only one of the two.
                 listed = self.pool.package(number)
                 self.members[number] = replace(

@@ -80,12 +80,10 @@ class Catalog:
         return None
 
     def closest(self, wanted: Nevra) -> int | None:
-        versions = self._versions(wanted)
-        origin = wanted.repo if isinstance(wanted, Package) else None
         exact = self.exact(wanted)
-        if exact is not None or not versions:
+        if exact is not None or not (versions := self._versions(wanted)):
             return exact
-        versions = [entry for entry in versions if entry[1].repo == origin] or versions
+        versions = [entry for entry in versions if entry[1].repo == _origin(wanted)] or versions
         return next(
             (number for number, package in versions if compare(wanted, package) >= 0), versions[-1][0]
         )
@@ -124,7 +122,7 @@ class Catalog:
             kinds = [kind for kind in ("group", "group_gz", "group_xz") if kind in store.index.parts]
             try:
                 for kind in kinds[:1]:
-                    store.load(kind, _copy, read)
+                    store.load(kind, shutil.copyfile, read)
             except BuildauditError as error:
                 message = f"The groups of repo {store.repo.id} could not be loaded: {error}."
                 self.notes.append(Note("groups-failed", message))
@@ -139,7 +137,6 @@ class Catalog:
             self.notes.append(Note("repo-stale", message))
 
     def _versions(self, wanted: Nevra) -> list[tuple[int, Package]]:
-        origin = wanted.repo if isinstance(wanted, Package) else None
         offered = [(number, self.pool.package(number)) for number in self.pool.named(wanted.name)]
         # A package can become noarch, or stop being so.
         fitting = [
@@ -147,7 +144,7 @@ class Catalog:
             for number, package in offered
             if wanted.arch in (None, "noarch", package.arch) or package.arch == "noarch"
         ]
-        fitting.sort(key=lambda entry: (entry[1].repo != origin, entry[1].arch == "i686"))
+        fitting.sort(key=lambda entry: (entry[1].repo != _origin(wanted), entry[1].arch == "i686"))
         return sorted(fitting, key=functools.cmp_to_key(_older_first))
 
     def _listing(self, number: int) -> Listing:
@@ -160,9 +157,9 @@ class Catalog:
         return Listing(replace(package, url=urls[0] if urls else None), urls, self.pool.checksum(number))
 
 
+def _origin(wanted: Nevra) -> str | None:
+    return wanted.repo if isinstance(wanted, Package) else None
+
+
 def _older_first(one: tuple[int, Package], other: tuple[int, Package]) -> int:
     return compare(other[1], one[1])
-
-
-def _copy(source: Path, target: Path) -> None:
-    shutil.copyfile(source, target)

@@ -4,7 +4,7 @@ import functools
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from buildaudit.chroots import chroot_of, repos_for
 from buildaudit.model import units
@@ -48,6 +48,7 @@ class Graph:
         self._build, self._settings, self._catalog = build, settings, catalog
         self._requirements = tuple(requirements)
         self._unread_repos = tuple(unread_repos)
+        self._has_priced = False
         self._buildroot = Buildroot(build, catalog, requirements, all_repos=not unread_repos)
         self._members = self._buildroot.members
         self._needs = Needs(self._buildroot, requirements)
@@ -81,7 +82,7 @@ class Graph:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        """Read these last: file lists are loaded on demand, and may fail."""
+        """Read these last: they also tell of the costs and the file lists that were asked for."""
         return (*self._repo_notes(), *self._catalog.notes, *self._buildroot.notes, *self._estimate_notes())
 
     def providers(self, requirement: str) -> tuple[Package, ...]:
@@ -95,13 +96,9 @@ class Graph:
         """True without a provider for `(a if b)` where b is not installed."""
         return self._needs.is_met(requirement)
 
-    def brings(self, requirement: str) -> tuple[Package, ...]:
-        """All that it needs beyond the base buildroot, whether or not others need it too."""
-        base = self._buildroot.base
-        return self._sorted(self._needs.reach(base, [requirement]) - self._needs.reach(base))
-
     def saved_without(self, requirements: Iterable[str]) -> Saving:
         """A requirement that was given twice stays unless it is dropped twice."""
+        self._has_priced = True
         return self._pricing.saved_without(requirements)
 
     def chains(self, package: str) -> tuple[Chain, ...]:
@@ -194,22 +191,22 @@ class Graph:
         packages = (self._members[number] for number in numbers)
         return tuple(sorted(packages, key=lambda package: (package.name, package.arch or "")))
 
-    def _repo_notes(self) -> list[Note]:
-        notes = []
+    def _repo_notes(self) -> Iterator[Note]:
         chroot = chroot_of(self._build)
         if self._unread_repos:
-            notes.append(
-                Note("repos-unread", f"Without --online, {', '.join(self._unread_repos)} went unread.")
-            )
-        elif chroot and chroot.stand_in and not self._settings.only_repos:
-            notes.append(Note("chroot-stand-in", chroot.stand_in))
-        elif chroot is None and not self._settings.only_repos:
+            yield Note("repos-unread", f"Without --online, {', '.join(self._unread_repos)} went unread.")
+        if self._unread_repos or self._settings.only_repos:
+            return
+        if chroot is None:
             name = self._build.chroot or "this build's chroot"
-            message = (
-                f"The repos of {name} are not known. Name the chroot with --chroot, or them with --repo."
+            advice = "Name the chroot with --chroot, or them with --repo."
+            yield Note("chroot-unknown", f"The repos of {name} are not known. {advice}")
+        if chroot and chroot.inferred_from:
+            yield Note(
+                "chroot-inferred", f"The chroot is taken to be {chroot.name}, from {chroot.inferred_from}."
             )
-            notes.append(Note("chroot-unknown", message))
-        return notes
+        if chroot and chroot.stand_in:
+            yield Note("chroot-stand-in", chroot.stand_in)
 
     def _estimate_notes(self) -> list[Note]:
         exactness = self.exactness
@@ -221,12 +218,12 @@ class Graph:
                 "so costs and chains are estimates."
             )
             return [Note("metadata-inexact", message)]
-        if self._buildroot.has_generated_requirements:
+        if self._has_priced and self._buildroot.has_generated_requirements:
             message = (
                 "Generated BuildRequires may need what a line of the spec brings, so costs are estimates."
             )
             return [Note("generated-unknown", message)]
-        if not self._pricing.is_replayed:
+        if self._has_priced and not self._pricing.is_replayed:
             message = "These requirements do not resolve to this buildroot, so costs are estimates."
             return [Note("replay-differs", message)]
         return []

@@ -13,6 +13,7 @@ from buildaudit.model.package import Nevra, Package
 from buildaudit.model.record import Record
 from buildaudit.repo.index import located
 from buildaudit.rpmfile import RpmFile
+from buildaudit.terminal import printable
 
 if sys.platform == "linux":
     import solv
@@ -115,7 +116,7 @@ class Pool:
             for text in texts:
                 getattr(added, f"add_{kind}")(self._dependency(text))
         for file in rpm.files:
-            folder, name = posixpath.split(file.path)
+            folder, name = posixpath.split(printable(file.path))
             self._header_files.add_dirstr(
                 added.id, solv.SOLVABLE_FILELIST, self._header_files.str2dir(folder), name
             )
@@ -222,6 +223,8 @@ class Pool:
         return [self._pool.Job(solv.Job.SOLVER_SOLVABLE | how, package) for package in sorted(packages)]
 
     def _dependency(self, text: str) -> Any:
+        # The bindings take only valid UTF-8, which arguments and file names need not be.
+        text = printable(text)
         if text.startswith("("):
             return self._pool.parserpmrichdep(text) or self._pool.Dep(text)
         if found := _VERSIONED.fullmatch(text):

@@ -1,6 +1,7 @@
 """One repo's metadata in the user's cache, in the form that loads fastest."""
 
 import contextlib
+import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -28,7 +29,7 @@ class Store:
         )
         self.index = self._current_index(variables)
 
-    def load(self, kind: str, convert: Callable[[Path, Path], None], read: Callable[[Path], bool]) -> None:
+    def load(self, kind: str, convert: Callable[[Path, Path], object], read: Callable[[Path], bool]) -> None:
         """`convert` turns the unpacked part into the file to keep; `read` says whether it could use that."""
         part = self.index.parts.get(kind)
         if part is None:
@@ -38,8 +39,10 @@ class Store:
         with self._scratch() as scratch:
             if kept.exists() and read(kept):
                 return
-            self._download(part, scratch / kind)
-            _unpack(scratch / kind, scratch / "unpacked", f"{self.repo.id}: reading {kind}")
+            # The progress bar shows the file's name, and a repo's id can be a stranger's text.
+            packed = scratch / re.sub(r"\W", "-", f"{self.repo.id[:30]} {kind}", flags=re.ASCII)
+            self._download(part, packed)
+            _unpack(packed, scratch / "unpacked")
             convert(scratch / "unpacked", scratch / "converted")
             for older in self._folder.glob(f"{kind}-*"):
                 older.unlink()
@@ -85,14 +88,12 @@ class Store:
                 shutil.rmtree(scratch)
 
 
-def _unpack(packed: Path, target: Path, label: str) -> None:
-    with target.open("wb") as file, progress(label, None, in_bytes=True) as advance:
+def _unpack(packed: Path, target: Path) -> None:
+    with target.open("wb") as file, progress(f"unpacking {packed.name}", None, in_bytes=True) as advance:
         for chunk in _chunks(packed):
             advance(file.write(chunk))
             if file.tell() > LARGEST_UNPACKED:
-                raise BuildauditError(
-                    f"its {packed.name} unpacks to more than {units.size(LARGEST_UNPACKED)}"
-                )
+                raise BuildauditError(f"{packed.name} unpacks to more than {units.size(LARGEST_UNPACKED)}")
 
 
 def _chunks(packed: Path) -> Iterator[bytes]:
@@ -103,4 +104,4 @@ def _chunks(packed: Path) -> Iterator[bytes]:
             yield from iter(lambda: file.read(1 << 20), b"")
     except Exception as error:
         # Each compression library has an error class of its own.
-        raise BuildauditError(f"its {packed.name} cannot be unpacked: {error}") from error
+        raise BuildauditError(f"{packed.name} cannot be unpacked: {error}") from error

@@ -86,8 +86,9 @@ def test_answers_for_an_exact_match(folder):
     graph = load_graph(logged(), only(folder), LINES)
     assert graph.is_exact and not graph.notes
     assert [names(graph.providers(line)) for line in LINES] == [["png-devel"], ["cc"], ["bash"]]
-    assert graph.providers("pkgconfig(png) >= 2") == graph.providers("node") == ()
-    assert names(graph.brings("cc")) == ["annobin", "cc"]
+    assert (
+        graph.providers("pkgconfig(png) >= 2") == graph.providers("node") == graph.providers("\udcff") == ()
+    )
     assert [graph.distance(name) for name in ("cc", "z-devel", "libc", "node")] == [0, 1, None, None]
     assert graph.provides("png-devel") == ("pkgconfig(png)", "png-devel")
     assert graph.source_name("png-devel") == "png"
@@ -150,14 +151,15 @@ def test_a_failed_repo_makes_costs_estimates(folder, tmp_path):
 def test_a_buildroot_that_the_solver_cannot_repeat_gives_estimates(folder):
     stray = package("node-16-1", "noarch", stage="static", direct=False)
     graph = load_graph(logged(stray), only(folder), LINES)
-    assert codes(graph) == ["replay-differs"]
+    assert codes(graph) == []
     assert cost(graph, *LINES) == (["annobin", "cc", "png-devel", "z-devel"], False)
+    assert codes(graph) == ["replay-differs"]
 
 
 def test_generated_requirements_make_costs_estimates(folder):
     graph = load_graph(logged(phases=(Phase("%generate_buildrequires", 0),)), only(folder), LINES)
-    assert codes(graph) == ["generated-unknown"]
     assert cost(graph, "cc") == (["annobin", "cc"], False)
+    assert codes(graph) == ["generated-unknown"]
 
 
 def test_duplicates_and_what_the_log_asked_for_stay(folder):
