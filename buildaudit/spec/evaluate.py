@@ -8,6 +8,7 @@ from buildaudit.spec.distribution import expander_for, target_of
 from buildaudit.spec.doubts import MARK
 from buildaudit.spec.walk import Walk, explain
 
+_MAX_LINES = 100_000
 _LINES_NAMED = 5
 
 
@@ -44,6 +45,8 @@ def plain_text(spec: SpecFile) -> str:
     """Without a byte order mark and carriage returns. Every line and column stays where it was."""
     if len(spec.text) > MAX_SPEC_BYTES:
         raise BuildauditError(f"{spec.name} is larger than the limit of {size(MAX_SPEC_BYTES)} for a spec")
+    if spec.text.count("\n") > _MAX_LINES:
+        raise BuildauditError(f"{spec.name} is longer than the limit of {_MAX_LINES:,} lines for a spec")
     if "\0" in spec.text:
         raise BuildauditError(f"{spec.name} is binary or UTF-16", "A spec is text: save it as UTF-8.")
     if "\r" in spec.text and "\n" not in spec.text.rstrip():

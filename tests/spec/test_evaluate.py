@@ -258,6 +258,7 @@ DOUBLING = "".join(f"%KIND m{n + 1} %{{m{n}}}%{{m{n}}}\n" for n in range(50)) + 
         ("%if 1\n%else\n%elif 1\n%endif", "demo.spec:8: %elif comes after %else"),
         ("%if 1\n" * 65, "nest more than 64"),
         (f"{BR} %{{name", "demo.spec:6: a macro's bracket is never closed"),
+        ("\n" * 100_000, "limit of 100,000 lines"),
         ("\0", "binary or UTF-16"),
     ],
     ids=lambda value: value[:24],
