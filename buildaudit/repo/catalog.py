@@ -118,14 +118,19 @@ class Catalog:
             return True
 
         for store in self._stores.values():
-            # Newer createrepo_c lists one file, packed; older ones list a plain and a packed one.
-            kinds = [kind for kind in ("group", "group_gz", "group_xz") if kind in store.index.parts]
+            # Older createrepo_c lists a packed copy beside the plain file.
+            kind = next(
+                (kind for kind in ("group_gz", "group_xz", "group") if kind in store.index.parts), None
+            )
             try:
-                for kind in kinds[:1]:
+                if kind:
                     store.load(kind, shutil.copyfile, read)
             except BuildauditError as error:
-                message = f"The groups of repo {store.repo.id} could not be loaded: {error}."
-                self.notes.append(Note("groups-failed", message))
+                note = Note(
+                    "groups-failed", f"The groups of repo {store.repo.id} could not be loaded: {error}."
+                )
+                if note not in self.notes:
+                    self.notes.append(note)
         return list(dict.fromkeys(names))
 
     def _add(self, store: Store) -> None:
