@@ -88,13 +88,21 @@ def test_the_signature_ignores_places_and_keeps_the_cause():
     assert signature("a.c:1:2", "x") != signature("a.c:1:2", "y")
 
 
-@pytest.mark.parametrize(
-    ("lab", "file", "missing"),
-    [("without-m4", "mock_output.log", "build.log"), ("dnf5-missing-br", "build.log", None)],
-)
-def test_the_log_that_was_not_given_is_named(lab, file, missing):
-    failure = load_source(str(LAB / lab / file)).build.failure
-    assert (failure and failure.missing_log) == missing
+def test_build_log_is_named_when_only_the_console_is_given():
+    assert load_source(str(LAB / "without-m4/mock_output.log")).build.failure.missing_log == "build.log"
+
+
+def test_no_log_of_mocks_is_asked_for_where_mock_did_not_run():
+    lines = ['w1 started "build a.spec" at Tue Jun 10 11:39:44 UTC 2025.', *["working"] * 5]
+    log = "".join(f"[    1s] {line}\n" for line in [*lines, lines[0].replace("started", "failed")])
+    failure = failure_of(log)
+    assert (failure.kind, failure.missing_log) == ("other", None)
+
+
+def test_root_log_is_named_when_mock_fails_before_the_build():
+    log = "INFO: Start(a-1-1.src.rpm)  Config(f)\n"
+    log += "ERROR: Exception(a-1-1.src.rpm) Config(f) 0 minutes 9 seconds\n"
+    assert failure_of(log, name="mock_output.log").missing_log == "root.log"
 
 
 @both_forms

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from buildaudit.log.failure.involved import involved
 from buildaudit.log.failure.scan import Hit
 from buildaudit.log.failure.suggest import suggestions
@@ -83,6 +85,10 @@ def describe_tests(tests: Sequence[Hit], reason: Hit | None, phase: str | None) 
         involved=involved(reason) if reason else (),
         suggested_requirements=_suggested([reason] if reason else []),
     )
+
+
+def hedged(failure: Failure) -> Failure:
+    return replace(failure, summary=f"Probably: {failure.summary}")
 
 
 def signature(kind: FailureKind, essence: str) -> str:

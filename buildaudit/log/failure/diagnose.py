@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from buildaudit.log.failure.choose import choose_causes
-from buildaudit.log.failure.describe import describe, signature
+from buildaudit.log.failure.describe import describe, hedged, signature
 from buildaudit.log.failure.scan import Hit, Scanner
 from buildaudit.log.failure.script import explain_script, last_lines, script_scanner
 from buildaudit.log.failure.suggest import is_present
@@ -27,7 +27,9 @@ _AFTER_RPMBUILD = pattern(
 _PACKING_SCRIPTS = ("%doc", "%license", "%clean", "rmbuild", "%rmbuild")
 _RPMBUILD_RAN = pattern(r"rpmbuild -b[ba]|(?:Start|Finish): rpmbuild \S+\.src\.rpm")
 _COPR = pattern(r"Copr build error|copr-rpmbuild --")
+_MOCK = pattern(r"Mock Version|mock\.py version|Child return code|ERROR: Exception\(")
 _SOURCE_TASK = pattern(r"get-srpm-build-task|'source_type': ")
+_SET_UP_KINDS = ("dependency", "repository")
 _PHASE_OF_KIND = {"dependency": "build setup", "repository": "build setup", "source": "srpm", "spec": "srpm"}
 
 
@@ -114,6 +116,9 @@ def _bad_exits(log: Span) -> list[re.Match[bytes]]:
 
 def _outside_scripts(logs: Sequence[Span], sections: Sequence[Span], given_files: Collection[str]) -> Failure:
     candidates = [causes for log in logs if (causes := _causes_after_scripts(log, sections))]
+    if _past_set_up(sections):
+        # The buildroot was installed, whatever the package manager complained of.
+        candidates = [causes for causes in candidates if causes[0].rule.kind not in _SET_UP_KINDS]
     strength = {"fatal": 0, "likely": 1}
     causes = min(candidates, key=lambda causes: strength.get(causes[0].rule.role, 2), default=[])
     last = sections[-1] if sections else None
@@ -130,10 +135,11 @@ def _outside_scripts(logs: Sequence[Span], sections: Sequence[Span], given_files
         if missing or not causes:
             return _unexplained(last or logs[0], missing)
     kind = causes[0].rule.kind or "other"
-    if last and (last.name == "%generate_buildrequires" or (unfinished and not kind.startswith("files-"))):
-        return describe(causes, kind, last.name)
-    packing = last is not None or kind.startswith("files-")
-    return describe(causes, kind, "%files" if packing else _PHASE_OF_KIND.get(kind))
+    phase = "%files" if last or kind.startswith("files-") else _PHASE_OF_KIND.get(kind)
+    if last and (not _past_set_up(sections) or (unfinished and not kind.startswith("files-"))):
+        phase = last.name
+    failure = describe(causes, kind, phase)
+    return failure if causes[0].rule.kind else hedged(failure)
 
 
 def _search(wanted: re.Pattern[bytes], span: Span) -> re.Match[bytes] | None:
@@ -178,10 +184,12 @@ def _unexplained(ending: Span, missing: str | None) -> Failure:
 
 def _missing_log(logs: Sequence[Span], sections: Sequence[Span], given_files: Collection[str]) -> str | None:
     given = {name.partition(".log")[0] + ".log" for name in given_files}
-    if any(_search(_COPR, log) for log in logs):
+    if any(_search(_COPR, log) for log in logs) or not any(_search(_MOCK, log) for log in logs):
         return None
-    ran = any(_search(_RPMBUILD_RAN, log) for log in logs)
-    if not sections and "build.log" not in given and (ran or "root.log" in given):
-        return "build.log"
-    before_build = not sections or sections[-1].name == "%generate_buildrequires"
-    return "root.log" if before_build and "root.log" not in given else None
+    if not sections and any(_search(_RPMBUILD_RAN, log) for log in logs):
+        return None if "build.log" in given else "build.log"
+    return None if _past_set_up(sections) or "root.log" in given else "root.log"
+
+
+def _past_set_up(sections: Sequence[Span]) -> bool:
+    return bool(sections) and sections[-1].name != "%generate_buildrequires"

@@ -12,6 +12,7 @@ from buildaudit.log.failure.describe import (
     describe,
     describe_tests,
     distinct_evidence,
+    hedged,
     line_at,
     shortened,
     signature,
@@ -71,11 +72,8 @@ def explain_script(script: Span, exit_at: int) -> Failure:
     failure = describe(causes, _kind(causes[0], phase, command, stop), phase)
     if command and command.name.startswith("%") and failure.kind == "spec":
         return _undefined_macro(failure, script, command)
-    return (
-        failure
-        if is_sure(causes[0], hits, exit_at)
-        else replace(failure, summary=f"Probably: {failure.summary}")
-    )
+    guessed = phase == "%check" and causes[0].rule.role == "vague"
+    return failure if is_sure(causes[0], hits, exit_at) and not guessed else hedged(failure)
 
 
 def _output_of(command: Command | None, script: Span) -> list[Hit]:

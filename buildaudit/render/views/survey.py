@@ -1,6 +1,6 @@
 """The report of `survey`."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from buildaudit.model.units import counted, duration
@@ -18,7 +18,7 @@ from buildaudit.render.report import (
     Tone,
     size_cell,
 )
-from buildaudit.survey.result import CandidateTotal, Cause, Row, Survey
+from buildaudit.survey.result import Cause, Row, Survey
 
 _OUTCOMES: dict[str, tuple[str, Tone]] = {
     "success": ("succeeded", "good"),
@@ -80,25 +80,22 @@ def _causes(causes: Sequence[Cause], labels: dict[str, str]) -> list[Block]:
 
 def _candidates(survey: Survey) -> list[Block]:
     """dnf5 gives installed sizes and dnf4 download sizes, so each has a ranking of its own."""
-    totals = survey.no_evidence
-    if not totals:
+    if not survey.no_evidence:
         return []
-    rankings: dict[str, list[tuple[CandidateTotal, int | None]]] = {
-        "installed": [(total, total.installed_size) for total in totals if total.installed_size is not None],
-        "download": [(total, total.download_size) for total in totals if total.download_size is not None],
-        "size": [(total, None) for total in totals if total.installed_size is total.download_size is None],
-    }
-    tables: list[Block] = [
-        Table(
-            ["requirement", "builds", f"{measure}, in all"],
-            [
-                [total.name, len(total.sources), size_cell(size, at_least=total.lower_bound)]
-                for total, size in sorted(ranking, key=lambda pair: -(pair[1] or 0))
-            ],
-            limit=3 if rankings["installed"] and rankings["download"] else 5,
-        )
-        for measure, ranking in rankings.items()
-    ]
+    sizes: dict[str, dict[str, list[int | None]]] = defaultdict(lambda: defaultdict(list))
+    for candidate in (candidate for row in survey.builds for candidate in row.no_evidence):
+        known = {"installed": candidate.installed_size, "download": candidate.download_size}
+        measure = next((measure for measure, size in known.items() if size is not None), "size")
+        sizes[measure][candidate.name].append(known.get(measure))
+    partly = {total.name for total in survey.no_evidence if total.lower_bound}
+    tables: list[Block] = []
+    for measure, by_name in sorted(sizes.items()):
+        totals = Counter({name: sum(filter(None, found)) for name, found in by_name.items()})
+        rows: list[list[str | int | Cell | None]] = [
+            [name, len(by_name[name]), size_cell(total or None, at_least=name in partly)]
+            for name, total in totals.most_common()
+        ]
+        tables.append(Table(["requirement", "builds", f"{measure}, in all"], rows, limit=6 // len(sizes)))
     advice = "These are candidates: only `buildaudit prove` shows that one can go."
     return [*tables, Paragraph(advice, "muted")]
 
