@@ -70,6 +70,19 @@ def test_output_that_lags_behind_the_exit_status():
     assert failure_of(log).evidence[0].text == "Hunk #1 FAILED at 5."
 
 
+@both_forms
+def test_output_that_overtakes_its_trace(lines):
+    log = failed_script("%build", "configure: error: m4 not found\n+ cd a-1\n+ ./configure")
+    log = log.replace("error: Bad", "error: \nRPM build warnings:\nRPM build errors:\nBad")
+    assert failure_of(log, lines=lines).summary == "configure: error: m4 not found"
+
+
+@both_forms
+def test_a_masked_error_is_not_taken_for_a_silent_commands(lines):
+    log = failed_script("%build", "+ ./configure\nconfigure: error: m4 not found\n+ :\n+ ./quiet")
+    assert failure_of(log, lines=lines).summary.startswith("`./quiet` failed")
+
+
 def test_an_error_far_from_the_end_is_only_probable():
     log = failed_script("%build", "+ ./build\nsh: git: command not found\n" + "working\n" * 400)
     assert failure_of(log).summary == "Probably: The command git was not found"

@@ -49,6 +49,10 @@ class Command(Record):
     text: str
 
     @property
+    def checks_quietly(self) -> bool:
+        return self.name in _BYSTANDERS
+
+    @property
     def drives_others(self) -> bool:
         return self.name in _DRIVERS
 

@@ -37,6 +37,10 @@ _CONFIGURES = re.compile(
 )
 _BY_A_DRIVER = re.compile(r"make(?:\[\d+\])?: \*\*\* \[|ninja: build stopped")
 _RPMS_REPORT = pattern(r"RPM build errors:|error: Bad exit status")
+_MASKING = pattern(r"\s\+ (?::|true)\s")
+_ONE_READ = 4096
+_RPMS_OWN_WORDS = 120
+"""Bytes of rpm's report that come before the script's name. A command with no more than that was silent."""
 _NO_OUTPUT = pattern(r"\s*(?:$|\++ |g?make(?:\[\d+\])?: (?:Leaving|Entering)|RPM build |.*rpm-tmp\.\w+ \(%)")
 
 
@@ -58,9 +62,8 @@ def explain_script(script: Span, exit_at: int) -> Failure:
         # That trace came from a script which make ran.
         command = next((outer for outer in commands_backwards(before_exit) if outer.drives_others), command)
         hits = _output_of(command, script)
-    elif command and not hits and command.name == "patch":
-        # mock reads the two streams in turns, so quick output can come before its trace.
-        hits = [hit for hit in _output_of(None, script) if hit.rule.kind == "patch"]
+    elif command and not hits:
+        hits = _overtaken_output(command, before_exit)
 
     phase = script.name
     tests = [hit for hit in hits if hit.rule.role == "test"]
@@ -78,6 +81,17 @@ def explain_script(script: Span, exit_at: int) -> Failure:
 
 def _output_of(command: Command | None, script: Span) -> list[Hit]:
     return script_scanner().scan(replace(script, start=command.start) if command else script)
+
+
+def _overtaken_output(command: Command, script: Span) -> list[Hit]:
+    """mock reads the two streams in turns, so a quick command's output can come before its trace."""
+    if command.checks_quietly or script.end - command.end > _RPMS_OWN_WORDS:
+        return []
+    start = max(script.start, command.start - _ONE_READ)
+    for masking in _MASKING.finditer(script.transcript.data, start, command.start):
+        start = masking.end()
+    hits = script_scanner().scan(replace(script, start=start, end=command.start))
+    return [hit for hit in hits if hit.rule.role in ("fatal", "test", "recovery")]
 
 
 def _kind(cause: Hit | None, phase: str | None, command: Command | None, stop: Hit | None) -> FailureKind:
