@@ -17,7 +17,6 @@ from buildaudit.model.record import Record
 COMMON_STATES = ("run", "shell")
 """mock's states whose lines any program might print."""
 MAX_EVENTS = 300_000
-_LOOK_BACK = 200
 _CMAKE_INSTALL = "-- Installing: "
 """A marker without a rule, which keeps thousands of these lines from being tried as tables."""
 _compiled = cache(pattern)
@@ -95,7 +94,7 @@ def match_rule(rule: Rule, data: bytes, start: int, end: int) -> Event | None:
             return None
         fields, end = _fields(found), max(end, found.end())
     if rule.before:
-        found = _compiled(rf"(?:{rule.before})\Z").search(data, max(0, start - _LOOK_BACK), start)
+        found = _compiled(rf"(?:{rule.before})\Z").search(data, max(0, start - rule.reach), start)
         if not found:
             return None
         fields |= _fields(found)

@@ -60,3 +60,5 @@ class Rule(Record):
     example: str
     before: str | None = None
     """Must end where the marker begins."""
+    reach: int = 200
+    """How far back `before` can begin."""

@@ -111,6 +111,7 @@ RULES = (
         rf"(?P<edge>\w+)(?P<bootstrap>\(bootstrap\))?: (?P<name>{_STATE})(?!\S)",
         "2025-01-30 09:48:40,738 - Start(bootstrap): chroot init",
         before=r"(?:(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3}) - )?",
+        reach=26,
     ),
     Rule("mock-failed", ("LEAVE do --> EXCEPTION RAISED",), "", ""),
     Rule(
@@ -260,6 +261,7 @@ RULES = (
         rf"\((?P<name>[%\w-]+)\) ?{_COLON}/\S{{1,40}}sh (?:-\w+ ){{1,3}}\S",
         "Provádění(%build): /bin/sh -e /var/tmp/rpm-tmp.nmaU5v",
         before=r"(?:(?<!\S)[^\s(]{1,40}+)?",
+        reach=40,
     ),
     Rule(
         "rpm-failed",
