@@ -1,6 +1,7 @@
 """The entry point: choose a command, run it, and turn errors into exit statuses."""
 
 import argparse
+import gc
 import importlib
 import os
 import signal
@@ -25,6 +26,7 @@ COMMANDS = {
     "completion": "print a completion script for your shell",
 }
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 _EXAMPLES = """\
 examples:
   buildaudit show builder-live.log.gz
@@ -60,6 +62,8 @@ def make_parser(load: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParse
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Records hold no cycles, so collecting at Python's usual pace would only cost time.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     args = make_parser(load=words[:1]).parse_args(words)
     # Being terminated cleans up containers and half-written files, as Ctrl-C does.
@@ -77,6 +81,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGPIPE
     except OSError as error:
         say(f"buildaudit: {error.filename}: {error.strerror}" if error.filename else f"buildaudit: {error}")
+        return 2
+    except UnicodeEncodeError as error:
+        say(f"buildaudit: an argument or a file's name is not valid UTF-8: {error.object[:200]}")
         return 2
     except KeyboardInterrupt:
         say("buildaudit: interrupted")

@@ -61,6 +61,10 @@ def test_the_output_never_replaces_an_input(tmp_path):
     assert log.read_bytes() == text
 
 
+def test_an_argument_that_is_no_text_is_named():
+    assert_refused(buildaudit("show", EXAMPLE, "--format", "json", "--with", os.fsdecode(b"caf\xe9")))
+
+
 def test_a_closed_pipe_ends_quietly():
     reading, writing = os.pipe()
     os.close(reading)
@@ -76,7 +80,7 @@ def test_version():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_examples_in_each_help_parse(command):
     examples = buildaudit(command, "--help").out.partition("examples:")[2].replace("\\\n", " ")
-    lines = re.findall(r"buildaudit ([^>|#\n]+)", examples)
+    lines = re.findall(r"(?m)buildaudit (.+?)(?: [>|#] |$)", examples)
     assert lines
     for line in lines:
         make_parser().parse_args(shlex.split(line))

@@ -1,8 +1,9 @@
-"""Regenerates reports/ and containers/ from the inputs in specs/."""
+"""Regenerates reports/ and containers/ from the inputs in specs/, and the JSON schema from the code."""
 
 import shutil
 
 from tests.support.cli import ROOT, buildaudit
+from tests.support.schema import SCHEMA_FILE, schema_text
 
 GENERATED = ("reports", "containers")
 REPORTS = {"show": ("txt", "md"), "audit": ("txt", "md", "html", "json")}
@@ -29,3 +30,4 @@ if __name__ == "__main__":
     for name in GENERATED:
         shutil.rmtree(ROOT / name, ignore_errors=True)
     generate(ROOT)
+    SCHEMA_FILE.write_text(schema_text())

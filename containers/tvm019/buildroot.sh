@@ -1,0 +1,248 @@
+#!/bin/bash
+# Gets, verifies and installs the buildroot's packages. reproduce.sh and the Containerfile call it with
+# the steps to take, most of them inside the bootstrap image. It suits bash 4.2, dnf4 and dnf5.
+# shellcheck disable=SC2016  # Settings are quoted so that nothing in them expands.
+set -eo pipefail
+shopt -s nullglob
+umask 022
+export LC_ALL=C
+
+arch='aarch64'
+releasever='10'
+setup_packages=()
+checked_repos=('baseos' 'appstream' 'crb' 'extras-common' 'epel')
+keys=('e816df6aa3d9 file:///usr/share/distribution-gpg-keys/centos/RPM-GPG-KEY-CentOS-Official-SHA256' '75d83a0ab78c file:///usr/share/distribution-gpg-keys/centos/RPM-GPG-KEY-CentOS-SIG-Extras-SHA512' 'e64912011124 file:///usr/share/distribution-gpg-keys/epel/RPM-GPG-KEY-EPEL-10')
+
+kit=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
+root=/buildroot
+key_folder=file:///usr/share/distribution-gpg-keys
+key_upstream=https://raw.githubusercontent.com/rpm-software-management/distribution-gpg-keys/main/keys
+dnf=$(command -v dnf5 || command -v dnf || true)
+scratch=$(mktemp -d)
+trap 'rm -rf -- "$scratch"' EXIT
+
+fail() {
+    printf 'error: %s\nhint: %s\n' "$1" "$2" >&2
+    exit 2
+}
+
+# An RPM's file name has no epoch.
+read_list() { sed -e 's/\r$//' -e '/^#/d' -e '/^$/d' -e 's/-[0-9]*:/-/' -- "$@"; }
+
+nevra_form='^[[:alnum:]_][[:alnum:]._+~^-]*$'
+mapfile -t wanted < <(read_list "${PACKAGE_LIST:-$kit/packages.txt}")
+for package in "${wanted[@]}"; do
+    [[ $package =~ $nevra_form ]] || fail "the package list has a line that is no NEVRA" "Check packages.txt."
+done
+
+# Sets $files to the packages that are here and $missing to the others. Some logs give no arch.
+find_files() {
+    local package file
+    files=() missing=()
+    for package in "${wanted[@]}"; do
+        for file in "$package"{,".$arch",.noarch}.rpm; do
+            [[ -f $kit/packages/$file ]] && files+=("$file") && continue 2
+        done
+        missing+=("$package")
+    done
+}
+
+lines() { if (($#)); then printf '%s\n' "$@"; fi; }
+
+fetch() {
+    curl --fail --silent --show-error --location --globoff --retry 3 --connect-timeout 30 \
+        --proto '=http,https' --proto-redir '=http,https' --output "$2.partial" --url "$1" &&
+        mv -- "$2.partial" "$2"
+}
+
+# dnf4 has download and builddep as plugins, and dnf5 builddep. An image that lacks them gets them.
+require_plugin() {
+    local found=(/usr/lib/python3*/*-packages/dnf-plugins/[b]uilddep.py) package=dnf-plugins-core
+    if [[ $dnf == *5 ]]; then
+        [[ $1 == builddep ]] || return 0
+        found=(/usr/lib*/dnf5/plugins/builddep*) package=dnf5-plugins
+    fi
+    if [[ $kit == /kit && ${#found[@]} == 0 ]]; then "$dnf" --assumeyes --quiet install "$package"; fi
+}
+
+# usage: run_dnf SETTING_FOR_EVERY_REPO ARGUMENT...
+run_dnf() {
+    local options=(--config="$scratch/dnf.conf" --releasever="$releasever" --forcearch="$arch")
+    [[ -n $dnf ]] || fail "dnf is not installed" "Use a bootstrap image that has it."
+    [[ $dnf == *5 ]] || options+=(--disableplugin='*' --enableplugin='builddep,download')
+    sed "s/^enabled=1\$/&\\n$1/" "$kit/dnf.conf" >"$scratch/dnf.conf"
+    "$dnf" "${options[@]}" "${@:2}"
+}
+
+# No repo may offer another version of a pinned package.
+dnf_in_root() {
+    local names
+    names=$(lines "${wanted[@]%-*-*}" | tr '\n' ' ')
+    [[ $1 == install ]] || require_plugin "$1"
+    echo "Executing command: dnf --installroot=$root $*"
+    run_dnf "excludepkgs=$names" --installroot="$root" "$@" || status=1
+}
+
+dnf_on_repos() {
+    run_dnf 'module_hotfixes=1\nskip_if_unavailable=1' --quiet \
+        --setopt=cachedir="$kit/packages/cache" --setopt=logdir="$scratch" "$@"
+}
+
+step_keys() {
+    local key file url path
+    for key in "${keys[@]}"; do
+        file=$kit/keys/${key%% *} url=${key#* }
+        path=${url#file://}
+        printf -v path '%b' "${path//%/\\x}"
+        mkdir -p -- "$kit/keys"
+        if [[ $url == file://* && -f $path ]]; then
+            cp -- "$path" "$file"
+        elif [[ ! -f $file ]]; then
+            echo "==> fetching the key ${url/#"$key_folder"/$key_upstream}" >&2
+            fetch "${url/#"$key_folder"/$key_upstream}" "$file" ||
+                fail "cannot get the signing key $url" "For a distribution's key, install distribution-gpg-keys."
+        fi
+    done
+}
+
+# Fetches what the lock has an http(s) address for. dnf looks for whatever is still missing afterwards.
+step_locked() {
+    local package sum url file
+    local -A is_wanted
+    [[ -f $kit/packages.lock ]] || return 0
+    [[ $(read_list <(sed -n '1s/^.*# buildaudit lock //p' "$kit/packages.lock")) == 1 ]] ||
+        fail "packages.lock has a version that this kit cannot read" "Delete it, or write the kit again."
+    for package in "${wanted[@]}"; do is_wanted[$package]=1; done
+    mkdir -p -- "$kit/packages"
+    while IFS=$'\t' read -r package sum url _; do
+        [[ $package =~ $nevra_form && -n ${is_wanted[$package]} ]] || continue
+        file=$kit/packages/$package.rpm
+        if [[ ! -f $file && $url =~ ^https?:// ]]; then fetch "$url" "$file" || true; fi
+        if [[ -f $file && $(sha256sum <"$file") != "$sum "* ]]; then
+            rm -- "$file"
+            fail "$package does not have the checksum in packages.lock" \
+                "Run again to fetch it anew. If it was rebuilt under the same name, delete its line."
+        fi
+    done < <(read_list "$kit/packages.lock")
+}
+
+step_download() {
+    local package repo file gone=() partial=$kit/packages/partial
+    local -A offered
+    find_files
+    ((${#missing[@]})) || return 0
+    mkdir -p -- "$partial"
+    dnf_on_repos repoquery --queryformat '%{name}-%{version}-%{release}.%{arch} %{repoid}\n' \
+        "${missing[@]}" >"$scratch/offered" || fail "dnf cannot read the repos" "Check their addresses in dnf.conf."
+    while read -r package repo; do
+        [[ $package =~ $nevra_form ]] || continue
+        offered[$package]=1 offered[${package%.*}]=1
+        if [[ " ${checked_repos[*]} " == *" $repo "* ]]; then echo "$package" >>"$kit/packages/signed.txt"; fi
+    done <"$scratch/offered"
+    for package in "${missing[@]}"; do [[ -n ${offered[$package]} ]] || gone+=("$package"); done
+    if ((${#gone[@]})); then
+        printf 'gone: %s\n' "${gone[@]}" >&2
+        fail "the repos no longer hold ${#gone[@]} of the ${#wanted[@]} packages" \
+            "Put copies in packages/, name other versions in packages.txt, or let buildaudit reproduce --run search the archives."
+    fi
+    require_plugin download
+    dnf_on_repos download --destdir="$partial" "${missing[@]}" ||
+        fail "dnf could not download the packages" "Run again to go on where it stopped."
+    for file in "$partial"/*.rpm; do
+        package=$(rpm -qp --nosignature --queryformat '%{name}-%{version}-%{release}.%{arch}' "$file")
+        if [[ $package =~ $nevra_form ]]; then mv -- "$file" "$kit/packages/$package.rpm"; fi
+    done
+    step_locked
+}
+
+step_verify() {
+    local file package report
+    local -A must_be_signed
+    find_files
+    ((${#missing[@]} == 0)) || fail "${missing[0]} is not in packages/" "Run the stage fetch."
+    ((${#files[@]})) || return 0
+    cd -- "$kit/packages"
+    rpm -qp --nosignature --queryformat '%{name}-%{version}-%{release}.%{arch}.rpm\n' "${files[@]}" >"$scratch/names" || true
+    mapfile -t report <"$scratch/names"
+    for file in "${!files[@]}"; do
+        [[ ${report[file]} == "${files[file]}" ]] ||
+            fail "packages/${files[file]} is not the package that its name says" "Delete it, and run again."
+    done
+    while read -r package; do
+        [[ $package =~ $nevra_form ]] && must_be_signed[$package]=1
+    done < <(read_list "$kit/signed.txt" "$kit"/packages/[s]igned.txt)
+    for file in "${keys[@]%% *}"; do
+        rpmkeys --dbpath "$scratch/keys" --import "$kit/keys/$file" || fail "keys/$file is no key" "Delete it, and run again."
+    done
+    for file in "${files[@]}"; do
+        [[ -n ${must_be_signed[${file%.rpm}]}${must_be_signed[${file%.*.rpm}]} ]] || continue
+        # rpmkeys passes a package that has no signature at all.
+        if ! rpmkeys --dbpath "$scratch/keys" --checksig --verbose "$file" >"$scratch/checks" 2>&1 ||
+            ! grep -qi '^ .*signature.*: OK$' "$scratch/checks"; then
+            fail "${file%.rpm} has no valid signature by a key of its repo" \
+                "Check the key and the mirror. If you trust the file anyway, take it out of signed.txt and run reproduce.sh."
+        fi
+    done
+}
+
+begin_install() {
+    find_files
+    ((${#missing[@]} == 0)) || fail "${missing[0]} is not in packages/" "Run the stage fetch."
+    # Container images leave out translations, which the original buildroot had.
+    rm -f /etc/rpm/macros.image-language-conf
+    mkdir -p "$root"
+}
+
+installed() { rpm --root "$root" -qa --queryformat "$1\\n" | sed '/^gpg-pubkey-/d' | sort; }
+
+# rpm's status also counts a failed scriptlet, which mock would have let pass. The outcome is what matters.
+end_install() {
+    local absent
+    absent=$(comm -23 <(lines "${files[@]}" | sort -u) <(installed '%{name}-%{version}-%{release}.%{arch}.rpm'))
+    [[ -z $absent ]] || status=1
+    mkdir -p "$root"/{etc,builddir,tmp,var/tmp}
+    chmod 1777 "$root"/{tmp,var/tmp}
+    echo 'mockbuild:x:1000:135::/builddir:/bin/bash' >>"$root/etc/passwd"
+    echo 'mock:x:135:' >>"$root/etc/group"
+}
+
+# With every package at hand there is nothing to solve, so rpm alone installs them and nothing else.
+step_install() {
+    begin_install
+    echo "Executing command: rpm --root $root --install"
+    rpm --root "$root" --install --verbose --ignorearch --nosignature --define '_pkgverify_level digest' \
+        "${files[@]/#/$kit/packages/}" || true
+    end_install
+}
+
+step_resolve() {
+    begin_install
+    dnf_in_root install "${files[@]/#/$kit/packages/}" "${setup_packages[@]}"
+    end_install
+}
+
+step_home() {
+    cp "$kit/macros" "$root/builddir/.rpmmacros"
+    chown -R 1000:135 "$root/builddir"
+}
+
+status=0
+for step in "$@"; do
+    case $step in
+    count) echo "${#wanted[@]}" ;;
+    files) find_files && lines "${files[@]}" ;;
+    missing) find_files && lines "${missing[@]}" ;;
+    keys) step_keys ;;
+    locked) step_locked ;;
+    download) step_download ;;
+    verify) step_verify ;;
+    install) step_install ;;
+    resolve) step_resolve ;;
+    static) dnf_in_root builddep /builddir/build/SRPMS/*.src.rpm ;;
+    dynamic) dnf_in_root builddep /builddir/build/SRPMS/*.buildreqs.nosrc.rpm ;;
+    home) step_home ;;
+    *) fail "$step is no step" "Use reproduce.sh." ;;
+    esac
+done
+if [[ $kit == /kit && -d /report ]]; then installed '%{nevra} %{buildtime} %{size} installed' >/report/installed; fi
+exit "$status"

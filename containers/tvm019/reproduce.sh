@@ -1,0 +1,608 @@
+#!/bin/bash
+# Rebuilds one RPM build with the packages that it had. Written by buildaudit; see README.md.
+# shellcheck disable=SC2016  # Settings are quoted so that nothing in them expands.
+set -euo pipefail
+shopt -s nullglob
+umask 022
+
+name='tvm019'
+engine='podman'
+image='quay.io/centos/centos:stream10'
+arch='aarch64'
+native_hosts=('aarch64')
+qemu='aarch64'
+network='on'
+pinned_only='yes'
+timeout_seconds='180000'
+original_time='37 min 13 s'
+installed_mib='5843'
+download_mib='1947'
+local_repos=()
+git_repo='https://copr-dist-git.fedorainfracloud.org/git/rezso/ML/tvm019'
+git_commit='d118a836699ab6b48082ee8221727c721343fc99'
+lookaside='https://copr-dist-git.fedorainfracloud.org/repo/pkgs/rezso/ML/tvm019'
+srpm_url=''
+kit_srpm=''
+kit_spec=''
+kit_has_sources='no'
+
+usage() {
+    cat <<'END'
+usage: reproduce.sh [OPTION]... [STAGE]... [-- COMMAND...]
+
+stages (default: the first five):
+  check      look for the engine, disk space and emulation
+  sources    fetch the sources and verify their checksums
+  fetch      download the packages and verify their checksums and signatures
+  buildroot  install them
+  build      run rpmbuild, and leave the RPMs and the logs in results/
+  shell      open a shell in the buildroot, or run COMMAND there
+  clean      remove the buildroot and the build tree
+
+options:
+  --engine podman|mock
+  --image REF      podman's bootstrap image, with rpm and dnf
+  --srpm FILE      build this instead of the recorded sources
+  --spec FILE      use this spec instead of the one among the sources
+  --packages FILE  podman: install exactly these NEVRAs instead of packages.txt
+  --check-only     check for the stages named, and run none
+  --requirements   podman: stop the build after %generate_buildrequires
+  --as-root        the shell is root's
+  --work DIR       default: work/ in the kit
+  --results DIR    default: results/ in the kit
+
+exit status: 0 done; 1 the buildroot or the build failed; 2 could not run
+END
+}
+
+kit=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
+work=$kit/work
+results=$kit/results
+package_list=$kit/packages.txt
+srpm=${kit_srpm:+$kit/sources/$kit_srpm}
+spec=${kit_spec:+$kit/sources/$kit_spec}
+source_folder=
+as_root=no
+check_only=no
+last_step=-ba
+stages=()
+command=()
+
+phase() { printf '==> %s\n' "$*" >&2; }
+warn() { printf 'warning: %s\n' "$*" >&2; }
+
+fail() {
+    printf 'error: %s\nhint: %s\n' "$1" "$2" >&2
+    exit 2
+}
+
+build_failed() {
+    printf 'failed: %s\nlogs: %s\nshell: %q shell\n' "$1" "$results" "$kit/reproduce.sh" >&2
+    exit 1
+}
+
+wants() { [[ " ${stages[*]} " == *" $1 "* ]]; }
+need() { command -v "$1" >/dev/null || fail "$1 is not installed" "Install the package ${2:-$1}."; }
+
+# An earlier run's results are kept, as results.1, results.2 and so on.
+new_results() {
+    local number=1
+    earlier_results=
+    if [[ -d $results && -n $(ls -A -- "$results") ]]; then
+        while [[ -e $results.$number ]]; do number=$((number + 1)); done
+        earlier_results=$results.$number
+        mv -- "$results" "$earlier_results"
+    fi
+    mkdir -p -- "$results"
+}
+
+# ---- Before starting. Nothing here changes the host.
+
+is_native() { [[ " ${native_hosts[*]} " == *" $(uname -m) "* ]]; }
+
+check_engine() {
+    local problem
+    need "$engine"
+    if [[ $engine == mock ]]; then
+        need createrepo_c
+        need rpmkeys rpm
+        return
+    fi
+    [[ -n $image ]] || fail "no bootstrap image is known for this chroot" \
+        "Give --image an image that has rpm and dnf, such as registry.fedoraproject.org/fedora:latest."
+    [[ $kit$work != *:* ]] || fail "podman cannot mount a path with a colon: $kit" "Use another folder."
+    problem=$(as_owner chown "$builder" "$work/lock" 2>&1 && as_owner chown 0:0 "$work/lock" 2>&1) ||
+        fail "podman cannot give files to a second user: $problem" \
+            "Rootless podman needs a range for you in /etc/subuid and /etc/subgid; see subuid(5)."
+}
+
+check_emulation() {
+    local entry problem="this host has no binfmt entry that runs $arch programs"
+    local fix="Install qemu-user-static, then run: sudo systemctl restart systemd-binfmt"
+    is_native && return
+    for entry in /proc/sys/fs/binfmt_misc/qemu-"$qemu"{,-static}; do
+        grep -qsx enabled "$entry" || continue
+        # Without the F flag the kernel looks for qemu inside the buildroot.
+        if grep -q '^flags:.*F' "$entry"; then
+            warn "$arch is emulated, which makes compiling about 15 times slower${original_time:+; the original took $original_time}"
+            return
+        fi
+        problem="$entry lacks the F flag, so $arch programs cannot run in a container"
+    done
+    if wants build; then fail "$problem" "$fix"; fi
+    wants buildroot || return 0
+    warn "$problem, so no scriptlet and no build can run. $fix"
+}
+
+check_space() {
+    local place=$work needed=$installed_mib free fetched
+    [[ $engine == mock && -d /var/lib/mock ]] && place=/var/lib/mock
+    # An earlier buildroot makes way for the new one.
+    [[ -d $work/buildroot ]] && needed=0
+    fetched=$(du -sm -- "$kit/packages" 2>/dev/null | cut -f1) || true
+    ((download_mib > ${fetched:=0})) && needed=$((needed + download_mib - fetched))
+    free=$(df -Pm -- "$place" | awk 'NR == 2 { print $4 }')
+    ((free >= needed)) || fail "the packages need about $needed MiB, and $place has $free MiB free" \
+        "Free some space, or put the kit on a larger file system. The build itself needs more."
+}
+
+stage_check() {
+    local folder
+    check_engine
+    check_emulation
+    check_space
+    for folder in "${local_repos[@]}"; do
+        [[ -d $folder ]] || fail "the repo $folder is no folder" "Check the path."
+    done
+    if wants build && ! has_sources; then no_sources; fi
+}
+
+# ---- Sources: an SRPM, or a folder with a spec.
+
+has_sources() { [[ -n $srpm$git_repo$srpm_url || $kit_has_sources == yes ]]; }
+no_sources() { fail "the log does not say where the sources are" "Give the build's source RPM with --srpm FILE."; }
+
+download() {
+    need curl
+    phase "fetching $1"
+    curl --fail --silent --show-error --location --globoff --retry 3 --connect-timeout 30 \
+        --proto '=http,https' --proto-redir '=http,https' --output "$2.partial" --url "$1" &&
+        mv -- "$2.partial" "$2"
+}
+
+check_out() {
+    local clone=$source_folder.git
+    need git
+    phase "cloning $git_repo at $git_commit"
+    export GIT_ALLOW_PROTOCOL=http:https GIT_TERMINAL_PROMPT=0
+    rm -rf -- "$clone" "$source_folder.partial"
+    mkdir -p -- "$source_folder.partial"
+    git clone --quiet --bare -- "$git_repo" "$clone" ||
+        fail "cannot clone $git_repo" "If the project is gone, give the build's source RPM with --srpm FILE."
+    # A link could point at a file of this host, so links are checked out as text.
+    git -C "$source_folder.partial" -c core.symlinks=false -c core.autocrlf=false --git-dir="$clone" \
+        --work-tree=. checkout --quiet --force "$git_commit" -- . ||
+        fail "$git_repo has no commit $git_commit" "Give the build's source RPM with --srpm FILE."
+    rm -rf -- "$clone"
+    mv -- "$source_folder.partial" "$source_folder"
+}
+
+has_checksum() { [[ -f $1 && $("$2sum" <"$1") == "$3 "* ]]; }
+
+fetch_lookaside() {
+    local line file kind sum path lines=()
+    local tagged='^(MD5|SHA1|SHA256|SHA512) \((.+)\) = ([0-9a-f]+)$' untagged='^([0-9a-f]{32}) [ *]?(.+)$'
+    [[ -f $source_folder/sources ]] && mapfile -t lines <"$source_folder/sources"
+    for line in "${lines[@]%$'\r'}"; do
+        if [[ $line =~ $tagged ]]; then
+            kind=${BASH_REMATCH[1],,} file=${BASH_REMATCH[2]} sum=${BASH_REMATCH[3]}
+        elif [[ $line =~ $untagged ]]; then
+            kind=md5 file=${BASH_REMATCH[2]} sum=${BASH_REMATCH[1]}
+        elif [[ $line != *[![:space:]]* || $line == '#'* ]]; then
+            continue
+        else
+            file=
+        fi
+        [[ -n $file && $file != [.-]* && $file != */* && $file != *[[:cntrl:]]* ]] ||
+            fail "dist-git's sources file has a line that is no checksum and file name: ${line@Q}" \
+                "Give the build's source RPM with --srpm FILE."
+        has_checksum "$source_folder/$file" "$kind" "$sum" && continue
+        path=${file//%/%25} path=${path// /%20} path=${path//'#'/%23} path=${path//'?'/%3F}
+        download "$lookaside/$path/$kind/$sum/$path" "$source_folder/$file" ||
+            fail "the lookaside cache does not give $file" "Give the build's source RPM with --srpm FILE."
+        if ! has_checksum "$source_folder/$file" "$kind" "$sum"; then
+            rm -f -- "$source_folder/$file"
+            fail "$file from the lookaside cache does not have the recorded $kind checksum" \
+                "It was damaged or replaced. Try again, or give --srpm FILE."
+        fi
+    done
+}
+
+# Sets $srpm or $source_folder, and fetches nothing.
+locate_sources() {
+    if [[ -n $srpm ]]; then
+        return
+    elif [[ $kit_has_sources == yes ]]; then
+        source_folder=$kit/sources
+    elif [[ -n $git_repo ]]; then
+        source_folder=$kit/downloads/$git_commit
+    elif [[ -n $srpm_url ]]; then
+        srpm=$kit/downloads/$(sha256sum <<<"$srpm_url" | cut -c1-12)/$name.src.rpm
+    fi
+}
+
+stage_sources() {
+    if [[ $source_folder == "$kit"/downloads/* ]]; then
+        [[ -d $source_folder ]] || check_out
+        fetch_lookaside
+    elif [[ $srpm == "$kit"/downloads/* && ! -f $srpm ]]; then
+        mkdir -p -- "${srpm%/*}"
+        download "$srpm_url" "$srpm" || fail "cannot fetch $srpm_url" "Give a copy of it with --srpm FILE."
+    fi
+}
+
+# Makes sure that the sources are here, and sets $spec unless an SRPM holds it.
+require_sources() {
+    has_sources || no_sources
+    [[ -e ${srpm:-$source_folder} ]] || fail "${srpm:-$source_folder} is missing" "Run the stage sources first."
+    if [[ -z $srpm$spec ]]; then
+        local specs=("$source_folder"/*.spec)
+        [[ -f $source_folder/$name.spec ]] && specs=("$source_folder/$name.spec")
+        ((${#specs[@]} == 1)) || fail "the sources hold ${#specs[@]} specs" "Name one with --spec FILE."
+        spec=${specs[0]}
+    fi
+    [[ -z $spec || (-f $spec && ${spec##*/} =~ ^[[:alnum:]_][[:alnum:]._+~^-]*$) ]] ||
+        fail "cannot use the spec ${spec@Q}" "Give --spec a file with a plain name."
+}
+
+# ---- podman: rpm in the bootstrap image fills a folder, and the build runs with that folder as its root.
+
+builder=1000:135
+container_name=
+client=
+
+# A rootless container's files belong to ids that only podman's user namespace can act for.
+as_owner() { if ((EUID == 0)); then "$@"; else podman unshare "$@"; fi; }
+
+# podman gets its own session, so that an interruption reaches stop_container and not a half-made container.
+container() {
+    local status=0
+    container_name=buildaudit-$$-$RANDOM
+    setsid podman run --rm --name "$container_name" --log-driver none --security-opt label=disable "$@" 9>&- &
+    client=$!
+    wait "$client" || status=$?
+    client=
+    return "$status"
+}
+
+stop_container() {
+    [[ -n $client ]] || return 0
+    while kill -0 "$client" 2>/dev/null; do
+        podman rm --force --time 0 "$container_name" >/dev/null 2>&1 || true
+        sleep 0.1
+    done
+}
+
+# usage: in_bootstrap NETWORK MOUNT... -- STEP...
+in_bootstrap() {
+    local part options=(--network "$1" --pull never --user 0 --entrypoint bash)
+    shift
+    for part in buildroot.sh dnf.conf macros signed.txt keys; do
+        options+=(--volume "$kit/$part:/kit/$part:ro")
+    done
+    for part in "${local_repos[@]}"; do options+=(--volume "$part:$part:ro"); done
+    while [[ $1 != -- ]]; do
+        options+=(--volume "$1")
+        shift
+    done
+    container "${options[@]}" --volume "$package_list:/kit/packages.txt:ro" "$image" /kit/buildroot.sh "${@:2}"
+}
+
+# Runs steps of buildroot.sh on the buildroot, and lists what it then holds.
+change_buildroot() {
+    local device status=0 mounts=("$work/buildroot:/buildroot" "$kit/packages:/kit/packages:ro")
+    mounts+=("$work/builddir:/builddir:ro" "$work/report:/report")
+    [[ $1 == host ]] && mounts+=("$work/cache:/buildroot/var/cache/kit")
+    for device in null zero random urandom; do mounts+=("/dev/$device:/buildroot/dev/$device"); done
+    rm -f -- "$work/report/installed"
+    in_bootstrap "$1" "${mounts[@]}" -- "${@:2}" >>"$results/root.log" 2>&1 || status=$?
+    ((status < 2)) || engine_failed root.log
+    echo "Child return code was: $status" >>"$results/root.log"
+    if [[ -f $work/report/installed && ! -L $work/report/installed ]]; then
+        cp -- "$work/report/installed" "$results/installed_pkgs.log"
+    fi
+    return "$status"
+}
+
+engine_failed() {
+    tail -n 5 -- "$results/$1" | cat -v >&2
+    fail "podman could not run its container" "The whole output is in $results/$1."
+}
+
+# Sets $sandbox to podman's options for the buildroot.
+describe_sandbox() {
+    [[ -d $work/buildroot ]] || fail "there is no buildroot in $work" "Run the stage buildroot first."
+    sandbox=(--volume "$work/builddir:/builddir" --workdir /builddir --hostname mock --shm-size 2g --pids-limit -1)
+    sandbox+=(--env HOME=/builddir --env LANG=C.UTF-8 --env SHELL=/bin/bash --env PATH=/usr/bin:/bin:/usr/sbin:/sbin)
+    [[ $as_root == yes ]] || sandbox+=(--user "$builder" --cap-drop all --security-opt no-new-privileges)
+    [[ $network == on ]] || sandbox+=(--network none --http-proxy=false)
+    [[ $qemu == i386 ]] && sandbox+=(--personality LINUX32)
+    sandbox+=(--rootfs "$work/buildroot")
+}
+
+show_sections() { sed -u -n 's/^Executing(\(%[a-z_]*\)).*/==> \1/p' >&2; }
+
+# Runs one step of rpmbuild.sh. Emulation is slower than what the original's time limit allowed for.
+run_rpmbuild() {
+    local status=0 limit=0 started=$SECONDS log logger
+    is_native && limit=$timeout_seconds
+    describe_sandbox
+    echo "Executing command: rpmbuild $1" >>"$results/build.log"
+    exec {log}> >(tee -a -- "$results/build.log" | show_sections)
+    logger=$!
+    container --timeout "$limit" "${sandbox[@]}" bash --login /builddir/rpmbuild.sh "$1" >&"$log" 2>&1 || status=$?
+    exec {log}>&-
+    wait "$logger"
+    if ((status != 0 && limit > 0 && SECONDS - started >= limit)); then
+        echo "Timeout($limit) expired for command: rpmbuild" >>"$results/build.log"
+    elif ((status >= 125 && status <= 127)); then
+        engine_failed build.log
+    fi
+    echo "Child return code was: $status" >>"$results/build.log"
+    return "$status"
+}
+
+begin_logs() {
+    local log
+    for log in "$@"; do
+        [[ -s $results/$log.log ]] || echo "Rebuilt by a buildaudit kit" >"$results/$log.log"
+    done
+}
+
+# Runs a command between the two lines that mock writes to state.log.
+in_state() {
+    local status=0
+    echo "$(date '+%F %T,%3N') - Start: $1" >>"$results/state.log"
+    "${@:2}" || status=$?
+    echo "$(date '+%F %T,%3N') - Finish: $1" >>"$results/state.log"
+    return "$status"
+}
+
+new_build_tree() {
+    local tree=$work/builddir
+    as_owner rm -rf -- "$tree"
+    mkdir -p -- "$tree"/build/{BUILD,BUILDROOT,RPMS,SOURCES,SPECS,SRPMS,originals}
+    cp -- "$kit/macros" "$tree/.rpmmacros"
+    cp -- "$kit/rpmbuild.sh" "$tree/"
+    [[ -z $spec ]] || cp -p -- "$spec" "$tree/build/originals/"
+    if [[ -n $srpm ]]; then
+        cp -- "$srpm" "$tree/build/originals/source.src.rpm"
+    elif [[ -d $source_folder ]]; then
+        cp -RP --preserve=mode,timestamps -- "$source_folder/." "$tree/build/SOURCES/"
+    fi
+    chmod -R u+rwX -- "$tree"
+    as_owner chown -hR "$builder" -- "$tree"
+}
+
+has_written() { [[ -n $(as_owner find "$work/builddir" -maxdepth 3 -type f -path "*/build/SRPMS/$1") ]]; }
+
+# Each round can install a tool that asks for more, so this goes on until nothing changes.
+install_dynamic_requirements() {
+    local before round
+    for round in {1..10}; do
+        run_rpmbuild -br || return
+        has_written '*.buildreqs.nosrc.rpm' || return 0
+        phase "installing dynamic BuildRequires, round $round"
+        before=$(cksum <"$results/installed_pkgs.log")
+        change_buildroot host dynamic || return
+        [[ $(cksum <"$results/installed_pkgs.log") != "$before" ]] || return 0
+    done
+}
+
+podman_fetch() {
+    local status=0
+    if ! podman image exists "$image"; then
+        phase "pulling $image"
+        podman pull --quiet "$image" >/dev/null || fail "cannot pull $image" "Give another with --image."
+    fi
+    if [[ -n $(on_host missing) ]]; then
+        in_bootstrap host "$kit/packages:/kit/packages" -- download || status=$?
+    fi
+    ((status)) || in_bootstrap none "$kit/packages:/kit/packages:ro" -- verify || status=$?
+    ((status < 125)) || fail "podman could not run $image" "The image needs bash, rpm and dnf."
+    ((status == 0)) || exit 2
+}
+
+podman_buildroot() {
+    if [[ $pinned_only == no ]] && has_sources; then require_sources; fi
+    new_results
+    begin_logs state
+    as_owner rm -rf -- "$work/buildroot"
+    mkdir -p -- "$work"/{buildroot,builddir,cache,report}
+    if [[ $pinned_only == yes ]]; then
+        phase "installing $(count_packages) packages"
+        in_state 'chroot init' change_buildroot none install ||
+            build_failed "rpm refused the packages:$(grep -m1 -A2 '^error' "$results/root.log" | cat -v | tr -s '\n\t ' ' ' | sed 's/^error://')"
+    else
+        begin_logs root
+        phase "installing $(count_packages) pinned packages, and what they lack from the repos"
+        in_state 'chroot init' change_buildroot host resolve || build_failed "dnf refused the packages"
+    fi
+    if grep -q 'scriptlet failed' "$results/root.log"; then warn "a scriptlet failed; see $results/root.log"; fi
+    if [[ $pinned_only == no ]] && has_sources; then
+        phase "installing BuildRequires"
+        new_build_tree
+        begin_logs build
+        in_state 'rpmbuild -bs' run_rpmbuild -bs || build_failed "rpmbuild cannot make the source RPM"
+        in_state "build setup for $name.src.rpm" change_buildroot host static || build_failed "BuildRequires are missing"
+    elif ! wants build; then
+        new_build_tree
+    fi
+}
+
+podman_build() {
+    local status=0
+    require_sources
+    describe_sandbox
+    if grep -qs -- '- Start: build phase' "$results/state.log"; then
+        new_results
+        cp -- "$earlier_results"/{root,installed_pkgs}.log "$results/"
+    fi
+    mkdir -p -- "$results"
+    begin_logs build state
+    new_build_tree
+    phase "building $name for $arch, network $network"
+    in_state "build phase for $name.src.rpm" build_rpms || status=$?
+    # find follows none of the links that the build may have left.
+    as_owner find "$work/builddir" -maxdepth 3 -type f \( -path '*/build/RPMS/*.rpm' -o -path '*/build/SRPMS/*.src.rpm' \) \
+        -exec install -m 644 -t "$results" -- {} +
+    ((status == 0)) || build_failed "the build failed"
+}
+
+build_rpms() {
+    [[ $pinned_only == yes ]] || install_dynamic_requirements || return
+    run_rpmbuild "$last_step"
+}
+
+podman_shell() {
+    local terminal=()
+    describe_sandbox
+    if ((${#command[@]})); then
+        container "${sandbox[@]}" "${command[@]}" || exit
+    else
+        [[ -t 0 ]] && terminal=(--tty)
+        podman run --rm --interactive "${terminal[@]}" --security-opt label=disable "${sandbox[@]}" bash --login 9>&- || exit
+    fi
+}
+
+podman_clean() { as_owner rm -rf -- "$work"/{buildroot,builddir,cache,report}; }
+
+# ---- mock: mock.cfg takes its packages from the repo that is made here.
+
+run_mock() { mock --root "$kit/mock.cfg" "$@" 9>&-; }
+
+run_mock_logged() {
+    local status=0 failed
+    new_results
+    # Under sudo, mock writes its results as the user who called.
+    [[ -z ${SUDO_UID-} ]] || chown -- "$SUDO_UID" "$results"
+    run_mock --resultdir "$results" --no-cleanup-after "$@" 2>&1 | tee -i -p -- "$results/mock_output.log" |
+        sed -u -n 's/^Start: \([[:print:]]*\).*/==> \1/p' >&2 || status=$?
+    ((status != 0)) || return 0
+    # mock also ends with 1 where it could not start, or crashed.
+    failed=$(grep -a -A1 '^ERROR: Command failed' "$results/mock_output.log") || true
+    if ((status == 11)) || [[ $failed =~ /(rpmbuild|dnf|yum) ]]; then
+        build_failed "mock ended with status $status"
+    fi
+    tail -n 5 -- "$results/mock_output.log" | cat -v >&2
+    fail "mock ended with status $status" "Its output is in $results/mock_output.log."
+}
+
+mock_fetch() {
+    on_host download verify || exit 2
+    on_host files >"$work/files"
+    rm -rf -- "$kit/packages/repodata"
+    if [[ -s $work/files ]]; then createrepo_c --quiet --pkglist "$work/files" "$kit/packages" >/dev/null; fi
+}
+
+# A build makes its own buildroot.
+mock_buildroot() { wants build || run_mock_logged --init; }
+
+mock_build() {
+    local options=(--rebuild)
+    require_sources
+    is_native && options+=(--rpmbuild_timeout "$timeout_seconds")
+    [[ -z $spec ]] || options+=(--spec "$spec")
+    if [[ -n $srpm ]]; then options+=("$srpm"); else options+=(--sources "$source_folder"); fi
+    run_mock_logged "${options[@]}"
+}
+
+mock_shell() {
+    local options=(--shell)
+    [[ $as_root == yes ]] || options+=(--unpriv)
+    run_mock "${options[@]}" -- "${command[@]}" || exit
+}
+
+mock_clean() { run_mock --scrub all; }
+
+# ---- The command line.
+
+on_host() { PACKAGE_LIST=$package_list bash "$kit/buildroot.sh" "$@"; }
+count_packages() { on_host count; }
+
+stage_fetch() {
+    phase "fetching and verifying $(count_packages) packages"
+    mkdir -p -- "$kit/packages" "$kit/keys"
+    on_host keys locked || exit 2
+    if [[ $engine == podman ]]; then podman_fetch; else mock_fetch; fi
+}
+
+while (($#)); do
+    case $1 in
+    --engine | --image | --srpm | --spec | --packages | --work | --results)
+        [[ -n ${2-} ]] || fail "$1 needs a value" "See --help."
+        case $1 in
+        --engine) engine=$2 ;;
+        --image) image=$2 ;;
+        --srpm) srpm=$(realpath -ms -- "$2") ;;
+        --spec) spec=$(realpath -ms -- "$2") ;;
+        --packages) package_list=$(realpath -ms -- "$2") pinned_only=yes ;;
+        --work) work=$(realpath -ms -- "$2") ;;
+        --results) results=$(realpath -ms -- "$2") ;;
+        esac
+        shift
+        ;;
+    --as-root) as_root=yes ;;
+    --check-only) check_only=yes ;;
+    --requirements) last_step=-br ;;
+    check | sources | fetch | buildroot | build | shell | clean) stages+=("$1") ;;
+    --)
+        command=("${@:2}")
+        break
+        ;;
+    -h | --help)
+        usage
+        exit
+        ;;
+    *) fail "$1 is no option or stage" "See --help." ;;
+    esac
+    shift
+done
+[[ $engine == podman || $engine == mock ]] || fail "$engine is no engine" "Choose podman or mock."
+((${#stages[@]})) || stages=(check sources fetch buildroot build)
+
+# From here on, only build_failed exits with 1.
+set -E
+trap 'fail "stopped at line $LINENO of reproduce.sh" "The message before this one names the cause."' ERR
+
+# The buildroot holds strangers' setuid programs, which no other user of this host should reach.
+mkdir -p -- "$work"
+chmod 700 -- "$work"
+exec 9>>"$work/lock"
+flock --nonblock 9 || fail "another run is using $work" "Wait for it, or give --work another folder."
+trap 'trap "" INT TERM HUP; stop_container; rm -f -- "$work/pid"' EXIT
+trap 'exit 130' INT
+trap 'exit 143' TERM HUP PIPE
+echo $$ >"$work/pid"
+
+locate_sources
+if [[ $check_only == yes ]]; then
+    stage_check
+    exit
+fi
+for stage in "${stages[@]}"; do
+    case $engine:$stage in
+    *:check) stage_check ;;
+    *:sources) stage_sources ;;
+    *:fetch) stage_fetch ;;
+    podman:buildroot) podman_buildroot ;;
+    podman:build) podman_build ;;
+    podman:shell) podman_shell ;;
+    podman:clean) podman_clean ;;
+    mock:buildroot) mock_buildroot ;;
+    mock:build) mock_build ;;
+    mock:shell) mock_shell ;;
+    mock:clean) mock_clean ;;
+    esac
+done
+if wants build; then phase "the RPMs and logs are in $results"; fi

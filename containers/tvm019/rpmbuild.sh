@@ -1,0 +1,36 @@
+#!/bin/bash
+# Runs inside the buildroot, as the unprivileged user. In the kit's shell, ./rpmbuild.sh builds again.
+set -e
+shopt -s nullglob
+exec 2>&1
+
+arch='aarch64'
+top=/builddir/build
+
+# The sources are unpacked once, so that a spec edited in the shell stays.
+specs=("$top"/SPECS/*)
+if ((${#specs[@]} == 0)); then
+    if [[ -f $top/originals/source.src.rpm ]]; then
+        rpm --install --nodeps --nosignature "$top/originals/source.src.rpm"
+    fi
+    for given in "$top"/originals/*; do
+        [[ $given != "$top/originals/source.src.rpm" ]] || continue
+        rm -f "$top"/SPECS/*
+        cp -p "$given" "$top/SPECS/"
+    done
+    specs=("$top"/SPECS/*)
+fi
+
+# As in mock, rpmbuild does not check BuildRequires: another rpm than this one wrote the database.
+build() { rpmbuild "$1" --target "$arch" --nodeps "${specs[0]}"; }
+
+if [[ $1 == -br ]]; then
+    rm -f "$top"/SRPMS/*
+    build -bs >/dev/null
+    if [[ $(rpm -qp --requires "$top"/SRPMS/*src.rpm) == *'rpmlib(DynamicBuildRequires)'* ]]; then
+        # 11 says that the requirements were written.
+        build -br || (($? == 11))
+    fi
+else
+    build "${1:--ba}"
+fi
