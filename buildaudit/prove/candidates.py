@@ -67,6 +67,7 @@ class Triage:
     ) -> None:
         self._spec, self._roots, self._read, self._try_all = spec, roots, read, try_all
         self._audited = {each.requirement: each for each in audited}
+        self._conditional = {each.text for each in requirements if each.condition}
         self.untried: dict[str, tuple[Result, str]] = {}
         """By a requirement's text: the result and reason for those that are no candidates."""
         groups: dict[frozenset[str] | str, list[str]] = {}
@@ -131,7 +132,8 @@ class Triage:
     def _certainty_of_use(self, candidate: Candidate) -> tuple[int, ...]:
         """A probe runs one program or opens one description. Real use opens headers, modules and data."""
         if candidate.hunch != "read":
-            return ()
+            # The first of several takes the replacement, which should not depend on a condition.
+            return (-1, self._conditional.issuperset(candidate.requirements))
         files = self._files(candidate.packages)
         audited = [self._audited[text] for text in candidate.requirements if text in self._audited]
         evidence = [found.text for each in audited for found in each.evidence]

@@ -36,12 +36,12 @@ class Experiment:
         self._static = frozenset(srpm.requires) - self._generated | {each.text for each in requirements}
         self.files_read = files_read(roots, baseline.saved.read)
         self._read_in_check = files_read(roots, baseline.saved.read_in_check)
+        self._last_difference = 0.0
+        self._cleared: set[Candidate] = set()
         self._baselines = [baseline]
         while control := bench.saved(kit, self._next_baseline()):
             self._baselines.append(control)
         self.judge = Judge(self._baselines, roots, self._read_in_check)
-        self._last_difference = 0.0
-        self._cleared: set[Candidate] = set()
 
     def settle(self, candidates: Sequence[Candidate], patience: int) -> Settlement:
         """A difference counts only once a later baseline lacks it: the date may have changed meanwhile."""
@@ -73,7 +73,8 @@ class Experiment:
     def edited(self, edit: Edit) -> str:
         changes: dict[Requirement, Sequence[str]] = {}
         for candidate in edit.dropped:
-            first, *twins = [each for each in self._requirements if each.text in candidate.requirements]
+            lines = [each for each in self._requirements if each.text in candidate.requirements]
+            first, *twins = sorted(lines, key=lambda each: each.condition is not None)
             changes |= {first: edit.stand_ins_for(candidate), **dict.fromkeys(twins, ())}
         return edit_requirements(self._spec, changes)
 

@@ -20,20 +20,26 @@ _PASSING = (
     (re.compile(r"\b\d+(?=/\d+\b)|\b\d+(?=%\])"), "<n>"),
     (re.compile(r"\s+"), " "),
 )
+_SKIPPED_TESTS = re.compile(
+    r"\b(?:skip|disabl)\w*\b.{0,60}\btests?\b|\btests?\b.{0,60}\b(?:skipped|disabled)\b", re.I
+)
 _SKIP = re.compile(r"skip|not (?:found|available|installed|run)|missing|disabl|unavailable|no such", re.I)
 
 
 class Log:
     def __init__(self, text: str, build: Build) -> None:
         self._denoise = Denoiser(build, across_arches=False)
-        self._text = text
+        # A build that resolved its own buildroot has run rpmbuild several times.
+        self._text = text[max(0, text.rfind("Building target platforms: ")) :]
         self.activity = build.activity
         self.check = self._lines("\n".join(_CHECK.findall(text)))
+        # Some projects test as they build, or decide then which tests there will be.
+        elsewhere = _CHECK.sub("", self._text).splitlines()
+        self.check += self._lines("\n".join(line for line in elsewhere if _is_about_skipping_tests(line)))
 
     @functools.cached_property
     def whole(self) -> list[str]:
-        """From rpmbuild's last start on: a build that resolved its own buildroot has run it before."""
-        return self._lines(self._text[max(0, self._text.rfind("Building target platforms: ")) :])
+        return self._lines(self._text)
 
     def _lines(self, text: str) -> list[str]:
         lines = []
@@ -92,6 +98,10 @@ def _changed_results(baselines: Sequence[Activity], trial: Activity) -> list[Dif
 
 def _totals(activity: Activity) -> str:
     return ", ".join(f"{count} {result}" for result, count in activity.test_totals.items() if count) or "none"
+
+
+def _is_about_skipping_tests(line: str) -> bool:
+    return bool("test" in line.lower() and _SKIPPED_TESTS.search(line))
 
 
 def _tells(line: str) -> bool:

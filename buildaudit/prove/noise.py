@@ -10,8 +10,8 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 
 # A time or a date is one word, since two builds may agree on its middle by chance.
-_WORD = re.compile(rb"\w+(?:[:.-]\d+)*|\s+|.", re.S)
-_WORD_BYTE = re.compile(rb"[0-9A-Za-z:]")
+_WORD = re.compile(rb"\d{4}-\d\d-\d\dT?|\d\d?(?::\d\d)+|[0-9A-Za-z]+|\s+|.", re.S)
+_STRING = re.compile(rb"[ -~]{6,}")
 _CHUNK = 4096
 # Random bytes agree here and there by chance.
 _GAP = 4
@@ -34,6 +34,12 @@ def learn(samples: Sequence[bytes]) -> Matcher | None:
     learners = (_by_bytes,) if any(b"\0" in sample for sample in unpacked) else (_by_words, _in_any_order)
     matches = next(filter(None, (learner(unpacked) for learner in learners)), None)
     return (lambda content: matches(_unpacked(content))) if matches else None
+
+
+def learn_strings(samples: Sequence[bytes]) -> Matcher:
+    """The last resort: the readable strings that every sample has must still be there."""
+    steady = set.intersection(*(set(_STRING.findall(_unpacked(sample))) for sample in samples))
+    return lambda content: steady <= set(_STRING.findall(_unpacked(content)))
 
 
 def _unpacked(data: bytes) -> bytes:
@@ -114,7 +120,7 @@ def _by_bytes(samples: Sequence[bytes]) -> Matcher | None:
         if stretches and offset < stretches[-1][1]:
             continue
         start, end = _whole_word(first, offset)
-        if stretches and start - stretches[-1][1] <= _GAP:
+        if stretches and start - stretches[-1][1] <= _GAP and not _is_text(first[stretches[-1][0] : end]):
             start, old_end = stretches.pop()
             blanked -= old_end - start
         stretches.append((start, end))
@@ -131,6 +137,10 @@ def _by_bytes(samples: Sequence[bytes]) -> Matcher | None:
     return lambda content: len(content) == len(first) and blank(content) == blank(first)
 
 
+def _is_text(data: bytes) -> bool:
+    return data.isascii() and data.decode().isprintable()
+
+
 def _differing(first: bytes, others: Sequence[bytes]) -> Iterator[int]:
     for start in range(0, len(first), _CHUNK):
         chunks = {sample[start : start + _CHUNK] for sample in (first, *others)}
@@ -141,10 +151,5 @@ def _differing(first: bytes, others: Sequence[bytes]) -> Iterator[int]:
 
 
 def _whole_word(data: bytes, offset: int) -> tuple[int, int]:
-    start, end = offset, offset + 1
-    if _WORD_BYTE.match(data, offset):
-        while start > max(0, offset - _SMALL) and _WORD_BYTE.match(data, start - 1):
-            start -= 1
-        while end < offset + _SMALL and _WORD_BYTE.match(data, end):
-            end += 1
-    return start, end
+    words = _WORD.finditer(data, max(0, offset - _SMALL), offset + _SMALL)
+    return next(word.span() for word in words if word.end() > offset)

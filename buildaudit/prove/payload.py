@@ -9,13 +9,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from buildaudit.model.record import Record
-from buildaudit.prove.noise import Matcher, learn
+from buildaudit.prove.noise import Matcher, learn, learn_strings
 from buildaudit.prove.result import Difference, VaryingFile
 from buildaudit.rpmfile import PackedFile, RpmFile, read_contents, read_rpm
 
 # These are digests of files that are compared themselves.
 _BUILD_ID = re.compile(r"/\.build-id(?:/|$)|^debuginfo\(build-id\)")
 _SIZE_TOLERANCE = 0.01
+_MAX_COMPARED_BYTES = 256 << 20
 
 Key = tuple[str, str]
 """A built package's name, and a path or a header tag."""
@@ -38,6 +39,8 @@ class Payload:
         return set(self._paths)
 
     def contents(self, keys: Sequence[Key]) -> dict[Key, bytes]:
+        """Without the files that are absent, or too large to hold."""
+        keys = [key for key in keys if key in self.files and self.files[key].size <= _MAX_COMPARED_BYTES]
         found: dict[Key, bytes] = {}
         for name, rpm in self._paths.items():
             if paths := [path for owner, path in keys if owner == name]:
@@ -59,14 +62,19 @@ class Baselines:
         self._first = payloads[0]
         self._steady = {key for key in self._first.files if all(key in each.files for each in payloads)}
         varying = [key for key in self._steady if len({each.files[key].digest for each in payloads}) > 1]
-        samples = [each.contents(varying) for each in payloads]
-        self._matchers: dict[Key, Matcher | None] = {
-            key: learn([each.get(key, b"") for each in samples]) for key in varying
-        }
+        contents = [each.contents(varying) for each in payloads]
+        self._matchers: dict[Key, Matcher] = {}
+        self._rough = set()
+        for key in varying:
+            samples = [each.get(key, b"") for each in contents]
+            matcher = learn(samples) if all(key in each for each in contents) else None
+            self._matchers[key] = matcher or learn_strings(samples)
+            if matcher is None:
+                self._rough.add(key)
 
     @functools.cached_property
     def varying(self) -> tuple[VaryingFile, ...]:
-        files = {key: bool(matcher) for key, matcher in self._matchers.items()}
+        files = {key: key not in self._rough for key in self._matchers}
         files |= {
             (name, f"{folder}/*"): False for each in self._payloads for name, folder in self._passing(each)
         }
@@ -84,7 +92,7 @@ class Baselines:
         return Comparison(differences, list(self._sizes(trial)))
 
     def _files(self, trial: Payload) -> Iterator[Difference]:
-        contents = trial.contents([key for key, matcher in self._matchers.items() if matcher])
+        contents = trial.contents(list(self._matchers))
         for key in sorted(self._steady):
             old, new = self._first.files[key], trial.files.get(key)
             if new is None:
@@ -123,8 +131,8 @@ class Baselines:
                 yield Difference(*key, " and ".join(parts) or "is in another order")
 
     def _sizes(self, trial: Payload) -> Iterator[Difference]:
-        for key, matcher in sorted(self._matchers.items()):
-            if matcher is None and key in trial.files:
+        for key in sorted(self._rough):
+            if key in trial.files:
                 sizes = [each.files[key].size for each in self._payloads]
                 slack = max(max(sizes) - min(sizes), max(sizes) * _SIZE_TOLERANCE) * (len(set(sizes)) > 1)
                 if not min(sizes) - slack <= trial.files[key].size <= max(sizes) + slack:

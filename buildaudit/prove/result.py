@@ -27,7 +27,7 @@ class VaryingFile(Record):
     package: str
     path: str
     compared: Literal["around", "roughly"]
-    """`around`: everything but the stretches that vary. `roughly`: by its size and the build's log alone."""
+    """`around`: all but the stretches that vary. `roughly`: by size, strings and the build's log."""
 
 
 class ProvedRequirement(Record, kw_only=True):

@@ -111,7 +111,7 @@ def _from_baseline(
         packages_complete=True,
         spec=readable,
     )
-    evaluated = exact.settle(evaluate_spec(readable, build), srpm).requirements
+    evaluated = exact.settle(evaluate_spec(readable, build), srpm, "srpm", None).requirements
     requirements = [each for each in evaluated if each.active]
     roots = Buildroots(kit, packages, [each.text for each in requirements], srpm.generated_requires)
     experiment = Experiment(bench, kit, roots, baseline, srpm, spec.text, requirements)

@@ -1,0 +1,159 @@
+"""What varies by itself must neither hide a change nor pass for one."""
+
+import gzip
+import io
+import random
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from buildaudit.model.activity import Activity
+from buildaudit.model.activity import TestResult as Result
+from buildaudit.model.build import Build
+from buildaudit.prove.logs import Log, changed_tests
+from buildaudit.prove.noise import learn, learn_strings
+from buildaudit.prove.payload import Baselines, Payload
+from tests.support.rpms import Rpm, build_rpms
+
+TIMES = ("Thu Dec 31 23:58:07 2026", "Fri Jan  1 00:58:01 2027", "Thu Dec 31 23:59:30 2026")
+
+
+def text(time, feature):
+    return f"# made on {time}\nfeature = {feature}\n".encode()
+
+
+def same_line(time, feature):
+    return f"{time} feature={feature}".encode()
+
+
+def binary(time, feature):
+    code, build_id = random.Random(0).randbytes(9000), random.Random(time).randbytes(20)
+    return b"\x7fELF\0" + build_id + code + f"\0{time}\0{feature}\0".encode() + code
+
+
+def gzipped(time, feature):
+    return gzip.compress(text(time, feature), mtime=TIMES.index(time))
+
+
+def zipped(time, feature):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        member = zipfile.ZipInfo("a", (2020, 1, 1 + TIMES.index(time), 0, 0, 0))
+        archive.writestr(member, text(time, feature), zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def shuffled(time, feature):
+    lines = [f"name{number} = 1" for number in range(6)] + [f"feature = {feature}"]
+    return "\n".join(random.Random(time).sample(lines, len(lines))).encode()
+
+
+@pytest.mark.parametrize("make", [text, same_line, binary, gzipped, zipped, shuffled])
+def test_a_third_time_matches_and_a_lost_feature_does_not(make):
+    matches = learn([make(TIMES[0], 1), make(TIMES[1], 1)])
+    assert matches(make(TIMES[2], 1))
+    assert not matches(make(TIMES[2], 0))
+
+
+def test_a_file_that_varies_throughout_is_not_claimed_to_be_compared():
+    assert learn([b"\0" + random.Random(seed).randbytes(5000) for seed in range(2)]) is None
+
+
+def test_such_a_file_must_still_keep_its_strings():
+    def built(seed, feature):
+        return random.Random(seed).randbytes(5000 + seed) + b"\0" + feature + b"\0"
+
+    matches = learn_strings([built(seed, b"lzo support") for seed in range(2)])
+    assert matches(built(2, b"lzo support"))
+    assert not matches(built(2, b"no support"))
+
+
+@pytest.mark.parametrize("form", ["{0}-{1}", "{0}_{1}", "\0{0}:{1}", "\0{0} {1} {0}"])
+def test_a_change_right_beside_a_timestamp_is_seen(form):
+    matches = learn([form.format(time, 1).encode() for time in (1798228018, 1798228027)])
+    assert matches(form.format(1798228020, 1).encode())
+    assert not matches(form.format(1798228020, 0).encode())
+
+
+@given(
+    st.lists(st.binary(max_size=60), min_size=1, max_size=3),
+    st.sampled_from([b"", b"\x1f\x8b", b"PK\x03\x04"]),
+)
+def test_whatever_is_learned_matches_its_own_samples(samples, magic):
+    samples = [magic + sample for sample in samples]
+    matches = learn(samples)
+    assert matches is None or all(map(matches, samples))
+
+
+def payload(folder, files, **fields):
+    return Payload(build_rpms(folder, [Rpm("demo", files=files, **fields)]))
+
+
+def test_files_modes_and_dependencies_are_compared(tmp_path):
+    old = payload(tmp_path / "old", {"/a/gone": "1", "/a/tool": "#!x", "/a/text": "1"}, requires=["libx"])
+    new = payload(tmp_path / "new", {"/a/new": "1", "/a/tool": "#?x", "/a/text": "2"}, recommends=["liby"])
+    assert [f"{each.subject} {each.change}" for each in Baselines([old, old]).compare(new).differences] == [
+        "/a/gone is missing",
+        "/a/text has other content",
+        "/a/tool has the mode -rw-r--r--, not the mode -rwxr-xr-x",
+        "/a/new is new",
+        "Recommends gains liby",
+        "Requires loses libx",
+    ]
+
+
+def test_names_that_vary_are_counted_and_build_ids_ignored(tmp_path):
+    def built(stamp, *more):
+        names = [f"/a/cache-{stamp}", f"/usr/lib/.build-id/{stamp}/x", *more]
+        return payload(tmp_path / stamp, dict.fromkeys(names, "1"))
+
+    baselines = Baselines([built("aa"), built("bb")])
+    assert [(each.path, each.compared) for each in baselines.varying] == [("/a/*", "roughly")]
+    assert baselines.compare(built("cc")).differences == []
+    assert baselines.compare(built("dd", "/a/more")).differences != []
+
+
+def log(check, **activity):
+    whole = f"Executing(%check): /bin/sh -e /var/tmp/rpm-tmp.{len(check)}\n{check}\nProcessing files: demo\n"
+    return Log(whole, Build(activity=Activity(**activity)))
+
+
+def changes(baselines, trial):
+    return [f"{each.subject} {each.change}" for each in changed_tests(baselines, trial)]
+
+
+def test_durations_order_and_seeds_are_no_change():
+    def run(*lines, seed):
+        return log("\n".join([*lines, f"ran 2 cases with seed {seed}"]))
+
+    baselines = [run("1/2 a 0.1 s", "2/2 b 12ms", seed=seed) for seed in (123, 77)]
+    assert changes(baselines, run("1/2 b 9ms", "2/2 a 0.35 s", seed=5)) == []
+    fewer = log("1/2 a 0.1 s\n2/2 b 12ms\nran 1 cases with seed 5")
+    assert changes(baselines, fewer)[-1] == "%check now prints `ran 1 cases with seed 5`"
+
+
+def test_a_runner_that_skips_a_test():
+    before, after = (
+        log("", tests=(Result("io", "pass"), Result("xz", result))) for result in ("pass", "skip")
+    )
+    assert changes([before], after) == ["xz is skipped"]
+    assert changes([before, after], after) == []
+
+
+def test_tests_that_are_switched_off_before_check():
+    before, after = (
+        Log(f"Executing(%build): x\n{line}\n", Build()) for line in ("", "no cmocka, skipping tests")
+    )
+    assert changes([before], after) == ["%check now prints `no cmocka, skipping tests`"]
+
+
+def test_totals_count_where_no_test_is_named():
+    before, after = log("", test_totals={"pass": 9}), log("", test_totals={"pass": 8, "skip": 1})
+    assert changes([before], after) == ["the tests count 8 pass, 1 skip, not 9 pass"]
+
+
+def test_a_runner_vouches_for_its_own_output_only():
+    before = log("+ pytest\nplugins: cov\n+ flake8", test_totals={"pass": 9})
+    assert changes([before], log("+ pytest\n+ flake8", test_totals={"pass": 9})) == []
+    assert changes([before], log("+ pytest", test_totals={"pass": 9})) == ["%check no longer runs `flake8`"]
