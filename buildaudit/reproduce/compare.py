@@ -11,6 +11,8 @@ from buildaudit.model.failure import Failure
 from buildaudit.model.units import counted
 from buildaudit.reproduce.result import Check
 
+_TELLING_LENGTH = 20
+
 
 def compare_buildroots(original: Build, rebuilt: Build) -> Check:
     if not original.packages:
@@ -31,7 +33,8 @@ def compare_buildroots(original: Build, rebuilt: Build) -> Check:
     return Check("buildroot", True, f"exactly the {recorded}")
 
 
-def compare_outcomes(original: Build, rebuilt: Build) -> Check:
+def compare_outcomes(original: Build, rebuilt: Build, build_log: bytes = b"") -> Check:
+    """`build_log` is the rebuild's."""
     before, after = original.failure, rebuilt.failure
     if original.outcome == "incomplete":
         return Check("outcome", None, "the original's log does not reach its end")
@@ -48,6 +51,10 @@ def compare_outcomes(original: Build, rebuilt: Build) -> Check:
         return Check("outcome", None, f"both failed; the original's cause is in its {before.missing_log}")
     if _is_same_failure(before, after):
         return Check("outcome", True, "the same failure")
+    # Parallel jobs, and mock's two streams, can put another line first than they did before.
+    line = before.evidence[0].text.strip() if before.evidence and before.kind != "other" else ""
+    if before.phase == after.phase and len(line) >= _TELLING_LENGTH and line.encode() in build_log:
+        return Check("outcome", True, f"failed in {after.phase} with the original's error: {before.summary}")
     return Check("outcome", False, "another failure", (f"was: {before.summary}", f"now: {after.summary}"))
 
 
@@ -73,7 +80,10 @@ def compare_results(original: Build, rebuilt: Build) -> Iterator[Check]:
         *(f"{name} is new" for name in sorted(after - before)),
     )
     yield Check(
-        "rpms", not names, "not the same RPMs" if names else f"the same {counted(len(before), 'RPM')}", names
+        "rpms",
+        not names,
+        "not the same RPMs" if names else f"{counted(len(before), 'RPM')}, named as before",
+        names,
     )
     described = [{rpm.name for rpm in build.built if rpm.provides} for build in (original, rebuilt)]
     if not described[0] & described[1]:

@@ -42,6 +42,8 @@ def mock_values(plan: Plan, packages: Sequence[Nevra], *, pinned_only: bool) -> 
         options["dist"] = chroot.dist.lstrip(".")
     if plan.image:
         options |= {"bootstrap_image": plan.image, "bootstrap_image_ready": _has_dnf_plugins(plan)}
+        # mock pulls every time, also an image that no registry has.
+        options["bootstrap_image_skip_pull"] = plan.image.startswith("localhost/")
     return {
         "OPTIONS": "\n".join(f"config_opts[{key!r}] = {value!r}" for key, value in options.items()),
         "MACROS": "\n".join(

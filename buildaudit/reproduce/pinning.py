@@ -194,7 +194,7 @@ class _Pool:
             )
         nearest = self._from_listing(wanted, self._catalog.nearest(wanted))
         places = ["the repos", *self._recovery.places(wanted)]
-        reasons = refusals or [f"not in {', '.join(places)}", *self._recovery.problems]
+        reasons = refusals or [f"looked for in {', '.join(places)}", *self._recovery.problems]
         reasons += [f"the repo {name} could not be read" for name in unread]
         if nearest and substitute:
             return replace(nearest, status="substituted", reason="; ".join(reasons))

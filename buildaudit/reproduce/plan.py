@@ -179,13 +179,24 @@ def _image(build: Build, chroot: Chroot | None, options: Options, notes: list[No
     return image
 
 
+def _copr_macros(build: Build) -> dict[str, str]:
+    """COPR sets these for every build, and its log does not show them."""
+    task = build.task
+    if build.service != "copr" or not (task.build_id and task.owner):
+        return {}
+    macros = {"buildtag": f".copr{task.build_id}"}
+    if (task.url or "").startswith("https://copr.fedorainfracloud.org/"):
+        macros["vendor"] = f"Fedora Copr - {'group' if task.owner.startswith('@') else 'user'} {task.owner}"
+    return macros
+
+
 def _macros(source: Source, notes: list[Note]) -> dict[str, str]:
     task, users = source.build.task, source.settings.macros
     for name, value in users.items():
         safety.check_users_macro(name, value)
     recorded = {
         name: value
-        for name, value in task.macros.items()
+        for name, value in (_copr_macros(source.build) | task.macros).items()
         if name not in users and name not in _KITS_MACROS and name not in _BUILDERS_MACROS
     }
     macros = {name: value for name, value in recorded.items() if safety.is_plain_macro(name, value)}

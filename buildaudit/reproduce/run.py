@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -27,9 +27,9 @@ from buildaudit.sources.source import Source
 from buildaudit.terminal import say
 
 _KIT_STAGES: dict[Stage, list[str]] = {
-    "download": ["sources", "fetch"],
+    "download": ["fetch"],
     "buildroot": ["fetch", "buildroot"],
-    "build": ["sources", "fetch", "buildroot", "build"],
+    "build": ["fetch", "buildroot", "build"],
 }
 
 
@@ -37,27 +37,54 @@ def reproduce(
     source: Source, out: Path, options: Options | None = None, until: Stage = "kit", *, force: bool = False
 ) -> Reproduction:
     """Beyond "kit" this uses the network. A package that is gone stops it at "kit"; `pins` says which."""
-    plan = make_plan(source, options)
+    plan = _plan(source, options)
     needs_sources = until in ("download", "build") or (until == "buildroot" and not plan.pinned_only)
     if plan.inputs.description is None and (needs_sources or source.settings.online):
-        online = replace(source, settings=replace(source.settings, online=True))
-        plan = make_plan(replace(source, srpm=remote.srpm_of(online)), options)
-    plan = replace(plan, notes=(*plan.notes, *_notes_on_spec(source)))
-    result = _described(plan, out, save_kit(plan, (), out, force=force))
+        plan = _plan(_with_srpm(source), options)
+    files = save_kit(plan, (), out, force=force)
     if until == "kit":
-        return result
-    stages = list(dict.fromkeys(["sources"] * needs_sources + _KIT_STAGES[until]))
+        return _described(plan, out, files)
+    stages = _KIT_STAGES[until]
     workspace = Workspace(out)
     workspace.run(["--check-only", *stages])
     _announce(plan, needs_sources)
+    if needs_sources:
+        plan = _with_sources_fetched(plan, source, workspace)
     pins = pin_packages(plan, source.build, out, on_located=_announce_pins)
-    result = replace(result, pins=pins, files=tuple(sorted([*save_kit(plan, pins, out), LOCK_FILE])))
+    result = replace(_described(plan, out, sorted([*save_kit(plan, pins, out), LOCK_FILE])), pins=pins)
     if not plan.options.substitute and any(pin.status == "gone" for pin in pins):
         return result
-    workspace.run(stages, on_phase=lambda phase: say(f"==> {phase}"))
+    workspace.run(stages, _show_phase)
     if until == "download":
         return replace(result, reached=until)
     return _checked(replace(result, reached=until), source, out / "results", workspace.failure)
+
+
+def _plan(source: Source, options: Options | None) -> Plan:
+    plan = make_plan(source, options)
+    return replace(plan, notes=(*plan.notes, *_notes_on_spec(source)))
+
+
+def _with_srpm(source: Source) -> Source:
+    return replace(
+        source, srpm=remote.srpm_of(replace(source, settings=replace(source.settings, online=True)))
+    )
+
+
+def _with_sources_fetched(plan: Plan, source: Source, workspace: Workspace) -> Plan:
+    """Where dist-git no longer gives them, the build's SRPM may."""
+    try:
+        workspace.run(["sources"], _show_phase)
+    except BuildauditError as error:
+        if not (plan.inputs.git_repo and (source := _with_srpm(source)).srpm):
+            raise
+        say(f"warning: {error.message.splitlines()[0]}; taking the build's SRPM instead")
+        return _plan(source, plan.options)
+    return plan
+
+
+def _show_phase(phase: str) -> None:
+    say(f"==> {phase}")
 
 
 def _described(plan: Plan, out: Path, files: Sequence[str]) -> Reproduction:
@@ -119,23 +146,34 @@ def _checked(result: Reproduction, source: Source, folder: Path, failed: str | N
     outcome = "failure" if failed else "success" if result.reached == "build" else "incomplete"
     failure = (rebuilt.build.failure or Failure("other", None, failed)) if failed else None
     build = replace(rebuilt.build, outcome=outcome, failure=failure)
-    checks = [_with_stand_ins(compare.compare_buildroots(source.build, build), result.pins)]
-    if outcome != "incomplete":
-        checks.append(compare.compare_outcomes(source.build, build))
-    if outcome == source.build.outcome == "success":
-        checks += compare.compare_results(source.build, build)
-        checks.append(compare.compare_files(remote.rpms_of(source), rebuilt.rpms))
-    deciding = [check.same for check in checks if check.subject == "outcome" or len(checks) == 1]
+    checks = (
+        list(_checks(source, replace(rebuilt, build=build), result.pins, folder)) if source.has_log else []
+    )
+    # Without the outcome, agreement in the rest is no reproduction.
+    verdicts = {check.subject: check.same for check in checks}
     return replace(
         result,
         outcome=outcome,
         failure=failure,
-        matches=False if any(check.same is False for check in checks) else deciding[0],
+        matches=False not in verdicts.values() and verdicts.get("outcome", verdicts.get("buildroot")),
         checks=tuple(checks),
         results=str(folder),
         rpms=tuple(sorted(path.name for path in folder.glob("*.rpm"))),
         shell=f"{shlex.quote(script_in(result.kit))} shell",
     )
+
+
+def _checks(original: Source, rebuilt: Source, pins: Sequence[Pin], folder: Path) -> Iterator[Check]:
+    before, after = original.build, rebuilt.build
+    yield _with_stand_ins(compare.compare_buildroots(before, after), pins)
+    if after.outcome != "incomplete":
+        log = folder / "build.log"
+        yield compare.compare_outcomes(
+            before, after, log.read_bytes() if after.failure and log.exists() else b""
+        )
+    if before.outcome == after.outcome == "success":
+        yield from compare.compare_results(before, after)
+        yield compare.compare_files(remote.rpms_of(original), rebuilt.rpms)
 
 
 def _with_stand_ins(check: Check, pins: Sequence[Pin]) -> Check:

@@ -43,6 +43,13 @@ def test_outcomes(original, rebuilt, same):
     assert compare_outcomes(original, rebuilt).same is same
 
 
+def test_the_originals_error_counts_also_where_another_comes_first():
+    first, second = "a.c:1: error: x undeclared", "b.c:2: error: y undeclared"
+    original, rebuilt = failed("compile", first), failed("compile", second)
+    assert compare_outcomes(original, rebuilt, f"{second}\n{first}\n".encode()).same is True
+    assert compare_outcomes(original, rebuilt, f"{second}\n".encode()).same is False
+
+
 def made(*requires, release="1"):
     return build(built=(BuiltRpm("a", 0, "1", release, "x86_64", ("a = 1",), requires),))
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from buildaudit.model.task import Task
 from buildaudit.sources.load import load_source
+from tests.support.copr import FakeCopr
 from tests.support.distro import DATA
 from tests.support.distro.fixtures import truth_srpm
 from tests.support.kits import by_hand, reproduce, snapshot
@@ -70,6 +71,20 @@ def test_the_recorded_commit_is_built(tmp_path, kit, distro, dist_git):
     ran = reproduce(snapshot(tmp_path, recorded), kit, "--run", *distro.options())
     assert (ran.status, ran.json["matches"]) == (0, True), ran.err
     assert task.git_repo in ran.err
+
+
+@pytest.mark.builds
+def test_the_srpm_serves_where_dist_git_has_gone(tmp_path, kit, distro, dist_git):
+    with FakeCopr().running() as copr:
+        job = copr.add(7, {"fedora-43-x86_64": "dnf4-rebuild"})
+        srpm = truth_srpm(tmp_path)
+        job.chroots["fedora-43-x86_64"].files[srpm.name] = srpm.read_bytes()
+        url = f"{copr.url}/backend/get-build-task/7-fedora-43-x86_64"
+        task = Task("7", url=url, git_repo=f"{dist_git.url}/gone", git_commit="0" * 40)
+        recorded = build(service="copr", chroot="fedora-43-x86_64", task=task)
+        ran = reproduce(snapshot(tmp_path, recorded), kit, "--until", "download", *distro.options())
+    assert (ran.status, "cannot clone" in ran.err) == (0, True), ran.err
+    assert ran.json["sources"] == srpm.name
 
 
 def test_both_forms_of_line_are_fetched_and_only_once(tmp_path, kit, dist_git):

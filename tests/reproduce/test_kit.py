@@ -33,7 +33,8 @@ def test_the_tvm_kit_carries_what_the_log_says(kit):
     assert options["chroot_setup_cmd"].split() == ["install", *nevras]
     assert (options["target_arch"], options["legal_host_arches"]) == ("aarch64", ("aarch64",))
     assert (options["rpmbuild_networking"], options["update_before_build"]) == (True, False)
-    assert options["macros"]["%copr_username"] == "rezso"
+    macros = [options["macros"][name] for name in ("%copr_username", "%buildtag", "%vendor")]
+    assert macros == ["rezso", ".copr10718870", "Fedora Copr - user rezso"]
     repos = repos_in(options["dnf.conf"])
     assert repos["copr_rezso_CUDA"]["baseurl"].endswith("/rezso/CUDA/epel-10-aarch64/")
     assert (repos["baseos"]["gpgcheck"], repos["epel"]["gpgcheck"], repos["copr_base"]["gpgcheck"]) == (

@@ -11,8 +11,9 @@ import pytest
 from buildaudit import rpmfile
 from buildaudit.sources.load import load_source
 from tests.support.cli import buildaudit
+from tests.support.distro import DATA
 from tests.support.distro.emulate import emulated
-from tests.support.distro.fixtures import lab_result
+from tests.support.distro.fixtures import lab_result, truth_srpm
 from tests.support.kits import COMMAND, TVM_LOG, by_hand, checks, installed, note_codes, reproduce
 from tests.support.rpms import Rpm, make_repo
 
@@ -92,6 +93,14 @@ def test_a_failure_to_install_buildrequires_is_reproduced(tmp_path, kit, distro)
     ran = reproduce(lab_result("dnf5-missing-br", tmp_path), kit, "--run", *distro.options())
     assert (ran.status, ran.json["matches"], ran.json["failure"]["kind"]) == (0, True, "dependency"), ran.err
     assert note_codes(ran) == ["partial-buildroot"]
+
+
+def test_an_srpm_alone_is_built_and_compared_with_nothing(tmp_path, kit, distro):
+    ran = reproduce(truth_srpm(tmp_path), kit, "--run", *distro.options())
+    assert (ran.status, ran.json["outcome"], ran.json["matches"], checks(ran)) == (0, "success", None, {}), (
+        ran.err
+    )
+    assert installed(kit) == recorded(DATA / "lab/dnf4-rebuild")
 
 
 def test_a_package_that_has_gone_stops_the_run_unless_a_substitute_is_wanted(tmp_path, kit, distro):

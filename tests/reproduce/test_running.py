@@ -143,6 +143,17 @@ def test_signatures_are_checked_where_the_repo_had_checks(tmp_path, kit, distro,
         ), said
 
 
+@pytest.mark.parametrize("is_signed", [True, False])
+def test_a_key_given_for_a_repo_holds_for_what_dnf_adds_too(tmp_path, kit, distro, is_signed):
+    rpms = build_rpms(tmp_path / "repo", [Rpm("tiny"), Rpm("buildsys-build")])
+    key = sign(tmp_path / "own", *rpms[: 1 + is_signed])
+    options = ["--repo", f"extra={make_repo(tmp_path / 'repo', [])}", "--key", f"extra={key}"]
+    source = snapshot(tmp_path, build(TINY, packages_complete=False))
+    ran = reproduce(source, kit, "--until", "buildroot", "--image", distro.image, *options)
+    assert ran.json["pins"][0]["signature_checked"]
+    assert (ran.status, len(installed(kit))) == ((0, 2) if is_signed else (1, 0)), ran.err
+
+
 def test_the_kit_alone_follows_its_lock_and_checks_each_file(tmp_path, kit, distro):
     make_repo(tmp_path / "repo", [Rpm("tiny"), Rpm("other")])
     seen, file = [], kit / "packages/tiny-1-1.noarch.rpm"

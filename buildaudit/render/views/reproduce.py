@@ -39,6 +39,7 @@ def reproduce_report(result: Reproduction) -> Report:
         Section("kit", "What it fetches and runs", _contents(result), detail=has_run),
         Section("notes", "Notes", [Items([Item("-", note.message, "warn") for note in result.notes])]),
         Section("next", "Next", _next(result)),
+        Section("repos", "Repos", _repos(result), detail=True),
         Section("packages", "Packages", [_packages(result)], detail=True),
         Section("files", "Files", [Table(["file"], [[name] for name in result.files])], detail=True),
     ]
@@ -59,6 +60,8 @@ def _answer(result: Reproduction) -> tuple[str, Tone]:
     did = {"success": "The rebuild succeeded", "failure": "The rebuild failed"}.get(
         result.outcome or "", "The buildroot is ready"
     )
+    if not result.checks:
+        return f"{did}. There is no log to compare with.", "bad" if result.failure else "good"
     if result.matches is None:
         return f"{did}; the original gives too little to compare with.", "warn"
     if not result.matches:
@@ -103,7 +106,7 @@ def _pinning(result: Reproduction) -> list[Block]:
     summary = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
     signed = sum(pin.signature_checked for pin in result.pins if pin.found)
     if result.reached != "kit":
-        summary += f"; {counted(signed, 'signature')} checked"
+        summary += f"; {counted(signed, 'signature')} checked" if signed else "; no signatures checked"
     repos = {repo.id for repo in result.repos}
     items = [
         Item("gone", f"{pin.wanted.nevra}: {pin.reason}", "bad")
@@ -125,19 +128,34 @@ def _pinning(result: Reproduction) -> list[Block]:
 
 
 def _contents(result: Reproduction) -> list[Block]:
-    facts = Facts(
-        [
-            ("sources", result.sources or "none"),
-            ("image", result.image),
-            ("network", f"{'on' if result.network else 'off'} during the build"),
-            ("signed repos", ", ".join(repo.id for repo in result.repos if repo.gpgcheck) or None),
-            (
-                "other repos",
-                ", ".join(address_of(repo) for repo in result.repos if not repo.gpgcheck) or None,
-            ),
-        ]
-    )
-    return [facts]
+    def places(checked: bool) -> str | None:
+        addresses = (address_of(repo) for repo in result.repos if bool(repo.gpgcheck) == checked)
+        return ", ".join(dict.fromkeys(_place(address) for address in addresses)) or None
+
+    rows = [
+        ("sources", result.sources or "none"),
+        ("image", result.image),
+        ("network", f"{'on' if result.network else 'off'} during the build"),
+        ("signed repos", places(True)),
+        ("other repos", places(False)),
+    ]
+    return [Facts(rows)]
+
+
+def _place(address: str) -> str:
+    """The host, or a local folder."""
+    return address.split("/")[2] or address.removeprefix("file://")
+
+
+def _repos(result: Reproduction) -> list[Block]:
+    return [
+        Items(
+            [
+                Item("signed" if repo.gpgcheck else "unsigned", f"{repo.id}: {address_of(repo)}")
+                for repo in result.repos
+            ]
+        )
+    ]
 
 
 def _next(result: Reproduction) -> list[Block]:
