@@ -27,6 +27,15 @@ _PASSED_BY_MACROS = re.compile(
 )
 
 
+def about_outcome(build: Build) -> Iterator[Finding]:
+    """An audit of half a build finds little, which must not pass for a clean result."""
+    if failure := build.failure:
+        message = f"{failure.summary.rstrip('.')}. See `buildaudit show`."
+        yield finding("build-failed", message, [failure.kind], evidence=failure.evidence[:1])
+    elif build.outcome != "success":
+        yield finding("log-incomplete", "The logs do not show the end of the build.")
+
+
 def about_build(build: Build, graph: "Graph | None") -> Iterator[Finding]:
     yield from _foreign_repos(build)
     yield from _release_mismatches(build)

@@ -6,7 +6,10 @@ from buildaudit.audit.result import Finding, Severity
 from buildaudit.model.evidence import Evidence
 
 CODES: dict[str, Severity] = {
+    "build-failed": "error",
+    "spec-mismatch": "error",
     "network-in-build": "error",
+    "log-incomplete": "warning",
     "not-installed": "warning",
     "undeclared": "warning",
     "no-evidence": "warning",

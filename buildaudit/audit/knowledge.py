@@ -21,15 +21,19 @@ binutils: ar as ld ld.bfd nm objcopy objdump ranlib readelf strings strip
 bison byacc: yacc
 cargo rust rust-toolset rust-packaging cargo-rpm-macros: cargo rustc
 clang: clang++
+coreutils: cp install ln mkdir chmod
 cuda-gcc cuda-gcc-c++: cuda-gcc cuda-g++
 cuda-nvcc: nvcc
 dbus dbus-daemon: dbus-run-session dbus-daemon
 dejagnu: runtest
 desktop-file-utils: desktop-file-install desktop-file-validate desktop-file-edit
+diffutils: diff cmp
 dos2unix: unix2dos
 emacs-nw emacs-nox: emacs
 fdupes: fdupes*
+findutils: find xargs
 flex: lex
+gawk: awk
 gcc: cc gcc-ar gcov
 gcc-c++: g++ c++
 gcc-gfortran gcc-fortran: gfortran f95
@@ -56,7 +60,7 @@ libxml2: xmllint
 libxslt libxslt-bin libxslt-tools: xsltproc
 lld: ld.lld
 make: gmake
-maven maven-local: mvn xmvn
+maven maven-local maven-local-openjdk maven-openjdk: mvn xmvn
 ninja-build: ninja
 nodejs: node npm
 nodejs-npm: npm
@@ -80,6 +84,7 @@ qt5-linguist qt6-linguist qt5-qttools-devel qt6-qttools-devel: lrelease*
 ruby-devel: ruby gem
 rubygems rubygems-devel ruby: gem
 rubygem-bundler: bundle
+rubygem-ronn-ng: ronn
 systemtap-sdt-devel: dtrace
 texinfo: makeinfo texi2*
 texlive texlive-latex: pdflatex latex
@@ -92,6 +97,7 @@ xorg-x11-server-Xvfb: xvfb-run Xvfb
 
 # Libraries, headers, pkg-config and CMake names, by the package's name without `-devel`.
 LIBRARIES = _table("""
+abseil-cpp: absl*
 alsa-lib: asound alsa
 at-spi2-core: atspi atk atk-bridge
 at-spi2-atk: atk-bridge
@@ -148,6 +154,7 @@ nettle: hogweed
 nspr: plc4 plds4
 nss: nssutil3 smime3 ssl3
 ocl-icd opencl-headers: OpenCL CL
+openal-soft: openal
 openblas: blas lapack
 openldap: ldap lber ldap_r
 openmpi mpich: mpi
@@ -159,6 +166,9 @@ qt5-qtbase: Qt5 Qt5Core Qt5Gui Qt5Widgets Qt5Network Qt5DBus Qt5Sql Qt5Xml Qt5Te
     Qt5PrintSupport
 qt6-qtbase: Qt6 Qt6Core Qt6Gui Qt6Widgets Qt6Network Qt6DBus Qt6Sql Qt6Xml Qt6Test Qt6Concurrent Qt6OpenGL*
     Qt6PrintSupport
+qt6-qt5compat: Qt6Core5Compat
+qt5-qttools: Qt5LinguistTools Qt5Designer Qt5Help Qt5UiTools
+qt6-qttools: Qt6LinguistTools Qt6Designer Qt6Help Qt6UiTools
 qt5-qtdeclarative: Qt5Qml* Qt5Quick*
 qt6-qtdeclarative: Qt6Qml* Qt6Quick*
 readline: history
@@ -220,11 +230,14 @@ golang go-rpm-macros: golang golang-bin
 # Programs that run others and print nothing of it. `*` is any program.
 RUNS_SILENTLY = _table("""
 autoreconf autoconf: autoconf automake libtoolize autopoint intltoolize gtkdocize m4 perl
+cmake: make ninja
 meson: ninja python3
+g++ c++ gfortran clang clang++: gcc
 rpmuncompress: 7za lrzip lz4 lzip lzma unzip xz zstd
 doxygen sphinx-build: dot pdflatex
 xmlto a2x: xsltproc
-cargo go cabal stack ghc dune bazel gradle mvn xmvn ant npm yarn node gem rake mix rebar3 scons: *
+cargo go cabal stack ghc dune bazel gradle mvn xmvn ant java javac npm yarn node gem rake mix rebar3 scons
+    kbuild: *
 """)
 
 # These announce themselves whenever they do any work.
@@ -238,6 +251,15 @@ HELPERS = _words("""
 git perl python python2 python3 pkg-config msgfmt m4 ar which hostname ccache ld.lld mold marshalparser
 """)
 
+# What a base buildroot commonly has, and scripts call without a thought.
+BASE_PACKAGES = _words("""
+bash binutils bzip2 coreutils cpio diffutils file findutils gawk grep gzip patch rpm rpm-build sed
+shadow-utils tar unzip util-linux xz zstd
+""")
+
+# CMake says nothing when it finds these by their own config files, and a build may need them without a link.
+FOUND_SILENTLY = ("cmake(", "qt5-", "qt6-", "kf5-", "kf6-")
+
 # Packages of such names hold programs of other names.
 COLLECTIONS = ("tools", "utils", "-bin", "-common", "-core", "-extra", "-extras", "-scripts", "-clients")
 
@@ -249,7 +271,7 @@ fgrep file find find-debuginfo for g++ gawk gcc getconf grep gunzip gzip head ic
 ldconfig ldd linkdupes ln local ls make md5sum mkdir mktemp mt mv nice nm nproc objdump patch pkg-config
 popd printf pushd pwd ranlib read readlink realpath return rm rmdir rpm sed seq set setarch sh sha256sum
 sha512sum shift shopt sleep sort source stat strip tail tar tee test time timeout touch tr trap true type
-ulimit umask uname uniq unset unzip wait wc which xargs xz zcat zip zstd perl.req
+ulimit umask uname uniq unset unzip wait wc which xargs xz zcat zip zstd perl.req linux32 linux64
 """)
 
 # The C library and the compilers' own.
@@ -268,7 +290,8 @@ TRACELESS = (
     (
         r".*-(?:fonts?|data|docs?|dtds?|xsl|xml|certs|certificates|schemas|theme|protocols|langpack|info)(?:-.*)?"
         r"|(?:font|tex|langpacks)[(-].*|texlive-.*|docbook.*|tzdata|iso-codes|hwdata|autoconf-archive"
-        r"|extra-cmake-modules|gnome-common|glibc-(?:all-langpacks|gconv-extra|locale-source)",
+        r"|extra-cmake-modules|gnome-common|glibc-(?:all-langpacks|gconv-extra|locale-source)"
+        r"|bash-completion.*|pkgconfig\((?:bash-completion|udev|systemd)\)",
         "data files are read without a trace",
         "docbook-style-xsl",
     ),

@@ -10,7 +10,8 @@ Space = Literal["program", "library", "python", "perl", "ruby", "crate", "go"]
 
 _DEVEL = re.compile(r"-(?:devel|dev|static|headers)(?:32|-32bit)?(?:-(?!docs?$).*)?$")
 _ISA = re.compile(r"\((?:x86|aarch|ppc|s390|armv\w+|riscv)-\d\d\)$")
-_VERSIONED = re.compile(r"(.*?[a-z+])[-_.]?(\d+)[\d._-]*")
+_RESEMBLANCE = 5
+_VERSIONED = re.compile(r"(.*?[a-z+])[-_.]?(\d++)[\d._-]*+")
 
 # The names of a language's modules: pattern, whose group is the module, and example.
 MODULES: tuple[tuple[Space, str, str], ...] = (
@@ -26,7 +27,8 @@ MODULES: tuple[tuple[Space, str, str], ...] = (
     ("go", r"golang-(.+)-devel", "golang-x-sys-devel"),
 )
 _OTHER_MODULES = re.compile(
-    r"(?:mvn|npm|ocaml|R|php-composer|php-pear|osgi)\(|(?:ghc|ocaml|nodejs|R|php|lua|erlang|mingw\d+)-"
+    r"(?:mvn|npm|ocaml|R|php-composer|php-pear|osgi)\(|(?:ghc|ocaml|nodejs|R|php|erlang|mingw\d+)-"
+    r"|lua-(?!devel$)"
 )
 
 
@@ -85,7 +87,7 @@ def plain(name: str) -> str:
     """Without the versions that let several be installed: `gcc-toolset-13-gcc-c++` is a `gcc-c++`."""
     name = re.sub(r"^(?:gcc-toolset|devtoolset|llvm-toolset)-[\d.]+-", "", name)
     name = re.sub(r"^(python\d)\.?\d+", r"\1", name)
-    return re.sub(r"-\d[\d.]*(?=-|$)|(?<=^gcc)\d+|(?<=^clang)\d+", "", name)
+    return re.sub(r"-\d[\d.]*(?=-|$)|(?<=^gcc)\d+|(?<=^clang)\d+|(?<=openjdk)\d+", "", name)
 
 
 def commands_of(name: str) -> list[str]:
@@ -124,6 +126,18 @@ def known_libraries(name: str) -> tuple[str, ...]:
         if spelling in knowledge.LIBRARIES:
             return knowledge.LIBRARIES[spelling]
     return ()
+
+
+def names_its_library(name: str) -> bool:
+    """Whether it surely has a library, whose name is known."""
+    return name.startswith("lib") or bool(known_libraries(name))
+
+
+def resemble(package: str, library: str) -> bool:
+    """Whether they share a run of letters, as `qtkeychain-qt6-devel` and `libqt6keychain.so.1` do."""
+    ours = "".join(key_of("library", name).base for name in libraries_of(package)[:1])
+    theirs = key_of("library", library).base[:80]
+    return any(theirs[at : at + _RESEMBLANCE] in ours for at in range(len(theirs) - _RESEMBLANCE + 1))
 
 
 def why_traceless(name: str) -> str | None:

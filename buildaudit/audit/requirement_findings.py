@@ -18,6 +18,20 @@ if TYPE_CHECKING:
 _TOOLS = {"cmake": "CMake", "meson": "Meson", "configure": "configure"}
 
 
+def is_of_another_package(spec: Spec, build: Build) -> bool:
+    """A prefix or a suffix can come from a macro that the log does not show."""
+    return bool(spec.name and build.name and spec.name not in build.name and build.name not in spec.name)
+
+
+def about_spec(spec: Spec, build: Build) -> Iterator[Finding]:
+    if is_of_another_package(spec, build):
+        message = f"{spec.file} is the spec of {spec.name}, and the build is of {build.name}."
+        yield finding("spec-mismatch", message, [spec.file])
+    elif spec.version and build.version and spec.version != build.version:
+        message = f"{spec.file} is for version {spec.version}, and the build is of {build.version}."
+        yield finding("spec-mismatch", message, [spec.file], severity="warning")
+
+
 def about_one(
     match: Match,
     audited: AuditedRequirement,

@@ -50,6 +50,12 @@ class AuditedRequirement(Record, kw_only=True):
     strong: bool = False
     """The result links this very package, or it is the compiler that ran."""
     cost: Cost | None = None
+    ignored: bool = False
+    """A policy ignores its `no-evidence` finding, so it is no candidate."""
+
+    @property
+    def is_candidate(self) -> bool:
+        return self.verdict == "no-evidence" and not self.ignored
 
 
 class Finding(Record, kw_only=True):
@@ -94,6 +100,8 @@ class Audit(Record, kw_only=True):
     """None for a spec or an SRPM alone."""
     spec: str | None = None
     """The spec's file name. Without one, `requirements` are the packages that the log asked for."""
+    unjudged_because: str | None = None
+    """Why no requirement can be a candidate, as when the build did not finish."""
     notes: tuple[Note, ...] = ()
     requirements: tuple[AuditedRequirement, ...] = ()
     generated: tuple[AuditedRequirement, ...] = ()
@@ -101,7 +109,7 @@ class Audit(Record, kw_only=True):
     undeclared: tuple[AuditedRequirement, ...] = ()
     """What the log asked for and the spec does not declare."""
     savings: Cost | None = None
-    """What the `no-evidence` ones among `requirements` save together."""
+    """What the candidates among `requirements` save together."""
     findings: tuple[Finding, ...] = ()
     packages_complete: bool = False
     """False where `buildroot` is only the part that the source shows."""

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from buildaudit.audit import requirement_findings
-from buildaudit.audit.build_findings import about_build
+from buildaudit.audit.build_findings import about_build, about_outcome
 from buildaudit.audit.carriers import spare_carriers
 from buildaudit.audit.codes import CODES
+from buildaudit.audit.gate.policy import Ignore
 from buildaudit.audit.matching import Group, Match, match_all, requirements_of
 from buildaudit.audit.result import Audit, AuditedRequirement, Metadata
 from buildaudit.audit.usage import Usage
 from buildaudit.audit.verdicts import Judge, Judgement
 from buildaudit.audit.weight import by_package, by_repo, cost_of, weigh
-from buildaudit.model.build import Note
+from buildaudit.model.build import Build, Note
 from buildaudit.model.spec import Spec
 from buildaudit.sources.source import Source
 from buildaudit.spec.read import spec_of
@@ -21,25 +24,26 @@ if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph
 
 
-def audit_source(source: Source, *, use_rpm: bool = False) -> Audit:
+def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ignore] = ()) -> Audit:
     """`use_rpm` lets rpm evaluate the spec, which runs the spec's shell and Lua."""
     build = source.build
-    spec = spec_of(build, source.srpm, source.settings, use_rpm=use_rpm)
+    spec = spec_of(build, source.srpm, replace(source.settings, spec=source.spec_path), use_rpm=use_rpm)
     loaded = _load_graph(source, spec)
     graph = loaded if loaded and (loaded.exactness.exact or loaded.exactness.by_name) else None
     packages = graph.packages if graph else build.packages
     matches = match_all(build, spec, graph)
-    usage, judgements = _judge(source, matches, graph)
-    audited = [_audited(*pair, graph) for pair in zip(matches, judgements, strict=True)]
+    obstacle = _why_unjudged(source, spec)
+    usage, judgements = _judge(build, matches, graph, obstacle)
+    audited = [_audited(*pair, graph, ignores) for pair in zip(matches, judgements, strict=True)]
     pairs = list(zip(matches, audited, strict=True))
 
     def group(name: Group) -> tuple[AuditedRequirement, ...]:
         return tuple(result for match, result in pairs if match.group == name)
 
-    candidates = [
-        match for match, result in pairs if match.group == "requirements" and result.verdict == "no-evidence"
-    ]
+    candidates = [match for match, result in pairs if match.group == "requirements" and result.is_candidate]
     findings = [
+        *(about_outcome(build) if source.has_log else ()),
+        *(requirement_findings.about_spec(spec, build) if spec and source.has_log else ()),
         *(
             found
             for pair in pairs
@@ -56,6 +60,7 @@ def audit_source(source: Source, *, use_rpm: bool = False) -> Audit:
         chroot=build.chroot,
         outcome=build.outcome if source.has_log else None,
         spec=spec.file if spec else None,
+        unjudged_because=obstacle,
         requirements=group("requirements"),
         generated=group("generated"),
         undeclared=group("undeclared"),
@@ -71,9 +76,14 @@ def audit_source(source: Source, *, use_rpm: bool = False) -> Audit:
     )
 
 
+def _may_use_metadata(source: Source) -> bool:
+    settings = source.settings
+    return bool(settings.online or settings.only_repos or settings.added_repos)
+
+
 def _load_graph(source: Source, spec: Spec | None) -> "Graph | None":
     settings, build = source.settings, source.build
-    if not (settings.online or settings.only_repos or settings.added_repos):
+    if not _may_use_metadata(source):
         return None
     # The solver and the HTTP client take a while to import.
     from buildaudit.repo.graph import load_graph
@@ -86,14 +96,30 @@ def _load_graph(source: Source, spec: Spec | None) -> "Graph | None":
     return load_graph(build, settings, texts)
 
 
-def _judge(source: Source, matches: Sequence[Match], graph: "Graph | None") -> tuple[Usage, list[Judgement]]:
-    """File lists are large, so they are read only if names and provides leave something open."""
+def _why_unjudged(source: Source, spec: Spec | None) -> str | None:
     build = source.build
+    if not source.has_log:
+        return "there is no log"
+    if build.outcome == "failure":
+        return "the build failed"
+    if not build.activity.commands:
+        return "the build's own output is not in the logs"
+    if build.outcome != "success":
+        return "the log ends before the build does"
+    if spec and requirement_findings.is_of_another_package(spec, build):
+        return "the spec is another package's"
+    return None
+
+
+def _judge(
+    build: Build, matches: Sequence[Match], graph: "Graph | None", obstacle: str | None
+) -> tuple[Usage, list[Judgement]]:
+    """File lists are large, so they are read only if names and provides leave something open."""
     installed = [package.name for package in build.packages]
     requested = dict.fromkeys(holder for match in matches for holder in match.holders)
     for with_files in (False, True):
         usage = Usage(build, installed, requested, graph, with_files=with_files)
-        judge = Judge(build, usage, has_log=source.has_log)
+        judge = Judge(build, usage, obstacle)
         judgements = [judge.judge(match) for match in matches]
         settled = all(
             judgement.verdict == "used" or match.status != "installed" or match.group == "generated"
@@ -104,7 +130,9 @@ def _judge(source: Source, matches: Sequence[Match], graph: "Graph | None") -> t
     return usage, spare_carriers(matches, judgements, build, usage, graph)
 
 
-def _audited(match: Match, judgement: Judgement, graph: "Graph | None") -> AuditedRequirement:
+def _audited(
+    match: Match, judgement: Judgement, graph: "Graph | None", ignores: Sequence[Ignore]
+) -> AuditedRequirement:
     requirement = match.requirement
     # The graph prices the declared requirements; the others stay whatever is dropped.
     pricer = graph if match.group == "requirements" else None
@@ -120,6 +148,8 @@ def _audited(match: Match, judgement: Judgement, graph: "Graph | None") -> Audit
         evidence=judgement.evidence,
         strong=judgement.strong,
         cost=cost_of([match], pricer) if match.packages else None,
+        ignored=judgement.verdict == "no-evidence"
+        and any(ignore.code == "no-evidence" and ignore.covers(requirement.name) for ignore in ignores),
     )
 
 
@@ -141,6 +171,6 @@ def _notes(source: Source, spec: Spec | None, graph: "Graph | None") -> list[Not
         notes.append(Note("generated", "The spec generates more BuildRequires, which only a log shows."))
     if graph is None and requirements_of(build, spec):
         effect = "costs count only the package named" if build.packages else "no costs"
-        advice = "" if source.settings.online else " Try --online."
+        advice = "" if _may_use_metadata(source) else " Try --online."
         notes.append(Note("no-metadata", f"No metadata, so {effect}.{advice}"))
     return notes

@@ -35,6 +35,7 @@ _FILES: tuple[tuple[Space, re.Pattern[str]], ...] = (
     ("library", re.compile(r".*/(lib[^/]+)\.(?:so|a)$")),
     ("python", re.compile(r".*/site-packages/(\w+)(?:\.py|/__init__\.py)$")),
 )
+_KNOWN_COMMANDS = {*knowledge.COMMANDS, *(name for row in knowledge.COMMANDS.values() for name in row)}
 _VARIABLE_ENDING = re.compile(r"_(?:LIBRARY|LIBRARIES|LIBS?|INCLUDE_DIRS?|EXECUTABLE|DIR)$")
 
 
@@ -59,6 +60,13 @@ class Usage:
         self.listed: set[str] = set()
         """The packages whose files are known."""
         self._requested = requested
+        # Files are matched by their folder, which is a whole name or its first or last word.
+        self._by_word: dict[str, list[str]] = defaultdict(list)
+        for name in requested:
+            words = name.lower().split("-")
+            for word in {name.lower(), f"{words[0]}-", f"-{words[-1]}"} if words[1:] else [name.lower()]:
+                self._by_word[word].append(name)
+        self._devel = [name for name in requested if names.is_devel(name)]
         self._graph = graph if with_files else None
         self._keys: dict[tuple[Space, str], list[tuple[Key, str]]] = defaultdict(list)
         self._prefixes: dict[tuple[Space, str], list[str]] = defaultdict(list)
@@ -110,18 +118,27 @@ class Usage:
             self.uses[holder].append(trace)
         for holder in others:
             self.doubts.setdefault(holder, trace)
-        if not (best or owner or _is_basic(trace)):
+        if best or owner or _is_basic(trace) or _has_known_home(trace):
+            return
+        alike = self._alike(trace) if trace.kind in ("soname", "pkgconfig") else []
+        for holder in alike:
+            self.doubts.setdefault(holder, trace)
+        if not alike:
             self.unclaimed[trace.kind].append(trace)
+
+    def _alike(self, trace: Trace) -> list[str]:
+        """A package that accounts for nothing else, and has a like name, is the likely home of a library."""
+        return [name for name in self._devel if name not in self.uses and names.resemble(name, trace.name)]
 
     def _holders(self, trace: Trace) -> tuple[list[str], list[str]]:
         """Those that fit best, and those that fit less well."""
         if trace.kind == "file":
             folders = trace.name.lower().split("/")
-            holders = [name for name in self._requested if name.lower() in folders or name == trace.path]
-            first, last = f"{folders[0]}-", f"-{folders[-1]}"
-            return holders, [
-                name for name in self._requested if name.startswith(first) or name.endswith(last)
-            ]
+            whole, partly = [*folders, (trace.path or "").lower()], [f"{folders[0]}-", f"-{folders[-1]}"]
+            best, others = (
+                [name for word in words for name in self._by_word.get(word, ())] for words in (whole, partly)
+            )
+            return best, others
         for space in _SPACES[trace.kind]:
             key = names.key_of(space, trace.name)
             fitting = [entry for entry in self._keys.get((space, key.base), ()) if key.fits(entry[0])]
@@ -151,6 +168,11 @@ class Usage:
         for space in ("library", "program"):
             key = names.key_of(space, name)
             yield from (holder for other, holder in self._keys.get((space, key.base), ()) if other == key)
+
+
+def _has_known_home(trace: Trace) -> bool:
+    """Its package is not among those at hand, as in a build.log alone, but it is no other one's."""
+    return trace.kind in ("command", "program") and trace.name.rpartition("-linux-gnu-")[2] in _KNOWN_COMMANDS
 
 
 def _is_basic(trace: Trace) -> bool:

@@ -1,5 +1,6 @@
 """The verdict on one requirement. A false accusation costs more trust than a missed one."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from buildaudit.audit import knowledge, names
@@ -54,17 +55,21 @@ def used(traces: Sequence[Trace], lead: str = "", *, strong: bool = False) -> Ju
 
 
 class Judge:
-    def __init__(self, build: Build, usage: Usage, *, has_log: bool) -> None:
-        self._build, self._usage, self._has_log = build, usage, has_log
+    def __init__(self, build: Build, usage: Usage, obstacle: str | None) -> None:
+        """`obstacle` is why no requirement of this build can be a candidate."""
+        self._build, self._usage, self._obstacle = build, usage, obstacle
         traces = build.activity.traces
         self._ran = {trace.name for trace in traces if trace.kind == "command"}
         self._found = self._ran | {trace.name for trace in traces if trace.kind == "program"}
         self._hidden = next((trace.name for trace in traces if trace.kind == "hidden"), None)
         self._links = any(trace.kind == "soname" for trace in traces)
+        if self._links and "make" in self._ran and not self._ran & knowledge.COMPILERS:
+            self._hidden = self._hidden or "make"
         self._tests = any(command.phase == "%check" for command in build.activity.commands)
         launched = self._ran | {trace.name.rpartition("/")[2] for trace in traces if trace.kind == "hidden"}
         drivers = (name for name in launched if "*" in knowledge.RUNS_SILENTLY.get(name, ()))
         self._driver = min(drivers, default=None)
+        self._builds = Counter((package.version, package.release) for package in build.packages)
         self._introspects = any(package.name in knowledge.INTROSPECTORS for package in build.packages)
 
     def judge(self, match: Match) -> Judgement:
@@ -89,7 +94,7 @@ class Judge:
                 reason = f"{trace.name} shows in the build, but may be another package's"
                 named = "the output names it, which proves no use"
                 return Judgement("unknown", named if trace.kind == "mention" else reason, (trace.evidence,))
-        if why := next(filter(None, map(self._why_unseen, holders)), None):
+        if why := next(filter(None, map(self._why_unseen, holders)), None) or self._why_header_only(match):
             return Judgement("unknown", why)
         for holder in holders:
             if probe := self._usage.not_found.get(holder):
@@ -109,13 +114,9 @@ class Judge:
         return all(map(names.is_virtual, rivals)) and any(key.base == other.base for other in own)
 
     def _why_not_judged(self, match: Match) -> str | None:
-        build, requirement = self._build, match.requirement
-        if not self._has_log:
-            return "there is no log"
-        if not build.activity.commands:
-            return "the build's own output is not in the logs"
-        if build.outcome != "success":
-            return "the build did not finish"
+        requirement = match.requirement
+        if self._obstacle:
+            return self._obstacle
         if requirement.active is None or "%" in requirement.name:
             return "its line could not be evaluated"
         if match.group == "generated":
@@ -145,10 +146,25 @@ class Judge:
             self._why_library_unseen(name) if names.is_devel(name) else self._why_tool_unseen(name, commands)
         )
 
+    def _why_header_only(self, match: Match) -> str | None:
+        """Headers come with a library of the same version and release, unless they are all that there is."""
+        if not self._ran & knowledge.COMPILERS:
+            return None
+        for package in match.packages:
+            if self._builds[package.version, package.release] == 1 and _may_be_header_only(package.name):
+                return "no library came with it, and headers alone leave no trace"
+        # Without the packages, only the language hints at it.
+        if not match.packages and self._ran & {"g++", "c++", "clang++"}:
+            doubtful = any(map(_may_be_header_only, match.holders))
+            return "it may hold only headers; root.log would tell" if doubtful else None
+        return None
+
     def _why_library_unseen(self, name: str) -> str | None:
         unclaimed = self._usage.unclaimed["soname"] + self._usage.unclaimed["pkgconfig"]
-        if unclaimed and name not in self._usage.listed and not names.known_libraries(name):
+        if unclaimed and name not in self._usage.listed and not names.names_its_library(name):
             return f"it may be what holds {unclaimed[0].name}; metadata would tell"
+        if "cmake" in self._ran and name.startswith(knowledge.FOUND_SILENTLY):
+            return "CMake finds such packages without a word"
         if name in knowledge.COMMANDS and self._hidden:
             return f"{self._hidden} hides some of what it runs"
         interpreted = any(program.startswith(("python", "ruby", "perl")) for program in self._ran)
@@ -159,16 +175,16 @@ class Judge:
         return None
 
     def _why_tool_unseen(self, name: str, commands: set[str]) -> str | None:
+        for program in sorted(self._found):
+            if commands.intersection(knowledge.RUNS_SILENTLY.get(program, ())):
+                return f"{program} may run it unseen"
         if commands & knowledge.COMPILERS:
             if self._ran & knowledge.COMPILERS and not self._hidden:
                 return None
             return (
                 "the result is compiled, and the log hides by what" if self._links or self._hidden else None
             )
-        for program in sorted(self._ran):
-            if commands.intersection(knowledge.RUNS_SILENTLY.get(program, ())):
-                return f"{program} may run it unseen"
-        if commands & knowledge.HELPERS:
+        if commands & knowledge.HELPERS or name in knowledge.BASE_PACKAGES:
             return "build scripts call it unseen"
         if name not in self._usage.listed:
             if unclaimed := self._usage.unclaimed["command"] + self._usage.unclaimed["program"]:
@@ -180,6 +196,10 @@ class Judge:
         if self._tests:
             return "the tests may run it unseen"
         return None
+
+
+def _may_be_header_only(name: str) -> bool:
+    return names.is_devel(name) and not names.names_its_library(name)
 
 
 def _by_unbreq(accesses: Sequence[Access], match: Match) -> Judgement:

@@ -33,4 +33,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     policy = gate.policy_from(args)
     source = load(args.source, args)
-    return gate.finish(args, policy, source, audit_source(source, use_rpm=args.eval_with_rpm), audit_report)
+    audit = audit_source(source, use_rpm=args.eval_with_rpm, ignores=policy.ignores if policy else ())
+    return gate.finish(args, policy, source, audit, audit_report)

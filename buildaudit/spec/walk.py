@@ -21,10 +21,12 @@ _CONDITIONAL = re.compile(
 _OUTPUT_LINE = re.compile(r"^[ \t]*%(?:el)?if(?:.*\\\n)*.*|.+", re.MULTILINE)
 _DIRECTIVE = re.compile(r"%(\w+)(?!\S)")
 _TAG = re.compile(r"([A-Za-z]+)\s*:(.*)", re.DOTALL)
+_ALSO_IN_PREAMBLE = re.compile(r"#|[A-Za-z]+\d*(?:\([^)]*\))?\s*:")
 _TAGS_WITH_MACROS = ("name", "version", "release", "epoch", "summary", "license", "url", "group", "vendor")
 _BUILD_SYSTEMS_WITHOUT_GENERATOR = ("autotools", "cmake", "meson")
 _MAX_NESTING = 64
 _MAX_REQUIREMENTS = 5_000
+_MAX_STRANGE_LINES = 1_000
 
 
 @dataclass
@@ -54,6 +56,7 @@ class Walk:
         self._section = "main"
         self._in_preamble: Truth = True
         self._line = 1
+        self._strange_lines = 0
 
     def read(self, text: str, *, stop_at_noarch: bool = False) -> None:
         position = 0
@@ -136,9 +139,20 @@ class Walk:
             self._cannot_read(Doubt("it reads another file", "%include"))
         elif doubt := self._doubts.first(line[:1]):
             self._cannot_read(doubt)
+            self._count_strange_line()
         elif self._in_preamble is not False and (tag := _TAG.match(line)):
             return self._tag(tag[1].lower(), tag[2].strip(), active)
+        elif line and not _ALSO_IN_PREAMBLE.match(line):
+            self._count_strange_line()
         return []
+
+    def _count_strange_line(self) -> None:
+        """rpm stops at the first. Some may come from a macro that was read wrongly here, but not many."""
+        self._strange_lines += self._section == "main"
+        if self._strange_lines > _MAX_STRANGE_LINES:
+            raise BuildauditError(
+                f"{self._file} is no spec: over {_MAX_STRANGE_LINES:,} lines of its preamble are no tags"
+            )
 
     def _enter(self, section: str, active: Truth) -> None:
         self.generates |= section == "generate_buildrequires"

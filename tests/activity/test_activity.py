@@ -138,11 +138,31 @@ def test_the_projects_own_files_and_texts_are_no_traces(read, output):
         ("plugins: xdist-3.6.1, cov-5.0", ("python", "pytest-cov")),
         ("pkg-config --cflags libpng", ("pkgconfig", "libpng")),
         ("+ ./autogen.sh", ("hidden", "./autogen.sh")),
+        ("ragel2: converting a", ("command", "ragel2")),
+        ("ragel2: missing\nnext: yes", ("mention", "ragel2")),
+        ("rm -f ragel2 a.o", ("mention", "ragel2")),
+        ("  CXX     src/a.lo", ("command", "c++")),
+        ("  CC [M]  a.o", ("hidden", "make")),
         *((f"x{text}y", trace) for text, trace in tools.SIGNATURES.items()),
     ],
 )
 def test_traces(read, output, trace):
     assert trace in traces(read(output, requested=["ragel2"]))
+
+
+def test_cmakes_feature_summary(read):
+    activity = read(
+        "-- The following REQUIRED packages have been found:\n\n * ECM (required version >= 6)\n"
+        "   Some modules\n * Qt6Qml\n\n"
+        "-- The following OPTIONAL packages have not been found:\n\n * KF6Wallet, Passwords\n\n"
+        "-- The following features have been enabled:\n\n * Sound"
+    )
+    assert {each.name: each.found for each in activity.probes} == {
+        "ECM": True,
+        "Qt6Qml": True,
+        "KF6Wallet": False,
+    }
+    assert traces(activity) == {("module", "ECM"), ("module", "Qt6Qml")}
 
 
 def test_only_sonames_that_no_result_provides_are_traces(read):

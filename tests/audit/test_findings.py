@@ -33,7 +33,28 @@ def test_part_of_a_buildroot_does_not_show_what_is_missing():
 def test_only_the_requirement_that_failed_the_install_is_missing():
     failure = Failure("dependency", None, "", dependencies=("absent >= 2",))
     audit = audit_of([], "", spec=spec_with("gcc", "absent >= 2"), outcome="failure", failure=failure)
-    assert [(each.subjects, each.severity) for each in audit.findings] == [(("absent",), "error")]
+    assert [(each.code, each.subjects, each.severity) for each in audit.findings] == [
+        ("build-failed", ("dependency",), "error"),
+        ("not-installed", ("absent",), "error"),
+    ]
+
+
+def test_a_cut_log_is_no_clean_result():
+    assert [each.code for each in audit_of(["gcc"], outcome="incomplete").findings] == ["log-incomplete"]
+
+
+@pytest.mark.parametrize(
+    ("build", "severities", "verdict"),
+    [
+        ({"name": "other"}, ["error"], "unknown"),
+        ({"version": "2"}, ["warning"], "no-evidence"),
+        ({"name": "rh-app", "version": "1"}, [], "no-evidence"),
+    ],
+)
+def test_a_spec_that_is_not_the_builds(build, severities, verdict):
+    audit = audit_of(["doxygen"], spec=spec_with("doxygen"), **build)
+    assert [each.severity for each in findings(audit, "spec-mismatch")] == severities
+    assert audit.requirements[0].verdict == verdict
 
 
 def test_a_condition_that_cannot_be_evaluated_accuses_nothing():

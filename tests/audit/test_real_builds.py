@@ -102,6 +102,11 @@ def test_the_text_says_when_there_is_no_spec_and_fits_the_terminal():
     assert "No spec" in buildaudit("audit", LAB / "dnf4-rebuild/root.log").out
 
 
+def test_without_the_builds_output_the_answer_is_not_that_all_is_well():
+    answer = buildaudit("audit", LAB / "dnf4-rebuild/root.log").out.splitlines()[1]
+    assert answer == "The build's own output is not in the logs, so nothing shows what is unused."
+
+
 # Model-labelled from the logs: what each plainly shows in use, and what it rightly leaves as candidates.
 CORPUS = {
     "copr-example-f30": ("gcc", ""),
@@ -120,7 +125,7 @@ CORPUS = {
     "mock-libsodium-f34": ("autoconf gcc git libtool make", ""),
     "mock-monit-el7": ("gcc make flex openssl-devel pam-devel", ""),
     "mock-nethserver-ssp": ("nethserver-devtools", ""),
-    "mock-nginx-1.30.3-el8": ("libzstd-devel modsecurity pcre2-devel perl zlib-devel", ""),
+    "mock-nginx-1.30.3-el8": ("libzstd-devel modsecurity pcre2-devel perl zlib-devel", "openssl-devel"),
     "mock-onedrive-f42-console": ("dbus-devel ldc libcurl-devel sqlite-devel", ""),
     "mock-ruby193-el6": (
         "db4-devel gdbm-devel libyaml-devel ncurses-devel readline-devel",

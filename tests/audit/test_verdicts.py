@@ -29,6 +29,11 @@ from tests.support.audits import COMPILES, audit_of, installed, spec_with, verdi
         ("libXrandr-devel", "-- Looking for X11/extensions/Xrandr.h - found"),
         ("gnupg2", "+ /usr/lib/rpm/redhat/gpgverify --keyring=k"),
         ("python3-Cython", "Requirement satisfied: cython>=3"),
+        ("ninja-build", "+ cmake -G Ninja ."),
+        ("maven-local-openjdk21", "Executing: xmvn --batch-mode verify"),
+        ("java-21-openjdk-devel", "[INFO] Compiling 2 source files with javac [debug] to target"),
+        ("ImageMagick", "convert icon.svg icon.png"),
+        ("findutils", "+ find . -name x"),
     ],
 )
 def test_used(package, output):
@@ -50,6 +55,14 @@ def test_used(package, output):
         ("gcc-c++", "+ CXX=g++"),
         ("python3-requests", ""),
         ("bc", ""),
+        ("libpng-devel", "-- Found PNG: FALSE"),
+        ("zlib-devel", "-- Found ZLIB: /builddir/build/BUILD/app/z/libz.a"),
+        ("freetype-devel", "-- Found freetype, using the bundled copy"),
+        ("zlib-devel", "Dependency zlib found: YES 1.3 (overridden)"),
+        ("chrpath", "Program aux/chrpath found: YES (/builddir/build/BUILD/app/aux/chrpath)"),
+        ("lua-devel", "ar rcs lua/liblua.a lapi.o\ngcc -o app -Llua -llua"),
+        ("lua-devel", "gcc -shared -Wl,-soname,liblua.so.5 a.o\ngcc -o app -L. -llua"),
+        ("chrpath", "checking for inline... inline\n+ ninja -v\n+ linux32 make"),
     ],
 )
 def test_no_evidence(package, output):
@@ -71,6 +84,15 @@ def test_no_evidence(package, output):
         ("protobuf-compiler", "[ 5%] Generating a.pb.cc", "hides some of what it runs"),
         ("openssl-devel", "+ cargo build", "cargo hides"),
         ("vendor-devtools", "+ genfilelist /x", "may be what holds genfilelist"),
+        ("gperf", "  gperf: n/a", "the output names it"),
+        ("bison", "+ cp -p bison README.md docs", "the output names it"),
+        ("bison", "  CC      src/a.o", "make hides"),
+        ("bison", "compiling main.c", "make hides"),
+        ("elfutils-libelf-devel", "  MODPOST Module.symvers", "kbuild hides"),
+        ("junit", "+ javac A.java", "javac hides"),
+        ("graphviz", "-- Found Doxygen: /usr/bin/doxygen", "doxygen may run it"),
+        ("kf6-kcrash-devel", "+ cmake .", "CMake finds"),
+        ("gawk", "", "call it unseen"),
         ("ragel", "made by ragel and others", "the output names it"),
     ],
 )
@@ -83,6 +105,36 @@ def test_unknown_where_the_log_could_not_show_use(package, output, why):
 def test_a_library_of_no_known_package_may_be_any_unknown_ones():
     audit = audit_of(["vendor-sdk-devel", "xz-devel"], links=["libwidget.so.2()(64bit)"])
     assert verdicts(audit) == {"vendor-sdk-devel": "unknown", "xz-devel": "no-evidence"}
+
+
+def test_a_library_of_no_known_package_is_that_of_one_with_a_like_name():
+    audit = audit_of(["qtkeychain-qt6-devel", "vendor-sdk-devel"], links=["libqt6keychain.so.1()(64bit)"])
+    assert verdicts(audit) == {"qtkeychain-qt6-devel": "unknown", "vendor-sdk-devel": "no-evidence"}
+
+
+def test_a_package_that_is_named_after_its_library_holds_no_strangers():
+    audit = audit_of(["libnotify-devel"], links=["libwidget.so.2()(64bit)"])
+    assert verdicts(audit) == {"libnotify-devel": "no-evidence"}
+
+
+def test_headers_that_came_without_a_library_leave_no_trace():
+    asked = [installed("toml11-devel", version="4.2"), installed("hunspell-devel", version="1.7")]
+    audit = audit_of(asked, others=[installed("hunspell", direct=False, version="1.7")])
+    assert verdicts(audit) == {"toml11-devel": "unknown", "hunspell-devel": "no-evidence"}
+
+
+def test_a_build_log_alone_cannot_tell_which_cxx_packages_are_only_headers():
+    spec = spec_with("toml11-devel", "libpng-devel", "sed")
+    audit = audit_of([], "+ g++ -o a a.cc", spec=spec, packages=(), packages_complete=False)
+    assert verdicts(audit) == {"toml11-devel": "unknown", "libpng-devel": "no-evidence", "sed": "unknown"}
+
+
+def test_the_cxx_compiler_needs_the_c_one():
+    assert verdicts(audit_of(["gcc", "gcc-c++"], "+ g++ -o a a.cc")) == {"gcc": "unknown", "gcc-c++": "used"}
+
+
+def test_a_make_that_compiles_in_silence_may_run_anything():
+    assert verdicts(audit_of(["bison"], "+ make")) == {"bison": "unknown"}
 
 
 def test_tests_may_run_a_tool_unseen():

@@ -1,5 +1,6 @@
 import pytest
 
+from buildaudit.audit.gate.policy import Ignore
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
 from tests.support.audits import COMPILES, audit_of, findings, installed, spec_with, verdicts
@@ -72,9 +73,27 @@ def test_file_ownership_is_evidence(audit):
 
 
 def test_metadata_of_other_versions_gives_estimates(audit):
-    result = audit([installed("viewer-devel", version="0.9")], pulled_in=["toolkit"])
+    result = audit([installed("viewer-devel", version="0.9")], "+ make", pulled_in=["toolkit"])
     assert (result.savings.names, result.savings.estimate) == (("toolkit", "viewer-devel"), True)
     assert (result.metadata.exact, result.metadata.by_name) == (2, 1)
+
+
+def test_an_ignored_requirement_is_left_out_of_the_savings(repo):
+    settings = Settings(only_repos=(Repo("main", repo.as_uri()),))
+    result = audit_of(
+        ["viewer-devel", "editor-devel"],
+        others=[installed("toolkit", direct=False)],
+        settings=settings,
+        ignores=[Ignore(code="no-evidence", subject="editor-*", reason="Loaded by name.")],
+    )
+    assert [each.name for each in result.requirements if each.ignored] == ["editor-devel"]
+    assert result.savings.names == ("viewer-devel",)
+
+
+def test_online_is_not_advised_where_repos_were_tried(tmp_path):
+    result = audit_of(["gcc"], settings=Settings(only_repos=(Repo("gone", (tmp_path / "gone").as_uri()),)))
+    assert "no-metadata" in [note.code for note in result.notes]
+    assert not any("--online" in note.message for note in result.notes)
 
 
 def test_a_third_party_package_that_hides_the_distributions(repo, tmp_path):

@@ -40,6 +40,18 @@ def test_an_ignore_keeps_its_reason(policy):
     assert "in-base" not in [each["code"] for each in ran.json["findings"]]
 
 
+def test_an_ignored_requirement_is_no_candidate(policy):
+    path = policy("ignore:\n- {code: no-evidence, subject: libpng-devel, reason: It brings zlib-devel.}")
+    text = buildaudit("audit", BUILD, "--policy", path).out
+    assert "2 of 11 BuildRequires show no evidence of use (7 used, 1 unknown, 1 ignored)" in text
+    assert "libpng-devel" not in text
+
+
+def test_a_failed_build_is_an_error():
+    assert buildaudit("audit", BUILD, "--fail-on", "error").status == 0
+    assert buildaudit("audit", LAB / "without-m4", "--fail-on", "error").status == 1
+
+
 def test_growth_over_a_snapshot_beside_the_policy(policy, tmp_path):
     buildaudit("show", LAB / "without-m4", "--format", "json", "-o", tmp_path / "base.json")
     for limit, status in ((0, 1), (1, 0)):

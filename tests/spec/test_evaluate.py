@@ -277,6 +277,16 @@ def test_other_text_is_no_spec():
         evaluated("Dear reader,\nhello.\n")
 
 
+@pytest.mark.parametrize("line", ["some words\n", "%unknown words\n"])
+def test_much_other_text_is_no_spec_even_with_a_tag(line):
+    with pytest.raises(BuildauditError, match="1,000 lines of its preamble are no tags"):
+        evaluated("Name: a\n" + line * 90_000)
+
+
+def test_a_long_preamble_of_tags_and_comments_is_a_spec():
+    assert in_force(spec_text("# a\nSource12: a\nRequires(post): b\n" * 1100 + f"{BR} c")) == ["c"]
+
+
 def test_size_limit(tmp_path):
     (tmp_path / "big.spec").write_bytes(b"#" * (MAX_SPEC_BYTES + 1))
     with pytest.raises(BuildauditError, match=r"limit of 4\.0 MiB"):

@@ -12,6 +12,7 @@ from buildaudit.model.package import BuiltRpm
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Task
 from buildaudit.spec.read import spec_of
+from tests.support.cli import buildaudit
 from tests.support.needs import need, unavailable
 from tests.support.specs import FEDORA, spec_text
 
@@ -155,6 +156,9 @@ def test_rpm_finds_an_include_beside_the_spec(tmp_path):
     build = Build(spec=SpecFile("demo.spec", spec_text("Source1: deps.inc\n%include %{SOURCE1}")))
     spec = spec_of(build, settings=Settings(spec=tmp_path / "demo.spec"), use_rpm=True)
     assert summary(spec) == [("included", None, True)]
+    (tmp_path / "demo.spec").write_text(build.spec.text)
+    ran = buildaudit("audit", tmp_path / "demo.spec", "--eval-with-rpm", "--format", "json")
+    assert [each["name"] for each in ran.json["requirements"]] == ["included"]
 
 
 @pytest.mark.usefixtures("top")

@@ -32,7 +32,9 @@ def spec_with(*requirements):
     return SpecFile("app.spec", f"Name: app\nVersion: 1\nRelease: 1\n{lines}%description\n")
 
 
-def audit_of(asked, output=COMPILES, *, links=(), others=(), phase="%build", settings=None, **fields):
+def audit_of(
+    asked, output=COMPILES, *, links=(), others=(), phase="%build", settings=None, ignores=(), **fields
+):
     """`asked` are names or packages that BuildRequires asked for; `links` are the result's Requires."""
     asked = [installed(each) if isinstance(each, str) else each for each in asked]
     requires = ("libc.so.6()(64bit)", *links)
@@ -50,7 +52,7 @@ def audit_of(asked, output=COMPILES, *, links=(), others=(), phase="%build", set
             packaging=f"Requires: {' '.join(requires)}",
         ),
     }
-    return audit_source(Source(Build(**build | fields), settings or Settings()))
+    return audit_source(Source(Build(**build | fields), settings or Settings()), ignores=ignores)
 
 
 def verdicts(audit):

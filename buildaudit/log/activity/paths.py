@@ -23,6 +23,8 @@ PATH_KINDS: tuple[tuple[TraceKind | None, str, str], ...] = (
 _PATH = r"/[\w/.+@-]+"
 _LEADS = (" ", "\n", "\t", "=", "'", '"', "(", ";", "-I", "-L")
 _LINKED = r"-l([A-Za-z][\w+.-]*)(?![^\s'\";)])"
+_ARCHIVING = (" qc ", " rc ", " cr ", " rcs ", " crs ", " cru ", " rcu ", " rv ", " crv ")
+_MADE = r"\s*(?:\S*/)?lib([\w+-]+)\.(?:a|so)\b"
 # Options of common tools that only look like libraries.
 _NOT_LIBRARIES = frozenset({"a", "h", "n", "s", "t", "ah", "R", "ink", "ist", "evel", "ib", "oad", "ocal"})
 
@@ -38,11 +40,14 @@ def kind_of_path(path: str) -> tuple[TraceKind, str] | None:
 class Paths:
     def __init__(self) -> None:
         self._seen: set[bytes] = set()
+        self._made: set[str] = set()
+        """The libraries that the build made itself, as from a bundled copy."""
 
     def rules(self) -> dict[str, Rule]:
         """Only a path that starts a word counts: the same inside another is the project's own file."""
         markers = [lead + root for lead in _LEADS for root in ("/usr/", "/opt/", "/lib64/")]
-        return {**dict.fromkeys(markers, self._path), " -l": self._linked}
+        making = dict.fromkeys((*_ARCHIVING, "-soname,"), self._making)
+        return {**dict.fromkeys(markers, self._path), **making, " -l": self._linked}
 
     def _path(self, scan: Scan, marker: str, at: int) -> int | None:
         start = at + marker.index("/")
@@ -64,9 +69,14 @@ class Paths:
                 scan.trace(*named, _clause_start(scan, start), found.end(), path)
         return found.end()
 
+    def _making(self, scan: Scan, marker: str, at: int) -> None:
+        is_making = marker == "-soname," or scan.data.endswith(b"ar", 0, at)
+        if is_making and (found := scan.match(_MADE, at + len(marker))):
+            self._made.add(decoded(found[1]))
+
     def _linked(self, scan: Scan, marker: str, at: int) -> None:
         found = scan.match(_LINKED, at + 1)
-        if found and (name := decoded(found[1])) not in _NOT_LIBRARIES:
+        if found and (name := decoded(found[1])) not in _NOT_LIBRARIES and name not in self._made:
             scan.trace("library", name, at + 1, found.end())
 
 

@@ -1,6 +1,6 @@
 """What autoconf, CMake and Meson looked for, and the options that they ignored."""
 
-from buildaudit.log.activity.scan import Rule, Scan
+from buildaudit.log.activity.scan import Rule, Scan, compiled
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import Incident, TraceKind
 
@@ -9,7 +9,13 @@ _CHECKING = (
     r"(?:\(cached\) )?(?!checking )(?P<value>not found|none required|\S+)"
 )
 _NEGATIVE = frozenset({"no", "no,", "No", "none", "not", "not found", "false", "missing", "unsupported", ":"})
+_CMAKE_FALSE = frozenset({"FALSE", "OFF", "NO"})
+# What a project finds in its own tree is no package's.
+_OWN = r"(?:(?!-- )[^\n]){0,80}?(?:/BUILD/|\b(?i:bundled|vendored|third.?party)\b)"
+_OWN_IN_MESON = r"\(\S*/BUILD/|\S+ \(overridden\)"
 _POSITIVE = frozenset({"yes", "found", "ok"})
+_KEYWORDS = frozenset({"inline", "restrict", "typeof"})
+_SYSTEM = ("/usr/", "/bin/", "/sbin/", "/opt/")
 _FILLER = frozenset({"library", "libraries", "header", "headers", "module", "version", "support", "package"})
 
 _FOUND = r"-- Found (?P<name>[\w+.-]+)(?:(?:=|: | )(?!-- )(?P<value>[^\s,]+))?"
@@ -19,6 +25,7 @@ _NO_MODULE = (
     r"--\s+(?:No package|Package) '(?P<name>[^'\s]+)'(?:, required by 'virtual:world',| not)? ?(?:not )?found"
 )
 _LOOKING = r"-- Looking for (?P<name>(?:(?! -)[^\n]){1,120}) - (?P<value>found|not found)"
+_SUMMARY = r"-- The following \w+ packages have (not )?been found:((?:(?!-- |CMake [A-Z])[\s\S])*+)"
 _COMPILER = r"-- The (?P<name>\w+) compiler identification is (?P<value>\w+(?: \d[\d.]*)?)"
 _COMPILERS = {
     ("C", "GNU"): "gcc",
@@ -62,6 +69,7 @@ def rules() -> dict[str, Rule]:
         ),
         "-- Looking for ": _cmake_looking,
         "-- The ": _cmake_compiler,
+        "-- The following ": _cmake_summary,
         **dict.fromkeys(_MESON_KINDS, _meson),
         **dict.fromkeys(_IGNORED, _ignored),
     }
@@ -103,7 +111,9 @@ def _found_by_autoconf(words: list[str], value: str) -> list[tuple[TraceKind, st
     if words[0].startswith("python") and words[-2:-1] in (["module"], ["module:"]):
         return [("python", words[-1])]
     program = value.rpartition("/")[2]
-    if program == words[0].strip("'") or (len(words) == 1 and value[0] == "/" and "bin/" in value):
+    if words[0] in _KEYWORDS:
+        return []
+    if program == words[0].strip("'") or (len(words) == 1 and value.startswith(_SYSTEM) and "bin/" in value):
         return [("program", program)]
     if value in _POSITIVE or value[0].isdigit():
         names = [word for word in words if word[0].isalpha() and word not in _FILLER]
@@ -119,10 +129,10 @@ def _cmake_found(scan: Scan, marker: str, at: int) -> int | None:
     if not found:
         return None
     name, value = decoded(found["name"]), decoded(found["value"] or b"") or None
-    success = not (value or "").endswith("NOTFOUND")
+    success = not (value or "").endswith("NOTFOUND") and value not in _CMAKE_FALSE
     scan.probe("cmake", name, success, value if success else None, at, found.end())
     # `Found X=Y` is a project printing a variable, whose name is no package's.
-    if success and scan.data[found.end("name") : found.end("name") + 1] != b"=":
+    if success and not scan.match("=|" + _OWN, found.end("name")):
         scan.trace("pkgconfig" if by_pkg_config else "module", name, at, found.end())
     return None
 
@@ -157,6 +167,16 @@ def _cmake_compiler(scan: Scan, marker: str, at: int) -> None:
             scan.trace("command", program, at, found.end())
 
 
+def _cmake_summary(scan: Scan, marker: str, at: int) -> None:
+    """The only trace of a package that CMake finds through its own config file."""
+    if summary := scan.match(_SUMMARY, at, reach=20_000):
+        for item in compiled(r"\s\* ([\w+.-]+)").finditer(scan.data, *summary.span(2)):
+            name, start = decoded(item[1]), item.start() + 1
+            scan.probe("cmake", name, not summary[1], None, start, item.end())
+            if not summary[1]:
+                scan.trace("module", name, start, item.end())
+
+
 def _meson(scan: Scan, marker: str, at: int) -> int | None:
     last_word = at + marker.rstrip().rfind(" ") + 1
     found = scan.match(_MESON, last_word)
@@ -167,7 +187,8 @@ def _meson(scan: Scan, marker: str, at: int) -> int | None:
     scan.probe("meson", name, success, value, at, found.end())
     if not success:
         return found.end()
-    _trace(scan, _MESON_KINDS[marker], name, at, found.end())
+    if not scan.match(_OWN_IN_MESON, found.end("answer") + 1):
+        _trace(scan, _MESON_KINDS[marker], name, at, found.end())
     return None
 
 

@@ -24,7 +24,9 @@ _PROGRAM = r"'\[' |[A-Za-z_]\w*=|(?!\d+\s)[\w./:][\w./+-]*(?!\S|\s\d{4}-\d\d-\d\
 _IN_EXCERPT = r"\d \| (?:(?! \| )[^^]){0,200}$"
 
 _FLAGS = words_of("CFLAGS CXXFLAGS CPPFLAGS FFLAGS FCFLAGS LDFLAGS RUSTFLAGS VALAFLAGS GOFLAGS CC CXX")
-_WRAPPERS = words_of("env exec time nice xargs timeout xvfb-run dbus-run-session ccache setarch")
+_WRAPPERS = words_of(
+    "env exec time nice xargs timeout xvfb-run dbus-run-session ccache setarch linux32 linux64"
+)
 # Unlike the project's other scripts, these print what they use.
 _OPEN_SCRIPTS = frozenset({"configure", "Configure", "config.status"})
 # Their arguments are text, or files that may not exist: no sign of use.
@@ -112,6 +114,8 @@ class Shell:
             if program not in _WRAPPERS or not words:
                 break
         self.options.update(_options(program, arguments))
+        if program.startswith("cmake") and "-GNinja" in "".join(arguments):
+            scan.trace("program", "ninja", start, end)
         if program.startswith(("python", "pypy")) and "-m" in arguments[:-1]:
             scan.trace("python", arguments[arguments.index("-m") + 1].partition(".")[0], start, end)
         if (program == "make" and {"-s", "--silent"} & set(arguments)) or (

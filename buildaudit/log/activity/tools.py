@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from buildaudit.log.activity.scan import Rule, Scan, words_of
+from buildaudit.log.activity.scan import Rule, Scan, compiled, words_of
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import TraceKind
 
@@ -13,7 +13,7 @@ ECHOED = words_of(
     "autoreconf autoconf automake aclocal libtool libtoolize autopoint intltoolize intltool-merge msgfmt "
     "xsltproc xmlto xmllint asciidoc asciidoctor a2x pandoc doxygen sphinx-build rst2man help2man makeinfo "
     "pod2man pdflatex gtkdoc-scan g-ir-scanner glib-compile-resources gdbus-codegen perl python python2 "
-    "python3 ruby openssl git dos2unix gpgv pytest"
+    "python3 ruby openssl git dos2unix gpgv pytest convert magick rsvg-convert ronn rst2html mvn xmvn"
 )
 
 # Text that only one program prints.
@@ -61,6 +61,12 @@ SIGNATURES: dict[str, tuple[TraceKind, str]] = {
     " assertions, ": ("ruby", "minitest"),
     " examples, ": ("ruby", "rspec"),
     "[==========] ": ("library", "gtest"),
+    "Built target ": ("command", "make"),
+    " with javac ": ("command", "javac"),
+    "[javac] ": ("command", "javac"),
+    "Bytecompiling .py files": ("command", "python3"),
+    " MODPOST ": ("hidden", "kbuild"),
+    " HOSTCC ": ("hidden", "kbuild"),
     " GEN ": ("hidden", "make"),
     "] Generating ": ("hidden", "the build system"),
 }
@@ -75,11 +81,15 @@ ANNOUNCED: dict[str, tuple[TraceKind, str]] = {
 
 _PYTEST_PLUGINS = r"plugins: ((?:[\w.-]+-\d[\w.]*(?:, )?)+)"
 _LEADS = (b"-linux-", b"-linux-gnu-", b"INFO:root:")
-# An option, a file or a message; but not a line of a configure step's summary.
+# An option, a file or a report of work. A configure step's summary also has the form `name: word`.
 _AS_COMMAND = (
     r"\s+(?:--?[A-Za-z]|[\w./-]*\w\.[a-z]\w{0,5}(?!\S))"
-    r"|: (?!\s*(?i:no|not|yes|on|off|true|false|\w+abled)\b)"
+    r"|: (?:[a-z]+: |(?!(?i:missing|using|nothing))[A-Za-z]+ing\s|Signature |Good |no work )"
 )
+# After these, a name is that of one of the project's files or targets.
+_NAMES_FILES = r"(?<!\S)(?:(?:\S*/)?(?:cp|mv|rm|ln|cat|touch|diff)(?: +-\S+)*|target|#include) +$"
+# A step of a make that does not echo its commands.
+_TERSE_STEP = r"(?:(?:CC|CXX)\s+(?:\[M\]\s+)?\S+\.l?o|compiling \S+\.c)(?!\S)"
 
 
 def rules(requested: Iterable[str]) -> dict[str, Rule]:
@@ -88,6 +98,7 @@ def rules(requested: Iterable[str]) -> dict[str, Rule]:
         **{name + end: _named for name in (*ECHOED, *names) for end in " \n:"},
         **dict.fromkeys(SIGNATURES, _signature),
         **dict.fromkeys(ANNOUNCED, _announced),
+        **dict.fromkeys((" CC ", " CXX ", " compiling ", "\ncompiling "), _terse_step),
         "plugins: ": _pytest_plugins,
     }
 
@@ -96,12 +107,20 @@ def _named(scan: Scan, marker: str, at: int) -> int | None:
     name = marker[:-1]
     end = at + len(name)
     if ("command", name) not in scan.traces and (scan.starts_word(at) or scan.data.endswith(_LEADS, 0, at)):
-        scan.trace("command" if _ran(scan, end) else "mention", name, at, min(end + 80, scan.span.end))
+        scan.trace("command" if _ran(scan, at, end) else "mention", name, at, min(end + 80, scan.span.end))
     return scan.hand_on(end)
 
 
-def _ran(scan: Scan, end: int) -> bool:
-    return bool(scan.match(_AS_COMMAND, end)) and not scan.match(r": (?:command )?not found|: No such", end)
+def _ran(scan: Scan, at: int, end: int) -> bool:
+    return bool(scan.match(_AS_COMMAND, end)) and not compiled(_NAMES_FILES).search(
+        scan.data, max(0, at - 40), at
+    )
+
+
+def _terse_step(scan: Scan, marker: str, at: int) -> None:
+    if found := scan.match(_TERSE_STEP, at + 1):
+        scan.trace("command", "c++" if "X" in marker else "cc", at + 1, found.end())
+        scan.trace("hidden", "make", at + 1, found.end())
 
 
 def _signature(scan: Scan, marker: str, at: int) -> None:

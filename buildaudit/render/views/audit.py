@@ -28,11 +28,11 @@ _SIZE_NAMES = {"download_size": "download", "installed_size": "installed"}
 
 def audit_report(audit: Audit) -> Report:
     sizes = _Sizes(audit)
-    candidates = sizes.costliest([each for each in audit.requirements if each.verdict == "no-evidence"])
+    candidates = sizes.costliest([each for each in audit.requirements if each.is_candidate])
     judged = any(each.verdict != "unknown" for each in audit.requirements)
-    by_verdict = sorted(
-        sizes.costliest(audit.requirements), key=lambda each: [*_VERDICT_TONES].index(each.verdict)
-    )
+    # Where all else is unknown for one reason, what was used is the news.
+    order = [*_VERDICT_TONES][:: -1 if audit.unjudged_because else 1]
+    by_verdict = sorted(sizes.costliest(audit.requirements), key=lambda each: order.index(each.verdict))
     findings = _varied([finding for finding in audit.findings if finding.code != "no-evidence"])
     notes = [Paragraph(note.message, "muted") for note in audit.notes]
     sections = [
@@ -52,7 +52,7 @@ def audit_report(audit: Audit) -> Report:
         Section("evidence", "Evidence", _evidence(audit), detail=True),
     ]
     title = " for ".join(filter(None, [f"Audit of {audit.name or audit.spec or 'a build'}", audit.chroot]))
-    tone: Tone = "warn" if candidates else "good" if judged and audit.outcome == "success" else "plain"
+    tone: Tone = "warn" if candidates else "good" if judged and not audit.unjudged_because else "plain"
     return Report(title, _answer(audit, sizes), sections, tone)
 
 
@@ -88,16 +88,15 @@ def _mark(cost: object) -> str:
 
 
 def _answer(audit: Audit, sizes: _Sizes) -> str:
-    counts = Counter(each.verdict for each in audit.requirements)
+    counts = Counter("ignored" if each.ignored else each.verdict for each in audit.requirements)
     total = len(audit.requirements)
     if not total:
         return "The spec declares no BuildRequires." if audit.spec else "No BuildRequires are known."
     if audit.outcome is None:
         return f"{total} BuildRequires. Without a log, nothing shows which are used."
-    others = ", ".join(f"{counts[verdict]} {verdict}" for verdict in ("used", "unknown") if counts[verdict])
-    if audit.outcome != "success":
-        ending = "failed" if audit.outcome == "failure" else "log is incomplete"
-        return f"The build {ending}, so none of its {total} BuildRequires is a candidate ({others})."
+    others = ", ".join(f"{counts[word]} {word}" for word in ("used", "unknown", "ignored") if counts[word])
+    if why := audit.unjudged_because:
+        return f"{why.capitalize()}, so nothing shows what is unused.\n{total} BuildRequires: {others}."
     if not counts["no-evidence"]:
         return f"No candidates for removal among {total} BuildRequires ({others})."
     verb = "shows" if counts["no-evidence"] == 1 else "show"
