@@ -13,6 +13,7 @@ from buildaudit.cli.output import add_output_options, emit, write
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
 from buildaudit.cli.trial_options import add_trial_options, limits_from
 from buildaudit.errors import BuildauditError
+from buildaudit.prove.limits import Scope
 from buildaudit.terminal import say
 
 if TYPE_CHECKING:
@@ -27,6 +28,13 @@ EXAMPLES = """\
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help=f"an SRPM, {SOURCE_HELP}")
     parser.add_argument("--try-all", action="store_true", help="try even the lines that are plainly used")
+    parser.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="leave this requirement alone; * is any text",
+    )
     parser.add_argument("--patch", type=Path, metavar="FILE", help="write the patch to FILE")
     parser.add_argument("--write", action="store_true", help="edit the spec itself")
     parser.add_argument("--exit-code", action="store_true", help="exit 1 if any line can go")
@@ -42,7 +50,8 @@ def run(args: argparse.Namespace) -> int:
     source = load(args.source, args)
     if args.write and source.spec_path is None:
         raise BuildauditError("--write has no spec file to edit", "Name it with --spec FILE.")
-    proof, patch = prove(source, options_from(args), limits_from(args), try_all=args.try_all)
+    scope = Scope(try_all=args.try_all, keep=tuple(args.keep))
+    proof, patch = prove(source, options_from(args), limits_from(args), scope)
 
     def view() -> "Report":
         from buildaudit.render.views.prove import prove_report

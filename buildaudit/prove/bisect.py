@@ -175,7 +175,7 @@ class _Between:
         names = (
             ", ".join(sorted(changes)) if len(changes) <= _NAMES_IN_A_TITLE else f"{len(changes)} packages"
         )
-        title = f"with {names} changed" if changes else "in the good buildroot"
+        title = f"changing {names}" if changes else "in the good buildroot"
         order = Order(
             title=title + ", again" * bool(repeat), packages=self._buildroot(changes), repeat=repeat
         )

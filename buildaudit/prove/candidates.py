@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from buildaudit.audit.result import AuditedRequirement
 from buildaudit.model.spec import Requirement
 from buildaudit.prove.buildroots import Buildroots
+from buildaudit.prove.limits import Scope
 from buildaudit.prove.result import ProvedRequirement, Result
 from buildaudit.prove.settle import Candidate, Hunch
 from buildaudit.spec.edit import why_not_editable
@@ -30,9 +31,9 @@ ENTRY_POINTS = (
 """Packaging guidelines ask for these by name, precisely because what they bring may change."""
 
 
-def patience_for(count: int, try_all: bool) -> int:
+def patience_for(count: int, scope: Scope) -> int:
     """How many requirements whose files were read may prove to be used, before the rest are believed."""
-    return count if try_all or count <= _SHORT_SPEC else _PATIENCE
+    return count if scope.try_all or count <= _SHORT_SPEC else _PATIENCE
 
 
 def is_program(path: str) -> bool:
@@ -44,14 +45,16 @@ def files_read(roots: Buildroots, paths: Iterable[str]) -> dict[str, list[str]]:
     return {roots.labels[package]: found for package, found in owned.items()}
 
 
-def guess_from_log(audited: Sequence[AuditedRequirement], try_all: bool) -> list[Candidate]:
+def guess_from_log(audited: Sequence[AuditedRequirement], scope: Scope) -> list[Candidate]:
     """All that can be said before the baseline."""
     return [
         Candidate(
-            (each.requirement,), frozenset(each.packages), "read" if each.verdict == "used" else "unused"
+            (each.requirement,),
+            frozenset(each.packages),
+            "unused" if each.verdict == "no-evidence" else "read",
         )
         for each in audited
-        if try_all or not each.strong
+        if scope.try_all or not each.strong
     ]
 
 
@@ -63,9 +66,9 @@ class Triage:
         roots: Buildroots,
         audited: Sequence[AuditedRequirement],
         read: Mapping[str, list[str]],
-        try_all: bool,
+        scope: Scope,
     ) -> None:
-        self._spec, self._roots, self._read, self._try_all = spec, roots, read, try_all
+        self._spec, self._roots, self._read, self._scope = spec, roots, read, scope
         self._audited = {each.requirement: each for each in audited}
         self._conditional = {each.text for each in requirements if each.condition}
         self.untried: dict[str, tuple[Result, str]] = {}
@@ -107,6 +110,8 @@ class Triage:
     ) -> tuple[Result, str] | None:
         text, audited = twins[0].text, self._audited.get(twins[0].text)
         obstacle = next(filter(None, (why_not_editable(self._spec, each) for each in twins)), None)
+        if any(fnmatch.fnmatchcase(twins[0].name, pattern) for pattern in self._scope.keep):
+            return "unproven", "kept on request"
         if _CONDITIONAL.match(text) or not providers:
             return "unproven", "what it asks for depends on the chroot"
         if providers & self._roots.base:
@@ -116,7 +121,12 @@ class Triage:
                 obstacle = "it asks for more than the name"
             return ("redundant", f"the base buildroot has it; kept, since {obstacle}") if obstacle else None
         # Where access times work, a package that was never opened has not been linked or run.
-        if audited and audited.strong and not self._try_all and (self._files(providers) or not self._read):
+        if (
+            audited
+            and audited.strong
+            and not self._scope.try_all
+            and (self._files(providers) or not self._read)
+        ):
             return "needed", audited.reason
         return ("unproven", f"it cannot be edited: {obstacle}") if obstacle else None
 

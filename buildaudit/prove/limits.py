@@ -1,4 +1,4 @@
-"""How many trials may run, and where they are kept."""
+"""Which trials may run, how many, and where they are kept."""
 
 from pathlib import Path
 
@@ -12,3 +12,11 @@ class Limits(Record, kw_only=True):
     """Trials that an earlier run saved do not count."""
     jobs: int | None = None
     fresh: bool = False
+
+
+class Scope(Record, kw_only=True):
+    """Which lines `prove` tries."""
+
+    try_all: bool = False
+    keep: tuple[str, ...] = ()
+    """Patterns for the names of requirements that stay in any case."""

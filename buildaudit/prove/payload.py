@@ -15,6 +15,7 @@ from buildaudit.rpmfile import PackedFile, RpmFile, read_contents, read_rpm
 
 # These are digests of files that are compared themselves.
 _BUILD_ID = re.compile(r"/\.build-id(?:/|$)|^debuginfo\(build-id\)")
+_SECTIONS = {"prein": "pre", "postin": "post"}
 _SIZE_TOLERANCE = 0.01
 _MAX_COMPARED_BYTES = 256 << 20
 
@@ -147,7 +148,10 @@ def _tags(rpm: RpmFile) -> dict[str, tuple[str, ...]]:
             kind.title(): tuple(sorted(text for text in texts if not _BUILD_ID.search(text)))
             for kind, texts in dependencies.items()
         },
-        **{f"%{name}": tuple(script.splitlines()) for name, script in rpm.scriptlets.items()},
+        **{
+            f"%{_SECTIONS.get(name, name)}": tuple(script.splitlines())
+            for name, script in rpm.scriptlets.items()
+        },
     }
 
 

@@ -19,7 +19,7 @@ from buildaudit.prove.buildroots import Buildroots
 from buildaudit.prove.candidates import Triage, guess_from_log, patience_for
 from buildaudit.prove.experiment import Experiment
 from buildaudit.prove.kit import Kit, plan_with_sources, require_sources
-from buildaudit.prove.limits import Limits
+from buildaudit.prove.limits import Limits, Scope
 from buildaudit.prove.patch import Patch
 from buildaudit.prove.result import Proof, ProvedRequirement, Savings
 from buildaudit.prove.settle import Edit, Settlement, expected_builds
@@ -35,11 +35,12 @@ _SWITCHES = re.compile(r"^\s*%(?:ifn?arch|if .*%\{?\??(?:with|fedora|rhel|epel|_
 
 
 def prove(
-    source: Source, options: Options | None = None, limits: Limits | None = None, *, try_all: bool = False
+    source: Source, options: Options | None = None, limits: Limits | None = None, scope: Scope | None = None
 ) -> tuple[Proof, Patch]:
-    limits, plan = limits or Limits(), plan_with_sources(source, options or Options())
+    limits, scope = limits or Limits(), scope or Scope()
+    plan = plan_with_sources(source, options or Options())
     folder = work_folder(limits, plan)
-    forecast = _forecast(source, plan, folder, try_all)
+    forecast = _forecast(source, plan, folder, scope)
     if limits.budget == 0 and not any(folder.glob("trials/*")):
         return forecast, Patch()
     require_sources(plan)
@@ -62,10 +63,10 @@ def prove(
                 f"There is nothing to compare with. The logs are in {baseline.folder}.",
             )
         packages = packages or kit.pin_resolved(baseline.build.packages)
-        return _from_baseline(source, bench, kit, baseline, packages, spec, try_all)
+        return _from_baseline(source, bench, kit, baseline, packages, spec, scope)
 
 
-def _forecast(source: Source, plan: Plan, folder: Path, try_all: bool) -> Proof:
+def _forecast(source: Source, plan: Plan, folder: Path, scope: Scope) -> Proof:
     audited = audit_source(source).requirements if source.has_log or source.build.spec else ()
     return Proof(
         name=plan.name,
@@ -82,9 +83,7 @@ def _forecast(source: Source, plan: Plan, folder: Path, try_all: bool) -> Proof:
             )
             for each in audited
         ),
-        expected_builds=expected_builds(
-            guess_from_log(audited, try_all), patience_for(len(audited), try_all)
-        ),
+        expected_builds=expected_builds(guess_from_log(audited, scope), patience_for(len(audited), scope)),
         complete=False,
         folder=str(folder),
         notes=plan.notes,
@@ -98,7 +97,7 @@ def _from_baseline(
     baseline: Trial,
     packages: tuple[Package, ...],
     spec: SpecFile,
-    try_all: bool,
+    scope: Scope,
 ) -> tuple[Proof, Patch]:
     srpm = rpmfile.read_rpm(baseline.srpms[0])
     readable = SpecFile(spec.name, _readable(spec.text))
@@ -115,8 +114,8 @@ def _from_baseline(
     requirements = [each for each in evaluated if each.active]
     roots = Buildroots(kit, packages, [each.text for each in requirements], srpm.generated_requires)
     experiment = Experiment(bench, kit, roots, baseline, srpm, spec.text, requirements)
-    triage = Triage(spec.text, requirements, roots, _audited(source, build), experiment.files_read, try_all)
-    patience = patience_for(len(requirements), try_all)
+    triage = Triage(spec.text, requirements, roots, _audited(source, build), experiment.files_read, scope)
+    patience = patience_for(len(requirements), scope)
     expected = expected_builds(triage.candidates, patience)
     say(f"After the baseline: {units.counted(expected, 'build')} in all, unless there are surprises")
     settlement = experiment.settle(triage.candidates, patience)
@@ -187,7 +186,7 @@ def _row(
         return triage.row(
             requirement, "redundant", "the base buildroot has it; kept, since no build verified that"
         )
-    return triage.row(requirement, "unproven", "no build verified it together with the rest")
+    return triage.row(requirement, "unproven", "it was not settled by the builds that ran")
 
 
 def _notes(spec: str, inactive: int, experiment: Experiment, roots: Buildroots) -> Iterator[Note]:

@@ -89,9 +89,10 @@ def settle(candidates: Sequence[Candidate], world: World, patience: int) -> Sett
 
 
 def expected_builds(candidates: Sequence[Candidate], patience: int) -> int:
-    """With the baseline, if every hunch is right."""
+    """If every hunch is right. A used line may change the output, which calls for a second baseline."""
     hunches = [candidate.hunch for candidate in candidates]
-    return 1 + len(set(hunches) - {"read"}) + min(hunches.count("read"), patience)
+    baselines = 1 + bool(set(hunches) - {"unused"})
+    return baselines + len(set(hunches) - {"read"}) + min(hunches.count("read"), patience)
 
 
 class _Search:

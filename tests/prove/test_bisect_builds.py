@@ -1,14 +1,11 @@
 """`bisect` with real podman, rpm and rpmbuild."""
 
-import itertools
-
 import pytest
 
 from tests.support.cli import buildaudit
 from tests.support.distro.fixtures import lab_result
 from tests.support.rpms import make_repo
-from tests.support.server import Response, serve
-from tests.support.trials import data, demo_spec, result_folder
+from tests.support.trials import changing_world, data, demo_spec, result_folder
 
 pytestmark = pytest.mark.builds
 
@@ -96,15 +93,10 @@ def test_a_failure_that_does_not_come_back(bisected):
 
 def test_a_flaky_failure_gets_no_culprit(distro, tmp_path):
     """Both ends behave as recorded and the search finds a suspect, which then passes."""
-    dice = itertools.chain([b"pass", b"fail", b"fail"], itertools.repeat(b"pass"))
-    with serve(lambda _request: Response(next(dice))) as url:
-        check = f"exec 3<>/dev/tcp/127.0.0.1/{url.rpartition(':')[2]}\n"
-        check += "printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3\ngrep -q pass <&3"
-        spec = demo_spec("part0", "part1", check=check)
-        good = result_folder(tmp_path / "good", spec, parts(2, "1"))
-        bad = result_folder(tmp_path / "bad", spec, parts(2, "2"), "%check")
-        for folder in (good, bad):
-            (folder / "mock_config.log").write_text("config_opts['rpmbuild_networking'] = True\n")
+    with changing_world("pass", "fail", "fail", "pass") as next_word:
+        spec = demo_spec("part0", "part1", check=f"{next_word} | grep -q pass")
+        good = result_folder(tmp_path / "good", spec, parts(2, "1"), network=True)
+        bad = result_folder(tmp_path / "bad", spec, parts(2, "2"), "%check", network=True)
         options = distro.options(extra=make_repo(tmp_path / "extra", parts(2, "1") + parts(2, "2")))
         ran = buildaudit("bisect", good, bad, *options, "--jobs", 1, "--format", "json")
     assert (ran.status, ran.json["cause"], ran.json["culprits"]) == (1, "flaky", [])

@@ -15,7 +15,10 @@ from buildaudit.model.build import Build
 from buildaudit.prove.logs import Log, changed_tests
 from buildaudit.prove.noise import learn, learn_strings
 from buildaudit.prove.payload import Baselines, Payload
+from tests.support.distro.repackage import check
+from tests.support.needs import need
 from tests.support.rpms import Rpm, build_rpms
+from tests.support.trials import demo_spec
 
 TIMES = ("Thu Dec 31 23:58:07 2026", "Fri Jan  1 00:58:01 2027", "Thu Dec 31 23:59:30 2026")
 
@@ -101,6 +104,17 @@ def test_files_modes_and_dependencies_are_compared(tmp_path):
         "Recommends gains liby",
         "Requires loses libx",
     ]
+
+
+def test_scriptlets_are_compared(tmp_path):
+    def built(command):
+        (spec := tmp_path / "demo.spec").write_text(demo_spec(more=f"%post\n{command}\n"))
+        check("rpmbuild", "-bb", f"-D_topdir {tmp_path / command}", spec)
+        return Payload(list((tmp_path / command).glob("RPMS/*/*.rpm")))
+
+    need("rpmbuild")
+    [difference] = Baselines([built("register")]).compare(built("nothing")).differences
+    assert (difference.subject, difference.change) == ("%post", "loses register and gains nothing")
 
 
 def test_names_that_vary_are_counted_and_build_ids_ignored(tmp_path):

@@ -1,17 +1,23 @@
 """`prove` with real podman, rpm and rpmbuild."""
 
+import itertools
+import json
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
+from buildaudit.prove.trials import load_trial
 from buildaudit.rpmfile import read_rpm
 from tests.support.cli import buildaudit
 from tests.support.distro.fixtures import lab_result, make_srpm
+from tests.support.distro.repackage import check
 from tests.support.rpms import Rpm, make_repo
-from tests.support.trials import data, demo_spec, result_folder, tool
+from tests.support.server import serve_folder
+from tests.support.trials import changing_world, data, demo_spec, result_folder, tool
 
 pytestmark = pytest.mark.builds
 
@@ -102,18 +108,19 @@ def test_every_line_of_truth_gets_the_right_advice(distro, tmp_path):
 
 def test_two_routes_to_one_package_do_not_both_go(distro, tmp_path):
     folder = lab_result("dnf5-unbreq-joint", tmp_path)
-    proof = proved(folder, *distro.options(), "--work", tmp_path / "work")
+    proof = proved(folder, *distro.options(), "--work", tmp_path / "work", "--try-all")
+    assert (results(proof)["xz-devel"], row(proof, "gcc")["tried"]) == ("changes-output", True)
     assert row(proof, "libpng-devel")["replace_with"] == ["zlib-devel"]
     assert results(proof)["minizip-devel"] == "removable"
     assert_patched_spec_builds_the_same(proof, folder, distro, tmp_path)
 
 
 def test_a_skipped_test_keeps_its_line_even_if_nothing_says_so(demo):
-    check = """\
+    script = """\
 if command -v linter >/dev/null; then linter; fi
 sh -c 'mute 2>/dev/null; true'
 """
-    spec = demo_spec("linter", "mute", "idle", build="sh -c 'mute 2>/dev/null; true'", check=check)
+    spec = demo_spec("linter", "mute", "idle", build="sh -c 'mute 2>/dev/null; true'", check=script)
     proof = proved(*demo(spec, tool("linter", "echo style is fine"), tool("mute"), tool("idle")))
     assert results(proof) == {"linter": "changes-tests", "mute": "changes-tests", "idle": "removable"}
     assert "/usr/bin/mute" in row(proof, "mute")["reason"]
@@ -132,6 +139,18 @@ date +'%F %T.%N' | gzip > out.gz
         ("/usr/share/demo/out.bin", "around"),
         ("/usr/share/demo/out.gz", "around"),
     ]
+
+
+def test_a_date_that_changes_after_two_baselines_is_no_change(distro, tmp_path):
+    rpms = [data("plugin"), tool("probe")]
+    with changing_world("Monday", "Monday", "Monday", "Tuesday") as day:
+        build = f"{day} > out.day\nprobe || :\nif [ -e /usr/share/plugin/data ]; then touch out.plugin; fi"
+        folder = result_folder(
+            tmp_path / "result", demo_spec("plugin", "probe", build=build), rpms, network=True
+        )
+        proof = proved(folder, *distro.options(extra=make_repo(tmp_path / "extra", rpms)))
+    assert results(proof) == {"plugin": "changes-output", "probe": "removable"}
+    assert [trial["title"] for trial in proof["trials"]].count("baseline again") == 2
 
 
 def test_one_line_of_several_requirements_keeps_the_rest_and_its_bytes(demo, tmp_path):
@@ -182,6 +201,10 @@ def test_thirty_lines_take_at_most_six_builds(demo):
             ["removable"] if each in idle else ["needed", "changes-output"]
         )
     assert ran.json["builds"] <= 6
+    saved = [load_trial(Path(ran.json["folder"], "trials", each["id"])).saved for each in ran.json["trials"]]
+    assert any(later.started < earlier.finished for earlier, later in itertools.pairwise(saved)), (
+        "none overlap"
+    )
     assert ran.err.index("Expecting about") < ran.err.index("build 1,")
 
 
@@ -206,6 +229,31 @@ def test_a_budget_and_an_interruption_lose_nothing(distro, tmp_path):
     last = proved(*words)
     assert (last["builds"], last["reused"], last["complete"]) == (1, 2, True)
     assert results(last) == {"used": "needed", "idle": "removable"}
+
+
+def test_sources_from_dist_git_and_a_line_kept_on_request(distro, tmp_path):
+    rpms, spec = [data("idle"), data("for-arm")], demo_spec("idle", "for-arm")
+    checkout = tmp_path / "checkout"
+    checkout.mkdir()
+    (checkout / "demo.spec").write_text(spec)
+    git = ["git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for words in (["init"], ["add", "."], ["commit", "-m", "Import"], ["update-server-info"]):
+        check(*git, *words)
+    folder = result_folder(tmp_path / "result", spec, rpms)
+    next(folder.glob("*.src.rpm")).unlink()
+    snapshot = buildaudit("show", folder, "--format", "json").json
+    with serve_folder(checkout) as url:
+        snapshot["task"] |= {
+            "git_repo": f"{url}/.git",
+            "git_commit": check(*git, "rev-parse", "HEAD").strip(),
+        }
+        (tmp_path / "snapshot.json").write_text(json.dumps(snapshot))
+        options = distro.options(extra=make_repo(tmp_path / "extra", rpms))
+        ran = buildaudit(
+            "prove", tmp_path / "snapshot.json", *options, "--keep", "for-*", "--format", "patch"
+        )
+    apply_patch(checkout, ran.out)
+    assert (checkout / "demo.spec").read_text() == demo_spec("for-arm")
 
 
 def test_a_spec_that_does_not_build_is_refused(demo):

@@ -1,8 +1,12 @@
 """Small packages to prove and bisect on the test distribution. They need no compiler, so they build fast."""
 
+import contextlib
+import itertools
+
 from tests.support.distro import DATA
 from tests.support.distro.fixtures import make_srpm
 from tests.support.rpms import Rpm
+from tests.support.server import Response, serve
 
 _SPEC = """\
 %global debug_package %{{nil}}
@@ -48,7 +52,16 @@ def data(name, text="data", **fields):
     return Rpm(name, files={f"/usr/share/{name}/data": f"{text}\n"}, **fields)
 
 
-def result_folder(folder, spec, rpms, failed_in=None):
+@contextlib.contextmanager
+def changing_world(*words):
+    """Yields a command that prints the next word in each build, and then the last. It needs the network."""
+    answers = itertools.chain(words, itertools.repeat(words[-1]))
+    with serve(lambda _request: Response(next(answers).encode())) as url:
+        connect = f"exec 3<>/dev/tcp/127.0.0.1/{url.rpartition(':')[2]}"
+        yield f"({connect}; printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3; tail -n 1 <&3)"
+
+
+def result_folder(folder, spec, rpms, failed_in=None, network=False):
     """What mock would leave of a build of `spec` with the lab's base buildroot and `rpms`."""
     folder.mkdir()
     make_srpm(folder, spec)
@@ -61,4 +74,6 @@ def result_folder(folder, spec, rpms, failed_in=None):
         f"Executing({failed_in or '%build'}): /bin/sh -e /var/tmp/rpm-tmp.x\n"
         + (_FAILED.format(phase=failed_in) if failed_in else _PASSED)
     )
+    if network:
+        (folder / "mock_config.log").write_text("config_opts['rpmbuild_networking'] = True\n")
     return folder

@@ -118,4 +118,4 @@ def _differences(rows: list[ProvedRequirement]) -> Table:
 def _next_step(proof: Proof) -> str:
     if proof.trials and not proof.complete:
         return "The budget ran out. Run it again to go on from here."
-    return "To apply it: --write, or --patch FILE. The builds are not run again." if proof.patch else ""
+    return "--write applies the patch and --patch FILE saves it, with no more builds." if proof.patch else ""
