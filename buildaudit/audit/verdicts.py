@@ -1,5 +1,6 @@
 """The verdict on one requirement. A false accusation costs more trust than a missed one."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -16,17 +17,17 @@ _MAX_EVIDENCE = 3
 _PHRASES: dict[TraceKind, str] = {
     "soname": "the result links {}",
     "command": "{} ran",
-    "program": "the build found or names {}",
-    "library": "the build found or linked lib{}",
-    "header": "the build found or read the headers of {}",
-    "pkgconfig": "the build uses the pkg-config module {}",
-    "module": "the configure step found {}",
+    "program": "{} was found or named",
+    "library": "lib{} was found or linked",
+    "header": "{} was found among the headers",
+    "pkgconfig": "{}.pc was used",
+    "module": "{} was found when configuring",
     "python": "the Python module {} was used",
     "perl": "the Perl module {} was used",
     "ruby": "the gem {} was used",
     "crate": "the crate {} was compiled",
     "go": "the Go package {} was compiled",
-    "file": "the build names files in {}",
+    "file": "{} is named in a path",
 }
 # The programs that load a language's modules.
 _INTERPRETERS: dict[str, tuple[str, ...]] = {
@@ -165,6 +166,10 @@ class Judge:
             return f"it may be what holds {unclaimed[0].name}; metadata would tell"
         if "cmake" in self._ran and name.startswith(knowledge.FOUND_SILENTLY):
             return "CMake finds such packages without a word"
+        word = names.stem(name).removeprefix("lib").lower()
+        for option, value in self._build.activity.options.items():
+            if value.startswith("/usr") and word in re.split(r"[-_]", option.lower()):
+                return f"{option} points the build to it"
         if name in knowledge.COMMANDS and self._hidden:
             return f"{self._hidden} hides some of what it runs"
         interpreted = any(program.startswith(("python", "ruby", "perl")) for program in self._ran)

@@ -92,6 +92,7 @@ def test_no_evidence(package, output):
         ("junit", "+ javac A.java", "javac hides"),
         ("graphviz", "-- Found Doxygen: /usr/bin/doxygen", "doxygen may run it"),
         ("kf6-kcrash-devel", "+ cmake .", "CMake finds"),
+        ("binutils-devel", "+ cmake -DAPP_BINUTILS_INCDIR=/usr/include .", "points the build to it"),
         ("gawk", "", "call it unseen"),
         ("ragel", "made by ragel and others", "the output names it"),
     ],

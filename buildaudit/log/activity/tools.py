@@ -76,6 +76,7 @@ ANNOUNCED: dict[str, tuple[TraceKind, str]] = {
     "Compiling ": ("crate", r"([\w-]+) v\d"),
     "Requirement satisfied: ": ("python", r"([\w.-]+)"),
     "Requirement already satisfied: ": ("python", r"([\w.-]+)"),
+    "-- Using system ": ("module", r"([\w+.-]+)"),
     "pkg-config --": ("pkgconfig", r"(?:[\w=-]+ --)*(?:cflags|libs|modversion|variable=\w+) (\w[\w+.-]*)"),
 }
 
@@ -89,7 +90,7 @@ _AS_COMMAND = (
 # After these, a name is that of one of the project's files or targets.
 _NAMES_FILES = r"(?<!\S)(?:(?:\S*/)?(?:cp|mv|rm|ln|cat|touch|diff)(?: +-\S+)*|target|#include) +$"
 # A step of a make that does not echo its commands.
-_TERSE_STEP = r"(?:(?:CC|CXX)\s+(?:\[M\]\s+)?\S+\.l?o|compiling \S+\.c)(?!\S)"
+_TERSE_STEP = r"(?:CC\s+(?:\[M\]\s+)?\S+\.l?o|compiling \S+\.c)(?!\S)"
 
 
 def rules(requested: Iterable[str]) -> dict[str, Rule]:
@@ -98,7 +99,7 @@ def rules(requested: Iterable[str]) -> dict[str, Rule]:
         **{name + end: _named for name in (*ECHOED, *names) for end in " \n:"},
         **dict.fromkeys(SIGNATURES, _signature),
         **dict.fromkeys(ANNOUNCED, _announced),
-        **dict.fromkeys((" CC ", " CXX ", " compiling ", "\ncompiling "), _terse_step),
+        **dict.fromkeys((" CC ", " compiling ", "\ncompiling "), _terse_step),
         "plugins: ": _pytest_plugins,
     }
 
@@ -119,7 +120,7 @@ def _ran(scan: Scan, at: int, end: int) -> bool:
 
 def _terse_step(scan: Scan, marker: str, at: int) -> None:
     if found := scan.match(_TERSE_STEP, at + 1):
-        scan.trace("command", "c++" if "X" in marker else "cc", at + 1, found.end())
+        scan.trace("command", "cc", at + 1, found.end())
         scan.trace("hidden", "make", at + 1, found.end())
 
 
