@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
-from buildaudit.render.report import Report
+from buildaudit.render.report import Block, Report, Table
 
 
 def render(
@@ -34,7 +34,7 @@ def _with_sections(report: Report, wanted: Sequence[str]) -> Report:
     filled = [
         replace(section, blocks=blocks)
         for section in report.sections
-        if (blocks := [block for block in section.blocks if not block.is_empty])
+        if (blocks := [_without_blank_columns(block) for block in section.blocks if not block.is_empty])
     ]
     for key in wanted:
         if all(section.key != key for section in report.sections):
@@ -45,3 +45,14 @@ def _with_sections(report: Report, wanted: Sequence[str]) -> Report:
     if wanted:
         filled = [replace(section, detail=False) for section in filled if section.key in wanted]
     return replace(report, sections=filled)
+
+
+def _without_blank_columns(block: Block) -> Block:
+    if not isinstance(block, Table):
+        return block
+    kept = [
+        n for n in range(len(block.columns)) if n == 0 or any(row[n] not in (None, "") for row in block.rows)
+    ]
+    return replace(
+        block, columns=[block.columns[n] for n in kept], rows=[[row[n] for n in kept] for row in block.rows]
+    )

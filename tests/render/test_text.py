@@ -52,3 +52,13 @@ def test_colour_is_for_terminals_that_want_it(monkeypatch):
     assert "\x1b[" not in render(REPORT, "text")
     monkeypatch.setenv("NO_COLOR", "1")
     assert "\x1b[" not in render(REPORT, "text", on_terminal=True)
+
+
+def test_a_column_with_nothing_in_it_is_left_out():
+    table = Table(["name", "unknown", "count"], [["a", None, 0]])
+    assert render(Report("t", "a", [Section("s", None, [table])]), "text").split()[2:] == [
+        "name",
+        "count",
+        "a",
+        "0",
+    ]
