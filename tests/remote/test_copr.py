@@ -10,7 +10,7 @@ from buildaudit.sources import remote
 from buildaudit.sources.load import load_source
 from buildaudit.sources.remote import copr_api, store
 from tests.support.copr import BAD, CHROOT, GOOD, LAB, Chroot, FakeCopr
-from tests.support.server import Response
+from tests.support.server import Response, redirect
 from tests.support.services import note_codes, refusal, show, truth_srpm, versions
 from tests.support.sockets import closed_url
 
@@ -121,15 +121,31 @@ def test_entries_that_go_unused_leave_the_cache(copr):
     assert (unused.exists(), used.exists()) == (False, True)
 
 
-def test_without_an_index_the_plain_name_redirects_to_the_packed_log(copr):
+def test_a_log_that_is_packed_after_it_was_listed_is_followed_by_redirect(copr):
+    files = copr.add(42).chroots[CHROOT].files
+    files["builder-live.log"] = redirect("elsewhere.log.gz", 302)
+    files["elsewhere.log.gz"] = files.pop("builder-live.log.gz")
+    assert show("copr:42")["task"]["with_options"] == ["docs"]
+
+
+@pytest.mark.parametrize("packed", [True, False])
+def test_without_an_index_the_usual_files_are_found_and_cached(copr, tmp_path, packed):
     copr.has_index = False
-    copr.add(42)
-    build = show("copr:42")
-    assert (build["task"]["with_options"], build["spec"]["name"]) == (["docs"], "truth.spec")
-    assert [seen.path.rpartition("/")[2] for seen in copr.seen if "live" in seen.path] == [
-        "builder-live.log",
-        "builder-live.log.gz",
-    ]
+    files = copr.add(42).chroots[CHROOT].files
+    for name in [] if packed else [name for name in files if name.endswith(".gz")]:
+        files[name.removesuffix(".gz")] = gzip.decompress(files.pop(name))
+    files["truth-1.0-1.src.rpm"] = b"an SRPM"
+    saved = remote.fetch("copr:42", tmp_path / "out").files
+    assert {file.name for file in saved} == {*files, "buildaudit-origin.json"}
+    copr.seen.clear()
+    assert (show("copr:42")["task"]["with_options"], copr.seen) == (["docs"], [])
+
+
+def test_a_build_without_a_source_package_or_epochs_is_read(copr):
+    job = copr.add(42)
+    job.package = job.version = None
+    job.chroots[CHROOT].built = [{"name": "a", "version": "1", "release": "1", "arch": "noarch"}]
+    assert show("copr:42")["outcome"] == "success"
 
 
 @pytest.mark.parametrize("suffixes", [(), (".log.gz",), (".gz",)])

@@ -206,3 +206,20 @@ def test_a_draft_builds_suffix_is_only_in_its_folders_name(koji):
     koji.add(PARENT, {"x86_64": GOOD}, release="1,draft_1")
     koji.files["packages/truth/1.0/1,draft_1/src/truth-1.0-1.src.rpm"] = b"source"
     assert remote.srpm_of(load_source(f"koji:{PARENT}")).read_bytes() == b"source"
+
+
+def test_a_hub_that_refuses_the_rarer_calls_still_gives_a_cleaned_up_build(koji):
+    koji.refused = {"listBuilds.taskID", "listTaskOutput.all_volumes", "getTaskChildren.request"}
+    koji.add(PARENT, {"x86_64": GOOD})
+    koji.add(PARENT + 10, {"x86_64": BAD}, scratch=True)
+    del koji.builds[1]["build_id"]
+    assert show(f"koji:{PARENT + 10}")["failure"]["kind"] == "dependency"
+    koji.clean_up_tasks()
+    assert show(f"koji:{PARENT}")["phases"] != []
+
+
+def test_a_scratch_build_does_not_get_the_logs_of_the_real_build_of_its_version(koji):
+    koji.add(PARENT, {"x86_64": GOOD})
+    koji.add(PARENT + 10, {"x86_64": BAD}, scratch=True)
+    koji.clean_up_tasks()
+    assert "pruned" in refusal("show", f"koji:{PARENT + 10}")

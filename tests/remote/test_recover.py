@@ -178,3 +178,10 @@ def test_each_archives_example(known):
     fields = dict(archives_of(build_on(release)))[known]
     url = next(archive_urls(known, fields, replace(LIBZ, name="zlib"), "x86_64"))
     assert url == f"{hosts.address(known.variable)}/{folder}/zlib-1.3-4.el9.x86_64.rpm"
+
+
+def test_the_file_roots_index_names_the_keys_where_the_hub_does_not(stream, archive, rpms, tmp_path):
+    keep(stream, unsigned=rpms["right"], signed=SIGNED)
+    stream.refused = {"queryRPMSigs"}
+    stream.files["packages/zlib-ng/2.2/1.el9/data/signed/"] = b'<a href="../">up</a><a href="8483c65d/">x</a>'
+    assert Recovery(build_on("centos-stream-release-9.0-1.el9")).find(LIBZ, tmp_path / "out").signed

@@ -221,7 +221,9 @@ def _job_json(job):
         "project_dirname": job.dirname,
         "chroots": list(job.chroots),
         "submitter": None,
-        "source_package": {"name": job.package, "version": job.version, "url": job.srpm_url},
+        "source_package": {"name": job.package, "version": job.version, "url": job.srpm_url}
+        if job.package or job.srpm_url
+        else None,
     }
 
 

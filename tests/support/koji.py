@@ -18,6 +18,8 @@ class FakeKoji:
         self.files = {}
         """By their path below the file root."""
         self.serves_file_root = True
+        self.refused = set()
+        """Methods and keywords that get a fault, as from an old or restricted hub."""
         self.seen = []
 
     @contextlib.contextmanager
@@ -111,6 +113,8 @@ class FakeKoji:
         if args and isinstance(args[-1], dict) and args[-1].pop("__starstar", False):
             *args, keywords = args
         try:
+            if unknown := self.refused & {method, *(f"{method}.{keyword}" for keyword in keywords)}:
+                raise xmlrpc.client.Fault(1000, f"Invalid: {unknown}")
             reply = (getattr(self, f"hub_{method}")(*args, **keywords),)
         except xmlrpc.client.Fault as fault:
             reply = fault
@@ -135,7 +139,9 @@ class FakeKoji:
             raise xmlrpc.client.Fault(
                 1005, "error building package, mock exited with status 30; see root.log"
             )
-        return
+        roots = [root["id"] for root in self.hub_listBuildroots(task_id)]
+        made = [rpm["nvra"] for rpm in self.rpms if rpm["buildroot_id"] in roots]
+        return {"rpms": [f"tasks/{task_id % 10000}/{task_id}/{nvra}.rpm" for nvra in made]}
 
     def hub_listTaskOutput(self, taskID, all_volumes=False):
         form = rf"(?:vol/(\w+)/)?{self.task_folder(taskID)}/(.+)"
@@ -178,9 +184,6 @@ class FakeKoji:
     def hub_getBuildrootListing(self, buildroot_id):
         external = {"rpm_id": 1, "build_id": None, "is_update": False, "external_repo_name": "base"}
         return [_row(nvra) | external for nvra in self.buildroots[buildroot_id][1]]
-
-    def hub_listRPMs(self, buildrootID=None):
-        return [rpm for rpm in self.rpms if rpm["buildroot_id"] == buildrootID]
 
     def hub_getRPM(self, rpminfo):
         return next((rpm for rpm in self.rpms if rpm["nvra"] == rpminfo), None)

@@ -100,19 +100,19 @@ class Places:
         # One version can be built twice. The sort is stable, so the newer comes first.
         jobs.sort(key=lambda job: _likeness(job, package), reverse=True)
         for job in jobs[:MOST_COPR_FOLDERS]:
-            folder = f"{job.id:08d}-{job.source_package.name}"
+            folder = f"{job.id:08d}-{job.source.name}"
             yield f"{baseurl.rstrip('/')}/{quoted(folder, package.nvra)}.rpm"
 
     def _list_jobs(self, owner: str, dirname: str) -> list[Job]:
         frontend = self._ran_on.frontend if isinstance(self._ran_on, CoprBuild) else hosts.own_copr()
         jobs = itertools.islice(CoprApi(frontend).jobs(owner, dirname.partition(":")[0]), MOST_COPR_BUILDS)
-        return [job for job in jobs if job.dirname == dirname and job.source_package.name]
+        return [job for job in jobs if job.dirname == dirname and job.source.name]
 
 
 def _likeness(job: Job, package: Package) -> tuple[bool, bool, bool]:
     """The source's release may have another dist tag, and a subpackage may have its own version."""
-    name = job.source_package.name or ""
-    version, _, release = (job.source_package.version or "").rpartition(":")[2].partition("-")
+    name = job.source.name or ""
+    version, _, release = (job.source.version or "").rpartition(":")[2].partition("-")
     same_version = version == package.version
     same_release = same_version and release.split(".")[0] == package.release.split(".")[0]
     related = name.removeprefix("python-") in package.name
@@ -129,11 +129,11 @@ def _in_koji(hub: Hub, package: Package, *, signed: bool) -> Iterator[str]:
     """The path has the source's name, version and release, which only the hub knows."""
     rpm = hub.rpm(package.nvra)
     build = hub.build(rpm.build_id) if rpm and rpm.build_id else None
-    if rpm is None or rpm.id is None or build is None:
+    if rpm is None or build is None:
         return
-    file = (rpm.arch or "", f"{rpm.nvra}.rpm")
+    file = (package.arch or "", f"{package.nvra}.rpm")
     if not signed:
         yield hub.build_file(build, *file)
         return
-    for key in hub.signing_keys(rpm.id):
+    for key in hub.signing_keys(rpm, build):
         yield hub.build_file(build, "data", "signed", key, *file)

@@ -22,7 +22,7 @@ STATES: dict[str, State] = {
     "failed": "failed",
     "canceled": "canceled",
 }
-_USUAL_FILES = ("builder-live.log", "backend.log", "root.log.gz", "build.log.gz", "state.log.gz")
+_USUAL_LOGS = ("builder-live.log", "backend.log", "root.log", "build.log", "state.log")
 
 
 def locate_build(build: CoprBuild) -> Origin:
@@ -35,17 +35,17 @@ def locate_build(build: CoprBuild) -> Origin:
     is_source = result.name == SOURCE_BUILD
     stored = StoredSettings() if is_source else api.stored_settings(job.id, result.name)
     # Pulp projects keep their RPMs elsewhere, so the folder's index lacks them.
-    built = [] if is_source or result.state != "succeeded" else api.built_packages(job.id, result.name)
+    built = [] if is_source or result.state != "succeeded" else api.built_files(job.id, result.name)
     folder = CoprFolder(
         url=result.result_url.rstrip("/") + "/",
         owner=job.ownername,
         project=job.projectname,
         chroot=result.name,
         id=job.id,
-        package=job.source_package.name,
+        package=job.source.name,
     )
-    origin = locate_folder(folder, [f"{package.nvra}.rpm" for package in built])
     state = STATES.get(result.state, "running")
+    origin = locate_folder(folder, built, ended=state != "running", version=job.source.version)
     return replace(
         origin,
         url=build.url,
@@ -63,13 +63,15 @@ def locate_build(build: CoprBuild) -> Origin:
     )
 
 
-def locate_folder(folder: CoprFolder, more_names: Sequence[str] = ()) -> Origin:
+def locate_folder(
+    folder: CoprFolder, built: Sequence[str] = (), *, ended: bool = False, version: str | None = None
+) -> Origin:
+    """The other arguments are what the API said of the build, where it was asked."""
     names: list[str] = []
     with contextlib.suppress(http.NotFound, http.Forbidden):
         names = [name for name in links_in(http.get(folder.url)) if role_of(name)]
     # COPR packs the log when the build has ended.
-    finished = bool(names) and "builder-live.log" not in names and "backend.log" not in names
-    names = names or [*_USUAL_FILES, f"{folder.package}.spec"]
+    finished = ("builder-live.log" not in names and "backend.log" not in names) if names else ended
     is_source = folder.chroot == SOURCE_BUILD
     note = Note("source-build", "This is COPR's source build, which makes the SRPM for every chroot.")
     return Origin(
@@ -81,8 +83,15 @@ def locate_folder(folder: CoprFolder, more_names: Sequence[str] = ()) -> Origin:
         arch=None if is_source else folder.chroot.rpartition("-")[2],
         task=Task(build_id=str(folder.id), owner=folder.owner, project=folder.project),
         notes=(note,) if is_source else (),
-        files=files_in(folder.url, [*names, *more_names]),
+        files=files_in(folder.url, [*(names or _usual_names(folder, version)), *built]),
     )
+
+
+def _usual_names(folder: CoprFolder, version: str | None) -> list[str]:
+    """For a server without an index."""
+    srpm = [f"{folder.package}-{version.rpartition(':')[2]}.src.rpm"] if version else []
+    logs = [name + ending for name in _USUAL_LOGS for ending in ("", ".gz")]
+    return [*logs, f"{folder.package}.spec", *srpm]
 
 
 def _chosen_result(api: CoprApi, job: Job, build: CoprBuild) -> Result:
@@ -111,7 +120,7 @@ def _source_result(api: CoprApi, job: Job) -> Result:
 
 def _submitted_srpm(job: Job) -> tuple[RemoteFile, ...]:
     """A build that fails early leaves no SRPM of its own."""
-    url = job.source_package.url or ""
+    url = job.source.url or ""
     folder, _, name = url.rpartition("/")
     if not url.startswith(("http://", "https://")) or role_of(name) != "srpm":
         return ()

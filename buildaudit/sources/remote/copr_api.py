@@ -11,7 +11,6 @@ import msgspec
 from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
-from buildaudit.model.package import Nevra
 from buildaudit.model.record import Record
 from buildaudit.sources.origin import WebUrl
 from buildaudit.sources.remote.files import quoted
@@ -36,7 +35,11 @@ class Job(Record):
     projectname: str
     project_dirname: str | None = None
     chroots: tuple[str, ...] = ()
-    source_package: SourcePackage = SourcePackage()
+    source_package: SourcePackage | None = None
+
+    @property
+    def source(self) -> SourcePackage:
+        return self.source_package or SourcePackage()
 
     @property
     def dirname(self) -> str:
@@ -66,8 +69,15 @@ class _Results(Record):
     items: list[Result]
 
 
+class _Package(Record):
+    name: str
+    version: str
+    release: str
+    arch: str
+
+
 class _Packages(Record):
-    packages: list[Nevra] = []
+    packages: list[_Package] | None = None
 
 
 class _Refusal(Record):
@@ -86,10 +96,11 @@ class CoprApi(Record):
     def source_result(self, build_id: int) -> Result:
         return self._get(Result, f"api_3/build/source-chroot/{build_id}")
 
-    def built_packages(self, build_id: int, chroot: str) -> list[Nevra]:
+    def built_files(self, build_id: int, chroot: str) -> list[str]:
         with contextlib.suppress(http.NotFound):
             path = "api_3/build-chroot/built-packages"
-            return self._get(_Packages, path, build_id=build_id, chrootname=chroot).packages
+            packages = self._get(_Packages, path, build_id=build_id, chrootname=chroot).packages
+            return [f"{p.name}-{p.version}-{p.release}.{p.arch}.rpm" for p in packages or ()]
         return []
 
     def stored_settings(self, build_id: int, chroot: str) -> StoredSettings:

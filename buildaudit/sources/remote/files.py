@@ -41,18 +41,20 @@ def links_in(page: bytes) -> list[str]:
 
 
 def files_in(folder_url: str, names: Iterable[str]) -> tuple[RemoteFile, ...]:
-    """Those of `names` that are worth having. A log that is there twice is taken packed."""
-    unique = dict.fromkeys(names)
+    """Those of `names` that are worth having, with the packed logs first."""
+    unique = sorted(dict.fromkeys(names), key=lambda name: not name.endswith(".log.gz"))
     surplus = [name for name in unique if role_of(name) == "spec"][_MOST_SPECS:]
     return tuple(
         RemoteFile(name, role, (folder_url + quoted(name),))
         for name in unique
-        if (role := role_of(name)) and f"{name}.gz" not in unique and name not in surplus
+        if (role := role_of(name)) and name not in surplus
     )
 
 
 def bring(file: RemoteFile, folder: Path) -> Path | None:
-    """None where the file has gone."""
+    """None where the file has gone, or is a log that has already come packed."""
+    if file.role == "log" and (folder / f"{file.name}.gz").exists():
+        return None
     for url in file.urls:
         try:
             http.download(url, folder / file.name, limit=_LIMITS.get(file.role, FILE_LIMIT))

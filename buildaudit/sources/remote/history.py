@@ -68,9 +68,9 @@ def last_good(reference: str, source: Source) -> Source:
 def _in_copr(current: CoprBuild) -> Iterator[_Candidate]:
     api = CoprApi(current.frontend)
     job = api.job(current.id)
-    if not job.source_package.name or current.chroot in (None, SOURCE_BUILD):
+    if not job.source.name or current.chroot in (None, SOURCE_BUILD):
         raise BuildauditError(f"{current} is a source build, which has no chroot to compare", _BY_HAND)
-    for earlier in api.jobs(job.ownername, job.projectname, job.source_package.name):
+    for earlier in api.jobs(job.ownername, job.projectname, job.source.name):
         # A pull request's builds follow the project's own, and not those of another pull request.
         related = earlier.dirname in (job.dirname, job.projectname)
         if earlier.id < job.id and related and current.chroot in earlier.chroots:

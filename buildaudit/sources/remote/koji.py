@@ -46,14 +46,17 @@ def wanted_arch(chroot: str | None) -> str | None:
 def locate_task(reference: KojiTask, chroot: str | None) -> Origin:
     hub = Hub(reference.koji)
     task = chosen_task(reference, chroot)
+    # A parent lists its children without their requests.
+    task = task if task.request else hub.task(task.id) or task
     reference = KojiTask(reference.koji, task.id)
     if task.state in _WAITING:
         raise BuildauditError(f"{reference} has no log yet: it waits for a builder", "Try again later.")
     state = _STATES.get(task.state, "running")
-    build = hub.build_of_task(task.parent) if task.parent else None
     root = hub.last_buildroot(task.id)
     srpm = _SRPM_NAME.fullmatch(srpm_path(task).rpartition("/")[2])
     named = srpm.groupdict() if srpm else {}
+    nvr = "-".join(srpm.groups()) if srpm else None
+    build = hub.build_of_task(task.parent, nvr) if task.parent else None
     is_source = task.method in _SOURCE_METHODS
     note = Note("source-build", "This is Koji's source task, which makes the SRPM for every arch.")
     git = re.fullmatch(r"git\+(https?://[^#]+)#([0-9a-f]{40,64})", (build and build.source) or "")
@@ -77,7 +80,7 @@ def locate_task(reference: KojiTask, chroot: str | None) -> Origin:
         # The list is made after the BuildRequires, so an interrupted task has only the base.
         buildroot=_installed(hub, root) if root and state in ("succeeded", "failed") else (),
         notes=(note,) if is_source else (),
-        files=_files(hub, task, root, build if build and build.state == COMPLETE else None),
+        files=_files(hub, task, build if build and build.state == COMPLETE else None),
     )
 
 
@@ -123,24 +126,22 @@ def _is_noarch(tasks: list[HubTask]) -> bool:
 
 
 def _installed(hub: Hub, root: HubBuildroot) -> tuple[Package, ...]:
-    rows = sorted(hub.installed(root.id), key=lambda row: (row.name, row.is_update))
+    rows = sorted(hub.installed(root.id), key=lambda row: (row.name, bool(row.is_update)))
     latest = {(row.name, row.arch): row for row in rows if row.name != "gpg-pubkey"}
     return tuple(
         Package(row.name, row.epoch or 0, row.version, row.release, row.arch) for row in latest.values()
     )
 
 
-def _files(
-    hub: Hub, task: HubTask, root: HubBuildroot | None, kept: HubBuild | None
-) -> tuple[RemoteFile, ...]:
+def _files(hub: Hub, task: HubTask, kept: HubBuild | None) -> tuple[RemoteFile, ...]:
     """A task's output is soon cleaned up. That of a completed build is then under packages/."""
     urls: dict[str, list[str]] = {}
     if kept and task.method == "buildArch":
         for name in (*MOCK_LOGS, "mock_config.log"):
             urls[name] = [hub.build_file(kept, "data", "logs", task.label or "", name)]
         urls[f"{kept.nvr}.src.rpm"] = [hub.build_file(kept, "src", f"{kept.nvr}.src.rpm")]
-        for rpm in hub.built(root.id) if root else ():
-            urls[f"{rpm.nvra}.rpm"] = [hub.build_file(kept, rpm.arch or "", f"{rpm.nvra}.rpm")]
+        for name in hub.built(task.id):
+            urls[name] = [hub.build_file(kept, name.removesuffix(".rpm").rpartition(".")[2], name)]
     for name, volumes in sorted(hub.output(task.id).items()):
         for volume in volumes:
             # The web pages serve a task's files even where the file root is not the usual one.

@@ -1,5 +1,7 @@
 """The few anonymous calls of Koji's hub that buildaudit makes, with their replies checked."""
 
+import contextlib
+import re
 import xmlrpc.client
 from typing import Any, TypeVar, cast
 from xml.parsers.expat import ExpatError
@@ -8,13 +10,14 @@ import msgspec
 
 from buildaudit import http
 from buildaudit.http.reply import shown
-from buildaudit.model.package import Nevra
 from buildaudit.model.record import Record
 from buildaudit.sources.remote.files import quoted
 from buildaudit.sources.remote.hosts import Koji
 
 COMPLETE = 1
+_MOST_KEYS = 10
 _Reply = TypeVar("_Reply")
+_Output = cast(type[dict[str, list[str]] | list[str]], dict[str, list[str]] | list[str])
 
 
 class HubFault(http.HttpError):
@@ -28,11 +31,10 @@ class HubTask(Record):
     label: str | None = None
     parent: int | None = None
     create_ts: float | None = None
-    request: list[Any] = []
+    request: list[Any] | None = None
 
 
 class HubBuild(Record):
-    build_id: int
     name: str
     version: str
     release: str
@@ -58,11 +60,23 @@ class HubBuildroot(Record):
     repo_id: int | None = None
 
 
-class HubRpm(Nevra):
-    id: int | None = None
+class HubRpm(Record):
+    id: int
     build_id: int | None = None
     """None for a package of an external repo."""
-    is_update: bool = False
+
+
+class InstalledRpm(Record):
+    name: str
+    version: str
+    release: str
+    arch: str
+    epoch: int | None = None
+    is_update: bool | None = None
+
+
+class _TaskResult(Record):
+    rpms: tuple[str, ...] = ()
 
 
 class _Signature(Record):
@@ -76,7 +90,7 @@ class Hub(Record):
         return self._optional(HubTask, "getTaskInfo", task_id, request=True)
 
     def children(self, task_id: int) -> list[HubTask]:
-        return self._call(list[HubTask], "getTaskChildren", task_id, request=True)
+        return self._call(list[HubTask], "getTaskChildren", task_id)
 
     def why_failed(self, task_id: int) -> str | None:
         try:
@@ -87,14 +101,22 @@ class Hub(Record):
 
     def output(self, task_id: int) -> dict[str, list[str]]:
         """The name of each file, with the volumes that have it."""
-        return self._call(dict[str, list[str]], "listTaskOutput", task_id, all_volumes=True)
+        with contextlib.suppress(HubFault):
+            listed = self._call(_Output, "listTaskOutput", task_id, all_volumes=True)
+            if isinstance(listed, dict):
+                return listed
+        return {name: ["DEFAULT"] for name in self._call(list[str], "listTaskOutput", task_id)}
 
     def build(self, id_or_nvr: int | str) -> HubBuild | None:
         return self._optional(HubBuild, "getBuild", id_or_nvr)
 
-    def build_of_task(self, task_id: int) -> HubBuild | None:
-        """None for a scratch build."""
-        return next(iter(self._call(list[HubBuild], "listBuilds", taskID=task_id)), None)
+    def build_of_task(self, task_id: int, nvr: str | None) -> HubBuild | None:
+        """None for a scratch build. `nvr` is that of its SRPM, which a draft build does not go by."""
+        builds = [self.build(nvr)] if nvr else []
+        if not any(build and build.task_id == task_id for build in builds):
+            with contextlib.suppress(HubFault):
+                builds += self._call(list[HubBuild], "listBuilds", taskID=task_id)
+        return next((build for build in builds if build and build.task_id == task_id), None)
 
     def completed_builds(self, package: str, before: float | None, limit: int) -> list[HubBuild]:
         package_id = self._optional(int, "getPackageID", package)
@@ -120,18 +142,28 @@ class Hub(Record):
         roots = self._call(list[HubBuildroot], "listBuildroots", taskID=task_id)
         return max(roots, key=lambda root: root.id, default=None)
 
-    def installed(self, buildroot_id: int) -> list[HubRpm]:
-        return self._call(list[HubRpm], "getBuildrootListing", buildroot_id)
+    def installed(self, buildroot_id: int) -> list[InstalledRpm]:
+        return self._call(list[InstalledRpm], "getBuildrootListing", buildroot_id)
 
-    def built(self, buildroot_id: int) -> list[HubRpm]:
-        return self._call(list[HubRpm], "listRPMs", buildrootID=buildroot_id)
+    def built(self, task_id: int) -> list[str]:
+        """The file names of a buildArch task's RPMs."""
+        result = None
+        with contextlib.suppress(HubFault):
+            result = self._optional(_TaskResult, "getTaskResult", task_id)
+        return [path.rpartition("/")[2] for path in result.rpms] if result else []
 
     def rpm(self, nvra: str) -> HubRpm | None:
         return self._optional(HubRpm, "getRPM", nvra)
 
-    def signing_keys(self, rpm_id: int) -> list[str]:
-        signatures = self._call(list[_Signature], "queryRPMSigs", rpm_id=rpm_id)
-        return [signature.sigkey for signature in signatures if signature.sigkey]
+    def signing_keys(self, rpm: HubRpm, build: HubBuild) -> list[str]:
+        """Where the hub will not say, the file root's index names them."""
+        with contextlib.suppress(HubFault):
+            signatures = self._call(list[_Signature], "queryRPMSigs", rpm_id=rpm.id)
+            return [signature.sigkey for signature in signatures if signature.sigkey]
+        with contextlib.suppress(http.NotFound, http.Forbidden):
+            index = http.get(self.build_file(build, "data", "signed", "")).decode(errors="replace")
+            return re.findall(r'href="([0-9a-f]{8,40})/"', index)[:_MOST_KEYS]
+        return []
 
     def build_file(self, build: HubBuild, *path: str) -> str:
         return f"{self._volume(build.volume_name)}/packages/" + quoted(

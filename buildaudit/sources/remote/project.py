@@ -24,7 +24,7 @@ def copr_project_builds(reference: str, chroot: str | None = None) -> list[str]:
     with progress(f"builds of {project.owner}/{project.dirname}", None) as advance:
         for job in CoprApi(project.frontend).jobs(project.owner, project.dirname.partition(":")[0]):
             advance(1)
-            name = job.source_package.name
+            name = job.source.name
             if (
                 not name
                 or job.dirname != project.dirname
