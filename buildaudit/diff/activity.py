@@ -8,13 +8,14 @@ from collections.abc import Iterator
 
 from buildaudit.diff.inputs import changes, known_changes
 from buildaudit.diff.noise import Denoiser
-from buildaudit.diff.packages import across_arches
+from buildaudit.diff.packages import across_arches, made_only_the_srpm
 from buildaudit.diff.result import Change, FeatureChange, PhaseDiff, SlowerPhase, WarningDiff
 from buildaudit.model.activity import WarningGroup
 from buildaudit.model.build import Build
 
 _ARCH_FLAG = re.compile(r"-m.*|-fcf-protection.*|-f(no-)?omit-frame-pointer|-Wl,-z,pack-relative-relocs")
 _SPEC_SECTIONS = ("%prep", "%generate_buildrequires", "%conf", "%build", "%install", "%check")
+_WORST_LAST = ("skip", "pass", "fail")
 # Builders differ in speed and load, so only a large change means something.
 _SLOWER_FACTOR = 1.5
 _SLOWER_SECONDS = 30
@@ -72,7 +73,12 @@ class ActivityComparison:
 
     def tests(self) -> tuple[Change, ...]:
         old, new = (
-            {clean(test.name): test.result for test in build.activity.tests} for build, clean in self._sides
+            # Where a test ran more than once, a failure counts, in whichever order they ended.
+            {
+                clean(test.name): test.result
+                for test in sorted(build.activity.tests, key=lambda test: _WORST_LAST.index(test.result))
+            }
+            for build, clean in self._sides
         )
         found = [
             change
@@ -103,6 +109,7 @@ class ActivityComparison:
                 SlowerPhase(name, before, after)
                 for name, after in new.items()
                 if self._old.outcome == "success"
+                and not made_only_the_srpm(self._old)
                 and after is not None
                 and (before := old.get(name)) is not None
                 and after >= max(before * _SLOWER_FACTOR, before + _SLOWER_SECONDS)
@@ -130,8 +137,12 @@ def _skipped(build: Build, section: str) -> bool:
 
 
 def _seconds_by_phase(build: Build) -> dict[str, float | None]:
-    seconds = {re.sub(r"( for)? \S+\.src\.rpm$", "", phase.name): phase.seconds for phase in build.phases}
-    return {"whole build": build.seconds} | seconds
+    """mock's other states measure mirrors and caches. The whole holds them too, so it is the last resort."""
+    named = {re.sub(r" \S+\.src\.rpm$", "", phase.name): phase.seconds for phase in build.phases}
+    own = {name: seconds for name, seconds in named.items() if name == "rpmbuild" or name in _SPEC_SECTIONS}
+    return (
+        own if any(seconds is not None for seconds in own.values()) else {"whole build": build.seconds} | own
+    )
 
 
 _Warnings = dict[tuple[str, str], list[WarningGroup]]

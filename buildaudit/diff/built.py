@@ -44,9 +44,11 @@ def diff_built(old: Build, new: Build) -> ResultDiff:
 def _dependencies(build: Build, rpm: BuiltRpm, kind: str, foreign: bool) -> dict[str, str]:
     """Each dependency as written, under a form in which the package's own version does not count."""
     clean = Denoiser(build, across_arches=foreign)
+    clean_soname = Denoiser(Build(), across_arches=foreign)
     own = re.compile(rf"(?<== )(\d+:)?{re.escape(rpm.version)}(-{re.escape(rpm.release)})?$")
     return {
-        clean(own.sub("<version>", text)): text
+        # A soname that holds the package's version does change with it.
+        (clean_soname(text) if _SONAME.fullmatch(text) else clean(own.sub("<version>", text))): text
         for text in getattr(rpm, kind)
         if not _NEVER_COMPARED.match(text) and not (foreign and _OF_ONE_ARCH.match(text))
     }

@@ -7,9 +7,10 @@ from buildaudit.diff.built import diff_built
 from buildaudit.diff.groups import group_packages
 from buildaudit.diff.input_suspects import input_suspects
 from buildaudit.diff.inputs import diff_repos, diff_settings, diff_source_package, known_changes
-from buildaudit.diff.packages import across_arches, diff_packages, stopped_before
-from buildaudit.diff.result import Diff, PackageDiff, ResultDiff, Side
-from buildaudit.diff.suspects import Metadata, PackageRanking
+from buildaudit.diff.noise import Denoiser
+from buildaudit.diff.packages import across_arches, diff_packages, made_only_the_srpm, stopped_before
+from buildaudit.diff.result import Diff, FeatureChange, PackageDiff, ResultDiff, Side, Suspect
+from buildaudit.diff.suspects import Loss, Metadata, PackageRanking
 from buildaudit.model.build import Build
 from buildaudit.model.units import counted
 
@@ -24,19 +25,19 @@ def diff_builds(old: Build, new: Build, graph: Metadata | None = None) -> Diff:
     warnings, phases = activity.warnings(), activity.phases()
     tools, results = known_changes(old.tools, new.tools), diff_built(old, new)
 
-    failure_changed = _cause(old) != _cause(new)
+    failure_changed = _failure_changed(old, new)
     # A failure that both builds share is explained by none of their differences.
     failed = (new if new.failure else old) if failure_changed else None
     suspects = [
         *input_suspects(
-            failed.failure if failed else None,
+            failed or Build(),
             sources=sources,
             patches=patches,
             flags=flags,
             options=options,
             settings=settings + repos,
         ),
-        *PackageRanking(old, new, failed, graph).suspects(packages, groups),
+        *PackageRanking(old, new, failed, graph, _losses(features, results)).suspects(packages, groups),
     ]
     differences = (
         *(old.outcome != new.outcome, failure_changed, groups, sources, settings, repos, tools),
@@ -48,7 +49,9 @@ def diff_builds(old: Build, new: Build, graph: Metadata | None = None) -> Diff:
         new=_side(new),
         differs=any(differences),
         failure_changed=failure_changed,
-        suspects=tuple(sorted(suspects, key=lambda suspect: (-suspect.score, suspect.name))),
+        suspects=tuple(
+            sorted(_plausible(suspects, failed), key=lambda suspect: (-suspect.score, suspect.name))
+        ),
         packages=packages,
         groups=groups,
         source_changes=sources,
@@ -67,8 +70,40 @@ def diff_builds(old: Build, new: Build, graph: Metadata | None = None) -> Diff:
     )
 
 
-def _cause(build: Build) -> tuple[str, str] | None:
-    return (build.failure.kind, build.failure.signature or build.failure.summary) if build.failure else None
+def _plausible(suspects: list[Suspect], failed: Build | None) -> list[Suspect]:
+    """Some steps hardly depend on the buildroot, so a package needs more against it than having changed."""
+    kind = failed.failure.kind if failed and failed.failure else None
+    explained = kind in ("patch", "prep") and any(suspect.tied for suspect in suspects)
+    if explained or kind in ("dependency", "repository", "source", "disk-full"):
+        return [suspect for suspect in suspects if suspect.tied or not suspect.packages]
+    return suspects
+
+
+def _losses(features: tuple[FeatureChange, ...], results: ResultDiff) -> list[Loss]:
+    lost = [Loss(one.name, f"configure no longer finds {one.name}") for one in features if not one.found]
+    sonames = (
+        change.old.partition("(")[0] for change in results.sonames if change.old and change.kind == "requires"
+    )
+    return lost + [Loss(name, f"the results no longer link to {name}") for name in dict.fromkeys(sonames)]
+
+
+def _failure_changed(old: Build, new: Build) -> bool:
+    if not (old.failure and new.failure):
+        # A log without an ending shows no repair.
+        return bool(new.failure or (old.failure and new.outcome == "success"))
+    foreign = across_arches(old, new)
+    shorter, longer = sorted(
+        (
+            Denoiser(build, across_arches=foreign)(failure.signature or failure.summary)
+            for build, failure in ((old, old.failure), (new, new.failure))
+        ),
+        key=len,
+    )
+    # In a log without line breaks, where a message ends is a guess.
+    flat = any(piece.line is None for piece in (*old.failure.evidence, *new.failure.evidence))
+    return old.failure.kind != new.failure.kind or not (
+        longer.startswith(shorter) if flat else longer == shorter
+    )
 
 
 def _side(build: Build) -> Side:
@@ -101,7 +136,9 @@ def _notes(old: Build, new: Build, packages: PackageDiff) -> Iterator[str]:
                 else ""
             )
             yield f"The {label} source lists {listed}{rest}."
-        if unreached := sum(stopped_before(build, package) for package in lacking):
+        if made_only_the_srpm(build):
+            yield f"The {label} run made only the SRPM, so only its base buildroot is compared."
+        elif unreached := sum(stopped_before(build, package) for package in lacking):
             yield f"The {label} build stopped before it could install {unreached} of the other's packages."
         if build.outcome == "incomplete":
             yield f"The {label} log has no ending; what it does not reach is not compared."

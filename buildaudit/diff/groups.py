@@ -25,10 +25,11 @@ def _changes(packages: PackageDiff) -> Iterator[tuple[str, GroupKind, str | None
         yield change.name, kind, change.old.evr, change.new.evr
     for change in packages.moved:
         yield change.name, "moved", change.old.repo, change.new.repo
+    unreached = set(packages.unreached)
     for package in packages.added:
-        yield package.name, "added", None, package.evr
+        yield package.name, "unreached" if package.name in unreached else "added", None, package.evr
     for package in packages.removed:
-        yield package.name, "removed", package.evr, None
+        yield package.name, "unreached" if package.name in unreached else "removed", package.evr, None
 
 
 def _leader(names: list[str], shared_stem: str) -> str:

@@ -3,17 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from buildaudit.diff.error_text import ErrorText
+from buildaudit.diff.names import is_ordinary
 from buildaudit.diff.result import Change, Suspect
-from buildaudit.model.failure import Failure
+from buildaudit.model.build import Build
 
 # The buildroot has little say in these.
 _KINDS_OF_THE_SOURCES = ("source", "spec", "patch", "prep", "files-missing", "files-unpackaged")
 _NAMED_IN_THE_ERROR = 60
+_ANOTHER_ARCH = 70
 _MOST_NAMED = 3
+_WORDS_OF_ANY_CHANGE = {"applied", "without", "install", "installed", "false", "buildroot", "configure"}
 
 
 def input_suspects(
-    failure: Failure | None,
+    failed: Build,
     *,
     sources: Sequence[Change],
     patches: Sequence[Change],
@@ -21,7 +25,8 @@ def input_suspects(
     options: Sequence[Change],
     settings: Sequence[Change],
 ) -> Iterator[Suspect]:
-    error = "\n".join(piece.text for piece in failure.evidence[:3]) if failure else ""
+    failure, text = failed.failure, ErrorText(failed)
+    error = _words(f"{text.first}\n{text.involved}")
     of_the_sources = 50 if failure and failure.kind in _KINDS_OF_THE_SOURCES else 0
     if sources:
         yield _sources(sources, error, of_the_sources)
@@ -29,7 +34,7 @@ def input_suspects(
         ("patches", 40 + of_the_sources, patches),
         ("flags", 25, flags),
         ("options", 25, options),
-        ("settings", 25, settings),
+        ("settings", _ANOTHER_ARCH if any(change.name == "arch" for change in settings) else 25, settings),
     ):
         if changes:
             named = [change for change in changes if _is_named(change, error)]
@@ -38,30 +43,37 @@ def input_suspects(
                 name,
                 reason + "; named in the error" * bool(named),
                 points + _NAMED_IN_THE_ERROR * bool(named),
+                tied=bool(named) or points > 40,
             )
 
 
-def _sources(changes: Sequence[Change], error: str, bonus: int) -> Suspect:
+def _sources(changes: Sequence[Change], error: set[str], bonus: int) -> Suspect:
     what = {change.name for change in changes}
     words = [_in_words(change) for change in changes if change.name not in ("spec", "commit")]
     words += ["the spec differs"] * ("spec" in what) + ["another dist-git commit"] * ("commit" in what)
     # A service may commit the same sources anew for each build.
     points = 65 if what & {"name", "version"} else 40 if "spec" in what else 20
-    if any(change.name == "spec" and _is_named(change, error) for change in changes):
+    named = any(change.name == "spec" and _is_named(change, error) for change in changes)
+    if named:
         points += _NAMED_IN_THE_ERROR
         words.append("a changed line of it is named in the error")
-    return Suspect("sources", "; ".join(words), points + bonus)
+    return Suspect("sources", "; ".join(words), points + bonus, tied=named or bool(bonus))
 
 
-def _is_named(change: Change, error: str) -> bool:
-    old, new = (set(re.findall(r"[\w.+()-]{5,}", text or "")) for text in (change.old, change.new))
-    words = (old ^ new) - {"applied", "without", "installed", "false", "BuildRequires"}
-    if change.name != "spec" and len(change.name) >= 5 and " " not in change.name:
-        words.add(change.name)
-    # A compiler names `-Wformat` as `-Werror=format`.
-    return any(word.removeprefix("-W") in error for word in words if word != "-Werror") or (
-        "-Werror" in words and "-Werror" in error
-    )
+def _words(text: str) -> set[str]:
+    # A compiler names `-Wformat` as `-Werror=format`, and CMake names `-DX` as `X`.
+    found = re.findall(r"[\w.+-]*[\w+]", text)
+    return {re.sub(r"^-[WD](?!error$)", "", word) for word in found}
+
+
+def _is_named(change: Change, error: set[str]) -> bool:
+    if change.name in ("arch", "chroot"):
+        # Paths name these whatever the cause.
+        return False
+    words = _words(change.old or "") ^ _words(change.new or "")
+    if change.name != "spec" and " " not in change.name:
+        words |= _words(change.name)
+    return any(len(word) >= 5 and not is_ordinary(word) for word in (words & error) - _WORDS_OF_ANY_CHANGE)
 
 
 def _in_words(change: Change) -> str:

@@ -1,11 +1,11 @@
 """Compares what went into two builds, apart from packages: sources, settings, repos and tools."""
 
-import difflib
 import re
 from collections.abc import Mapping
 
 from buildaudit.diff.packages import repo_names_compare, without_dist_tag
 from buildaudit.diff.result import Change
+from buildaudit.diff.spec import diff_specs
 from buildaudit.model.build import Build
 
 # These name the build or its builder, so they differ every time.
@@ -26,7 +26,7 @@ def known_changes(old: Mapping[str, str | None], new: Mapping[str, str | None]) 
 
 
 def diff_source_package(old: Build, new: Build) -> tuple[Change, ...]:
-    return known_changes(_identity(old), _identity(new)) + _spec_changes(old, new)
+    return known_changes(_identity(old), _identity(new)) + tuple(diff_specs(old, new))
 
 
 def diff_settings(old: Build, new: Build) -> tuple[Change, ...]:
@@ -52,23 +52,6 @@ def _identity(build: Build) -> dict[str, str | None]:
         "release": build.release and without_dist_tag(build.release),
         "commit": build.task.git_commit,
     }
-
-
-def _spec_changes(old: Build, new: Build) -> tuple[Change, ...]:
-    if old.spec is None or new.spec is None:
-        return ()
-    before, after = _spec_lines(old.spec.text), _spec_lines(new.spec.text)
-    found = [
-        Change("spec", "\n".join(before[i:j]) or None, "\n".join(after[k:m]) or None)
-        for operation, i, j, k, m in difflib.SequenceMatcher(None, before, after).get_opcodes()
-        if operation != "equal"
-    ]
-    return tuple(found)
-
-
-def _spec_lines(text: str) -> list[str]:
-    lines = (" ".join(line.split()) for line in text.partition("\n%changelog")[0].splitlines())
-    return [line for line in lines if line and not line.startswith("#")]
 
 
 def _place(build: Build) -> dict[str, str | None]:

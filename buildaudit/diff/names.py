@@ -4,10 +4,13 @@ import re
 
 _ECOSYSTEM = re.compile(r"(?:python[\d.]*|perl|rubygem|rust|golang|ghc|nodejs|php|lua|ocaml|R|mingw\d+)-(.+)")
 _ROLE = re.compile(r"(?:-(?:devel|dev|libs?|static|headers|common|core|utils|tools|bin|data|compat))+$")
+_FAMILY = re.compile(r"^(?:qt\d|kf\d|mesa|xorg-x11)-|-(?:free|turbo|cpp)$|(?<=^libboost)_.*")
+_LONGEST_ENDING = len("cmake")
 
 # Sources whose subpackages do not share their name.
 _SUBPACKAGES = {
-    "gcc": "cpp libgcc libstdc++ libgomp libatomic libasan libubsan libtsan libquadmath libgfortran libitm",
+    "gcc": "cpp libgcc libgcc_s libstdc++ libgomp libatomic libasan libhwasan liblsan libubsan libtsan "
+    "libquadmath libgfortran libitm",
     "util-linux": "libblkid libmount libuuid libsmartcols libfdisk liblastlog2",
     "e2fsprogs": "libcom_err libss",
     "krb5": "libkadm5",
@@ -34,6 +37,10 @@ _OTHER_WORDS = {
     "kernel": "include/linux include/asm",
     "libstdc++": "include/c++",
     "libxcrypt": "crypt",
+    "abseil": "absl",
+    "libjpeg": "jpeglib",
+    "libicu": "include/unicode",
+    "qtbase": "qtcore qtgui qtwidgets qtnetwork qt5core qt6core",
     "pyyaml": "yaml",
     "pillow": "pil",
     "setuptools": "pkg_resources distutils",
@@ -41,9 +48,14 @@ _OTHER_WORDS = {
 
 # Packages are named so, but errors use these words whatever their cause.
 _ORDINARY_WORDS = frozenset(
-    "base bin build check common config core data devel error file files filesystem find include info lib "  # noqa: SIM905
-    "libs linux make path rpm setup shared source src system test tests time tool usr version which".split()
+    "base bin build check common config core cpp data devel error file files filesystem find include info "  # noqa: SIM905
+    "lib libs linux make patch path rpm setup shared source src system test tests time tool usr version "
+    "which".split()
 )
+
+
+def is_ordinary(word: str) -> bool:
+    return word.lower() in _ORDINARY_WORDS
 
 
 def stem(name: str) -> str:
@@ -53,7 +65,7 @@ def stem(name: str) -> str:
     bare = _SOURCES.get(bare) or _SOURCES.get(bare.rstrip("0123456789"), bare)
     if module := _ECOSYSTEM.fullmatch(bare):
         bare = module[1]
-    return bare.partition("-")[0].removeprefix("lib").lower()
+    return re.split("[-_]", bare)[0].removeprefix("lib").lower()
 
 
 def mention_of(name: str, text: str) -> str | None:
@@ -61,10 +73,13 @@ def mention_of(name: str, text: str) -> str | None:
     bare = _ROLE.sub("", name)
     if module := _ECOSYSTEM.fullmatch(bare):
         bare = module[1]
-    bare = bare.lower()
+    bare = _FAMILY.sub("", bare.lower())
     short = bare.removeprefix("lib")
     words = {name.lower(), bare, short, short.rstrip("0123456789.-"), *_OTHER_WORDS.get(bare, "").split()}
     words = {word for word in words - _ORDINARY_WORDS if len(word) > 2 or word in (name, "lz")}
+    # Most packages are in no error, and this is far quicker than compiling a pattern for each.
+    lowered = text.lower()
+    words = {word for word in words if re.split("[-_]", word)[0] in lowered}
     if not words:
         return None
     spellings = "|".join(
@@ -73,7 +88,14 @@ def mention_of(name: str, text: str) -> str | None:
     )
     # A version may follow a name, but not one that itself ends in a digit: `part1` is not `part12`.
     version = "" if bare[-1:].isdigit() else r"\d*"
-    found = re.search(
-        rf"(?<![a-z0-9])(?:lib|-l)?(?:{spellings}){version}(?![a-z0-9])(?:[\w.+-]*[\w+])?", text, re.I
+    found = re.finditer(
+        rf"(?<![a-z0-9])(?:lib|-l)?(?:{spellings}){version}(?![a-z0-9])(?:[\w.+-]*[\w+])?",
+        text,
+        re.IGNORECASE | re.ASCII,
     )
-    return found[0] if found else None
+    return next((word[0] for word in found if not _is_file_ending(word)), None)
+
+
+def _is_file_ending(word: re.Match[str]) -> bool:
+    """`icon.png` is no mention of libpng, but `google.protobuf` is one of protobuf."""
+    return len(word[0]) <= _LONGEST_ENDING and word.string[word.start() - 1 : word.start()] == "."

@@ -33,7 +33,7 @@ class Denoiser:
         if build.version:
             release = rf"(?:-{re.escape(build.release)})?" if build.release else ""
             # Only where it is this package's version, not a library's that happens to be equal.
-            lead = rf"({re.escape(build.name or '')}[-_]|VERSION=|version=)"
+            lead = rf"({re.escape(build.name or '')}[-_][rv]?|VERSION=|version=)"
             self._rules.append(
                 (re.compile(rf"{lead}{re.escape(build.version)}{release}(?!\d)"), r"\1<version>")
             )

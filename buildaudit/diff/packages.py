@@ -39,6 +39,12 @@ def diff_packages(old: Build, new: Build) -> PackageDiff:
         moved=tuple(moved),
         seen_only_in_old=tuple(package for package in removed if not _would_list(new, package)),
         seen_only_in_new=tuple(package for package in added if not _would_list(old, package)),
+        unreached=tuple(
+            package.name
+            for lacking, members in ((old, added), (new, removed))
+            for package in members
+            if _would_list(lacking, package) and stopped_before(lacking, package)
+        ),
         unchanged=unchanged,
     )
 
@@ -55,14 +61,22 @@ def repo_names_compare(old: Build, new: Build) -> bool:
 
 def stopped_before(build: Build, package: Package) -> bool:
     """Whether `build` ended before the stage in which the other build installed `package`."""
+    if made_only_the_srpm(build):
+        return package.stage != "base"
     if build.outcome == "success" or package.stage == "base":
         return False
+    stages = {other.stage for other in build.packages}
+    if not build.phases and stages == {None}:
+        # A bare list of packages does not tell how far its build got.
+        return False
     sections = {phase.name for phase in build.phases if phase.name.startswith("%")}
-    if package.stage == "static":
-        return not sections and all(other.stage != "static" for other in build.packages)
-    return not sections - {"%mkbuilddir", "%prep", "%generate_buildrequires"} and (
-        package.stage == "dynamic" or not sections
-    )
+    if package.stage == "dynamic":
+        return not sections - {"%mkbuilddir", "%prep", "%generate_buildrequires"}
+    return not sections and "static" not in stages
+
+
+def made_only_the_srpm(build: Build) -> bool:
+    return any(note.code == "srpm-only" for note in build.notes)
 
 
 def without_dist_tag(release: str) -> str:
@@ -111,6 +125,8 @@ def _would_list(build: Build, package: Package) -> bool:
     """Whether the source of `build` would show `package`, had the buildroot held it."""
     if build.packages_complete:
         return True
+    if package.name in build.already_installed:
+        return False
     # A cached root hides the base packages only.
     cached_root = any(note.code == "cached-root" for note in build.notes)
     shows_requirements = any(other.stage in ("static", "dynamic") for other in build.packages)

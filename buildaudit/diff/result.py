@@ -10,7 +10,8 @@ from buildaudit.model.package import Package
 from buildaudit.model.record import SCHEMA, Record
 
 Direction = Literal["upgrade", "downgrade", "same"]
-GroupKind = Literal["upgrade", "downgrade", "rebuild", "added", "removed", "moved"]
+GroupKind = Literal["upgrade", "downgrade", "rebuild", "added", "removed", "moved", "unreached"]
+"""`unreached` packages are of a stage that one build never got to."""
 Step = Literal["major", "minor", "patch", "release", "dist", "none"]
 """The leftmost part of the version that differs. A new epoch is `major`."""
 
@@ -32,6 +33,8 @@ class PackageDiff(Record):
     seen_only_in_old: tuple[Package, ...] = ()
     """Not known to be removed, since the new source lists only part of its buildroot."""
     seen_only_in_new: tuple[Package, ...] = ()
+    unreached: tuple[str, ...] = ()
+    """Names among `added` and `removed` that one build ended too early to install."""
     unchanged: int = 0
 
 
@@ -52,6 +55,8 @@ class Suspect(Record):
     score: int
     """Orders the suspects of one diff. It is no probability."""
     packages: tuple[str, ...] = ()
+    tied: bool = False
+    """Whether the error, a lost feature or a changed soname points at it."""
 
 
 class Change(Record):

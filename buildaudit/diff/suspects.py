@@ -1,30 +1,46 @@
 """Ranks package changes by how much speaks for each as the cause of a failure."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
+from buildaudit.diff.error_text import ErrorText
 from buildaudit.diff.names import mention_of
 from buildaudit.diff.packages import repo_names_compare, stopped_before
 from buildaudit.diff.result import PackageChange, PackageDiff, PackageGroup, Step, Suspect
 from buildaudit.diff.toolchain import tool_of
 from buildaudit.model.build import Build
+from buildaudit.model.failure import Failure
 from buildaudit.model.package import Package
+from buildaudit.model.record import Record
 
 _STEP_POINTS: dict[Step, int] = {"major": 22, "minor": 14, "patch": 8, "release": 2, "dist": 0, "none": 0}
 _OWNS_THE_FILE = 80
 _NAMED_IN_THE_ERROR = 60
 _INVOLVED_IN_THE_ERROR = 45
 _NAMED_NEAR_THE_ERROR = 32
+_NAMED_IN_A_LOSS = 40
 _FAILING_COMMAND = 30
+_GONE_AND_MISSED = 25
+_MOVED = 19
 _DIRECT = 18
-# Each of these is enough to lift a mere rebuild out of the fold.
+# A clue of this weight lifts a mere rebuild out of the fold.
 _TIED_TO_THE_FAILURE = 20
 
-_BUILD_FOLDER = re.compile(r"/[^\s'\"]{0,200}?/BUILD(?:ROOT)?/(?:[^/\s]+-build/)?[^/\s]+")
+# `perl(Foo)` is no mention of perl.
+_NAMESPACE = re.compile(r"[\w.-]+\((?!x86-|aarch-|ppc-|s390-|riscv-|64bit|\))")
+_RELEASE_AND_UPDATES = {"fedora", "base", "os", "updates"}
+_DATE = re.compile(r"(?:19|20)\d\d")
 _SYSTEM_PATH = re.compile(r"/(?:usr|bin|lib|lib64|etc|opt)/[\w./+@-]*[\w+]")
 
 Clue = tuple[int, str | None]
+
+
+class Loss(Record):
+    """Harm that need not fail a build, such as a feature that is no longer found."""
+
+    subject: str
+    sentence: str
 
 
 class Metadata(Protocol):
@@ -35,33 +51,25 @@ class Metadata(Protocol):
     def source_name(self, package: str) -> str | None: ...
 
 
-class ErrorText:
-    """The words of a failure, without the project's own name, which says nothing about other packages."""
-
-    def __init__(self, failed: Build) -> None:
-        evidence = failed.failure.evidence[:3] if failed.failure else ()
-        self._own_name = failed.name
-        self.lines = self._foreign("\n".join(piece.text for piece in evidence))
-        self.context = self._foreign("\n".join(line for e in evidence for line in (*e.before, *e.after)))
-        self.involved = "\n".join(failed.failure.involved if failed.failure else ())
-        self.whole = f"{self.lines}\n{self.involved}\n{self.context}"
-
-    def _foreign(self, text: str) -> str:
-        text = _BUILD_FOLDER.sub("", text)
-        if self._own_name:
-            text = re.sub(rf"(?<![\w/-]){re.escape(self._own_name)}(?=[-.:\s/]|$)", "", text)
-        return text
-
-
 class PackageRanking:
-    def __init__(self, old: Build, new: Build, failed: Build | None, metadata: Metadata | None) -> None:
+    def __init__(
+        self,
+        old: Build,
+        new: Build,
+        failed: Build | None,
+        metadata: Metadata | None,
+        losses: Sequence[Loss] = (),
+    ) -> None:
         self._old, self._new, self._metadata = old, new, metadata
+        self._failed, self._losses = failed, losses
         self._failure = failed.failure if failed else None
         self._error = ErrorText(failed or Build())
         self._last_program = _last_program(failed) if failed else None
         self._repos_compare = repo_names_compare(old, new)
         paths = dict.fromkeys(_SYSTEM_PATH.findall(self._error.whole))
         owners = {path: metadata.owner(path) for path in reversed(paths)} if metadata else {}
+        self._tied: set[str] = set()
+        self._moved: set[str] = set()
         self._owned = {owner.name: path for path, owner in owners.items() if owner}
 
     def suspects(self, packages: PackageDiff, groups: tuple[PackageGroup, ...]) -> list[Suspect]:
@@ -74,9 +82,10 @@ class PackageRanking:
                 continue
             name = max(scores, key=lambda name: (scores[name], name == group.name))
             reason = "; ".join(words for _, words in clues[name] if words)
-            suspect = Suspect(name, reason, scores[name], group.packages)
-            tied = any(points >= _TIED_TO_THE_FAILURE for points, _ in clues[name])
-            (folded if group.kind in ("rebuild", "moved") and not tied else ranked).append(suspect)
+            tied = name in self._tied
+            is_slight = group.kind in ("rebuild", "moved") and not tied and name not in self._moved
+            suspect = Suspect(name, reason, scores[name], group.packages, tied)
+            (folded if is_slight else ranked).append(suspect)
         # A rebuild can break a build too, so rebuilds stay in the list where few real updates compete.
         return ranked + folded if self._failure and len(ranked) < 3 else ranked
 
@@ -88,54 +97,84 @@ class PackageRanking:
         ):
             for package in members:
                 if not stopped_before(lacking, package):
-                    clues[package.name] = [(points, words.format(package.evr)), *self._ties(package)]
-                elif dependency := self._unresolved_for(package):
-                    reason = f"{dependency} could not be installed; the other build had {package.evr}"
-                    clues[package.name] = [(_NAMED_IN_THE_ERROR, reason), *self._nearness(package)]
+                    # Where the old build failed, what it lacked is what the new one gained.
+                    absent = lacking is self._failed
+                    weight = points if self._failed is None else 19 if absent else 6
+                    ties = self._ties(package, absent=absent)
+                    clues[package.name] = [(weight, words.format(package.evr)), *ties]
+                elif clue := self._unresolved(package):
+                    self._tied.add(package.name)
+                    clues[package.name] = [clue, *self._nearness(package)]
         for change in (*packages.moved, *packages.changed):
             clues[change.name] = [*self._movement(change), *self._ties(change.new)]
         return clues
 
-    def _unresolved_for(self, package: Package) -> str | None:
-        dependencies = self._failure.dependencies if self._failure else ()
-        return next((text for text in dependencies if mention_of(package.name, text)), None)
+    def _unresolved(self, package: Package) -> Clue | None:
+        if self._failure is None or self._failure.kind != "dependency":
+            return None
+        had = f"the other build had {package.evr}"
+        for text in self._failure.dependencies:
+            if mention_of(package.name, _NAMESPACE.sub("(", text)):
+                return _NAMED_IN_THE_ERROR, f"{text} could not be installed; {had}"
+        if re.search(rf"(?<!\S){re.escape(package.name)}-\d", f"{self._error.first}\n{self._error.involved}"):
+            return _INVOLVED_IN_THE_ERROR, f"the solver names it; {had}"
+        return None
 
     def _movement(self, change: PackageChange) -> Iterator[Clue]:
         old, new = change.old, change.new
-        if old.version != new.version:
-            size = "downgrade" if change.direction == "downgrade" else f"{change.step} update"
-            yield (
-                _STEP_POINTS[change.step] + 6 * (size == "downgrade"),
-                f"{size} {old.version} → {new.version}",
-            )
+        points = _STEP_POINTS[change.step]
+        if None not in (old.epoch, new.epoch) and old.epoch != new.epoch:
+            yield _STEP_POINTS["minor"], f"another epoch, {old.evr} → {new.evr}"
+        elif change.direction == "downgrade" and old.version != new.version:
+            yield points + 6, f"downgrade {old.version} → {new.version}"
+        elif old.version != new.version and _DATE.match(new.version):
+            yield _STEP_POINTS["patch"], f"update {old.version} → {new.version}"
+        elif old.version != new.version:
+            yield points, f"{change.step} update {old.version} → {new.version}"
         elif change.step != "none":
-            yield _STEP_POINTS[change.step], f"same version, {old.evr} → {new.evr}"
+            yield points, f"same version, {old.evr} → {new.evr}"
         elif old.arch != new.arch:
             yield 0, f"{old.arch} → {new.arch}"
         if self._repos_compare and old.repo and new.repo and old.repo != new.repo:
             # Every update of a stable release comes from its updates repo, which tells nothing.
-            routine = old.repo.startswith("updates") or new.repo.startswith("updates")
+            routine = {old.repo, new.repo} <= _RELEASE_AND_UPDATES
+            if not routine:
+                self._moved.add(change.name)
             if not routine or change.step == "none":
-                yield 0 if routine else 15, f"moved from {old.repo} to {new.repo}"
+                yield 0 if routine else _MOVED, f"moved from {old.repo} to {new.repo}"
 
-    def _ties(self, package: Package) -> Iterator[Clue]:
-        name, failure = package.name, self._failure
+    def _ties(self, package: Package, *, absent: bool = False) -> list[Clue]:
+        ties = list(self._ties_to_harm(package.name, absent))
+        if any(points >= _TIED_TO_THE_FAILURE for points, _ in ties):
+            self._tied.add(package.name)
+        return [*ties, *self._nearness(package)]
+
+    def _ties_to_harm(self, name: str, absent: bool) -> Iterator[Clue]:
+        failure = self._failure
+        if self._losses and mention_of(name, "\n".join(loss.subject for loss in self._losses)):
+            yield (
+                _NAMED_IN_A_LOSS,
+                next(one.sentence for one in self._losses if mention_of(name, one.subject)),
+            )
         if failure:
             if path := self._owned.get(name):
                 yield _OWNS_THE_FILE, f"owns {path}, which the error names"
-            elif word := mention_of(name, self._error.lines):
+            elif word := mention_of(name, self._error.first):
                 yield _NAMED_IN_THE_ERROR, f"the error names {word}"
             elif word := mention_of(name, self._error.involved):
                 yield _INVOLVED_IN_THE_ERROR, f"the error involves {word}"
             elif word := mention_of(name, self._error.context):
                 yield _NAMED_NEAR_THE_ERROR, f"{word} is named next to the error"
+            if absent and self._error.lacks_something and _could_hold_it(name, failure):
+                yield _GONE_AND_MISSED, "the error is that something is missing"
             if tool := tool_of(name, failure, self._error.whole):
-                yield tool.weight, f"{tool.role} in a failed {failure.kind} step"
+                # A compiler or linker only reports a missing file.
+                reports = self._error.lacks_something and failure.kind in ("compile", "link")
+                yield tool.weight // (3 if reports else 1), f"{tool.role} in a failed {failure.kind} step"
             elif self._last_program and mention_of(name, self._last_program):
                 yield _FAILING_COMMAND, f"{self._last_program} was the last command traced"
             elif name.endswith(("-devel", "-static")) and failure.kind in ("configure", "compile", "link"):
                 yield 6, None
-        yield from self._nearness(package)
 
     def _nearness(self, package: Package) -> Iterator[Clue]:
         requested = package.direct and package.stage != "base"
@@ -147,6 +186,12 @@ class PackageRanking:
             yield 6, "pulled in by a BuildRequires"
         elif package.stage == "base":
             yield 0, "in the base buildroot"
+
+
+def _could_hold_it(name: str, failure: Failure) -> bool:
+    if failure.kind in ("compile", "link"):
+        return bool(re.search(r"-(?:devel|dev|static|headers)\b", name))
+    return failure.kind in ("configure", "test", "install", "other")
 
 
 def _last_program(failed: Build) -> str | None:

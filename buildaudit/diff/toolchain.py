@@ -79,11 +79,18 @@ TOOLS = (
     ),
     Tool("the tool that applies patches", r"patch|git(-core)?", ("patch",), "patch", weight=20),
     Tool(
-        "rpm or its macros",
-        r"rpm(-build)?|redhat-rpm-config|debugedit|.*-s?rpm-macros",
+        "part of rpmbuild",
+        r"rpm(-build)?|redhat-rpm-config|debugedit",
         ("spec", "prep", "install", "files-missing", "files-unpackaged"),
         "rpm-build",
         weight=20,
+    ),
+    Tool(
+        "a set of macros",
+        r".*-rpm-macros",
+        ("spec", "prep", "install", "files-missing", "files-unpackaged"),
+        "systemd-rpm-macros",
+        weight=12,
     ),
 )
 

@@ -1,7 +1,7 @@
 from buildaudit.diff.compare import diff_builds
 from buildaudit.diff.result import Change, DependencyChange, SlowerPhase
 from buildaudit.model import activity as a
-from buildaudit.model.build import Phase
+from buildaudit.model.build import Phase, SpecFile
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.package import BuiltRpm
 from buildaudit.model.task import Repo, Task
@@ -98,3 +98,44 @@ def test_a_dropped_section_and_a_much_slower_phase():
     phases = diff_builds(old, new).phases
     assert phases.removed == ("%check",)
     assert phases.slower == (SlowerPhase("rpmbuild", 100, 300),)
+
+
+def test_a_slow_mirror_is_no_slower_build():
+    def run(seconds):
+        return build(phases=(Phase("yum install", 0, seconds), Phase("rpmbuild", 0, 5)), seconds=seconds + 5)
+
+    assert diff_builds(run(40), run(400)).phases.slower == ()
+
+
+def test_a_soname_that_holds_the_packages_version_changes_with_it():
+    def run(version):
+        provides = (f"libdemo-{version}.so()(64bit)", f"demo-r{version}")
+        return build(built=(BuiltRpm("demo", 0, version, "1", "x86_64", provides),), version=version)
+
+    results = diff_builds(run("1.2"), run("1.3")).results
+    assert ([change.new for change in results.sonames], results.dependencies) == (
+        ["libdemo-1.3.so()(64bit)"],
+        (),
+    )
+
+
+def test_the_order_of_a_repeated_tests_results_is_no_difference():
+    runs = (a.TestResult("t", "pass"), a.TestResult("t", "fail"))
+    assert diff_builds(doing(tests=runs), doing(tests=runs[::-1])).tests == ()
+
+
+def spec_changes(old, new, **facts):
+    builds = (
+        build(spec=SpecFile("a.spec", old), version="1", release="1"),
+        build(spec=SpecFile("a.spec", new), version="1", **({"release": "1"} | facts)),
+    )
+    return [(change.old, change.new) for change in diff_builds(*builds).source_changes]
+
+
+def test_a_release_bump_is_one_change():
+    assert spec_changes("Release: 1\n", "Release: 2\r\n%changelog\r\n- Rebuilt", release="2") == [("1", "2")]
+
+
+def test_a_spec_line_that_moves_is_a_change():
+    assert spec_changes("%files\n/a\n%files b\n", "%files\n%files b\n/a\n") == [("/a", None), (None, "/a")]
+    assert spec_changes("%build\ncd a\nmake\n", "%build\nmake\ncd a\n") == [("cd a", "make")]

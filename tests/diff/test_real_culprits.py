@@ -90,4 +90,4 @@ def test_the_culprit_is_among_the_first_three_suspects(good, rebuild, subtests):
             diff = buildaudit("diff", good, bad, "--format", "json").json
             assert (diff["old"]["outcome"], diff["new"]["outcome"]) == ("success", "failure")
             assert len(diff["packages"]["changed"]) == 33
-            assert name in [suspect["name"] for suspect in diff["suspects"][:3]]
+            assert diff["suspects"][0]["name"] == name

@@ -10,6 +10,13 @@ from buildaudit.render.views.failure import failure_blocks, failure_headline
 
 _TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "downgrade": "warn", "rebuild": "muted"}
 _MOST_GROUPS = 8
+_TOPICS = {
+    "RPMs": "RPMs",
+    "Now found": "features",
+    "New warnings": "warnings",
+    "Warnings gone": "warnings",
+    "Slower": "time",
+}
 _ORDER = ("downgrade", "upgrade", "removed", "added", "moved", "rebuild")
 
 
@@ -17,9 +24,8 @@ def diff_report(diff: Diff) -> Report:
     answer, tone = _answer(diff)
     failure = diff.new.failure or diff.old.failure
     explaining = diff.failure_changed and failure is not None
-    suspects = [Item(_with_siblings(s.name, s.packages), s.reason, "warn") for s in diff.suspects]
     sections = [
-        Section("suspects", "Suspects, likeliest first", [Items(suspects, limit=4)] if explaining else []),
+        Section("suspects", "Suspects, likeliest first", _suspect_blocks(diff, explaining)),
         Section(
             "failure",
             "The new failure" if diff.new.failure else "The old failure",
@@ -33,6 +39,18 @@ def diff_report(diff: Diff) -> Report:
     ]
     old, new = _label(diff.old), _label(diff.new)
     return Report(f"Two builds of {old}" if old == new else f"{old} → {new}", answer, sections, tone)
+
+
+def _suspect_blocks(diff: Diff, explaining: bool) -> list[Block]:
+    """Without a failure to explain, only what a lost feature or soname points at is suspect."""
+    suspects = [suspect for suspect in diff.suspects if explaining or (suspect.tied and suspect.packages)]
+    items = [
+        Item(_with_siblings(s.name, s.packages), s.reason, "warn" if s.tied else "plain") for s in suspects
+    ]
+    if not suspects or any(suspect.tied for suspect in suspects):
+        return [Items(items, limit=4)]
+    caution = "The error points at none of these. They are in order of how much changed."
+    return [Paragraph(caution, "muted"), Items(items, limit=4)]
 
 
 def _label(side: Side) -> str:
@@ -52,13 +70,24 @@ def _answer(diff: Diff) -> tuple[str, Tone]:
         return f"Both fail {failure_headline(new.failure)}", "warn"
     if old.failure and new.outcome == "success":
         return f"Now builds. It had failed {failure_headline(old.failure).rstrip('.')}.{nothing}", "good"
-    outcomes = (
-        "Both succeeded" if old.outcome == new.outcome == "success" else f"{old.outcome} → {new.outcome}"
-    )
-    if not diff.suspects and all(item.tone == "muted" for item in _highlights(diff)):
+    endless = [label for label, side in (("old", old), ("new", new)) if side.outcome == "incomplete"]
+    outcomes = "Both succeeded"
+    if endless:
+        outcomes = "Neither log has an ending" if endless[1:] else f"The {endless[0]} log has no ending"
+    highlights = [item for item in _highlights(diff) if item.tone != "muted"]
+    if harm := next((item for item in highlights if item.tone == "bad" or item.label == "Sonames"), None):
+        return f"{outcomes}. {harm.label}: {harm.text}.", "warn"
+    changed = sum(len(group.packages) for group in diff.groups if group.kind not in ("rebuild", "unreached"))
+    if not changed and not highlights:
         return f"{outcomes}, and nothing relevant changed.", "good"
-    leading = ", ".join(suspect.name for suspect in diff.suspects[:4])
-    return f"{outcomes}. Most notable changes: {leading}." if leading else f"{outcomes}.", "plain"
+    parts = [counted(changed, "package")] * bool(changed) + [_topic(item, diff) for item in highlights]
+    return f"{outcomes}. What differs: {_fitted(list(dict.fromkeys(parts)), 50)}.", "plain"
+
+
+def _topic(item: Item, diff: Diff) -> str:
+    if item.label == "Settings" and len(diff.settings) == 1:
+        return diff.settings[0].name
+    return _TOPICS.get(item.label, item.label.lower())
 
 
 def _with_siblings(name: str, packages: Sequence[str]) -> str:
@@ -74,10 +103,11 @@ def _package_blocks(diff: Diff) -> list[Block]:
     if not parts and not diff.packages.unchanged:
         return []
     rank = {name: place for place, suspect in enumerate(diff.suspects) for name in suspect.packages}
-    groups = [group for group in diff.groups if group.kind != "rebuild"]
+    reached = [group for group in diff.groups if group.kind != "unreached"]
+    groups = [group for group in reached if group.kind != "rebuild"]
     groups.sort(key=lambda group: rank.get(group.name, len(rank)))
     if not groups:
-        groups = list(diff.groups) if len(diff.groups) <= _MOST_GROUPS else []
+        groups = reached if len(reached) <= _MOST_GROUPS else []
     return [
         Paragraph(", ".join([*parts, f"{diff.packages.unchanged} the same"]) + "."),
         _groups(groups),
@@ -106,11 +136,11 @@ def _highlights(diff: Diff) -> list[Item]:
         ("Sonames", list(dict.fromkeys(_arrow(c.old, c.new) for c in results.sonames)), "warn"),
         ("RPMs", [f"-{name}" for name in results.removed] + [f"+{name}" for name in results.added], "warn"),
         ("Sources", list(dict.fromkeys(_source(change) for change in diff.source_changes)), "plain"),
-        ("Patches", [f"{'+' if change.new else '-'}{change.name}" for change in diff.patches], "plain"),
+        ("Patches", [_signed(change) for change in diff.patches], "plain"),
         ("Settings", [_described(change) for change in diff.settings], "plain"),
-        ("Repos", [change.name for change in diff.repos], "plain"),
+        ("Repos", [_signed(change) for change in diff.repos], "plain"),
         ("Options", [_described(change) for change in diff.options], "plain"),
-        ("Flags", [change.name for change in diff.flags], "plain"),
+        ("Flags", _flag_changes(diff.flags), "plain"),
         ("Tests", [_described(test) for test in diff.tests if test.new != "fail"], "plain"),
         ("Now found", [feature.name for feature in diff.features if feature.found], "plain"),
         ("New warnings", [f"{count} {flag}" for flag, count in warning_flags.most_common()], "warn"),
@@ -141,6 +171,18 @@ def _arrow(old: str | None, new: str | None) -> str:
     return text.replace("()(64bit)", "")
 
 
+def _signed(change: Change) -> str:
+    return ("" if change.old and change.new else "+" if change.new else "-") + change.name
+
+
+def _flag_changes(flags: Sequence[Change]) -> list[str]:
+    """CFLAGS and its like usually change together."""
+    alike: dict[tuple[str | None, str | None], list[str]] = {}
+    for change in flags:
+        alike.setdefault((change.old, change.new), []).append(change.name)
+    return [_described(Change(_with_siblings(names[0], names), *values)) for values, names in alike.items()]
+
+
 def _described(change: Change) -> str:
     return f"{change.name} {change.old or '(none)'} → {change.new or '(none)'}"
 
@@ -153,6 +195,7 @@ def _source(change: Change) -> str:
 
 def _details(diff: Diff) -> list[Section]:
     packages, results = diff.packages, diff.results
+    unreached = dict.fromkeys(packages.unreached, "not reached")
     every_package = Table(
         ["package", "change", "old", "new", "repo"],
         [
@@ -164,8 +207,8 @@ def _details(diff: Diff) -> list[Section]:
                 [c.name, "moved", c.old.evr, c.new.evr, _arrow(c.old.repo, c.new.repo)]
                 for c in packages.moved
             ),
-            *([p.name, "removed", p.evr, None, p.repo] for p in packages.removed),
-            *([p.name, "added", None, p.evr, p.repo] for p in packages.added),
+            *([p.name, unreached.get(p.name, "removed"), p.evr, None, p.repo] for p in packages.removed),
+            *([p.name, unreached.get(p.name, "added"), None, p.evr, p.repo] for p in packages.added),
         ],
     )
     inputs = (
