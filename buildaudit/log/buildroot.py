@@ -36,7 +36,9 @@ class Buildroot:
 
     def return_to_base(self) -> None:
         for package in self._beyond_base:
-            self._by_name[package.name].pop(package.nvra, None)
+            dropped = self._by_name[package.name].pop(package.nvra, None)
+            # One of unknown stage may have been in the base.
+            self.whole = self.whole and not (dropped and dropped.stage is None)
         self._beyond_base = []
 
     def _keep(self, packages: Iterable[Package]) -> None:

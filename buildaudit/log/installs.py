@@ -44,6 +44,7 @@ class Installs:
         self._asked_again: set[str] = set()
         self._stage = _stage_at_start(stream.events)
         self._in_bootstrap = False
+        self._root_name: str | None = None
         self._planned: Event | None = None
         self._running = False
         self._query: Event | None = None
@@ -59,6 +60,9 @@ class Installs:
             self._follow_place(event)
             self._follow_transaction(event)
             self._follow_lists(event)
+        else:
+            # The log is cut off in mock's look at the root, which dynamic BuildRequires can follow.
+            self.requirements_open = self.requirements_open or stream.events[-1].kind == "query"
         self._note_unfinished()
 
     @property
@@ -75,6 +79,8 @@ class Installs:
     def _follow_place(self, event: Event) -> None:
         if event.kind == "root":
             self._in_bootstrap = is_bootstrap(event["path"])
+            if not self._in_bootstrap:
+                self._move_to(event["path"])
         elif event.kind == "installer":
             if event["root"]:
                 self._in_bootstrap = is_bootstrap(event["root"])
@@ -94,6 +100,13 @@ class Installs:
         elif event.kind in ("mock", "copr") and self._stage is None:
             # A CI job installs mock on its host first.
             self.root = Buildroot()
+
+    def _move_to(self, path: str) -> None:
+        """The SRPM can be made in another chroot. Roots that differ by a number alone share a cache."""
+        name = path.removesuffix("/root").rstrip("0123456789.-")
+        if self._root_name not in (None, name):
+            self.root = Buildroot()
+        self._root_name = name
 
     def _enter(self, stage: Stage, *, certain: bool = True) -> None:
         self._stage = stage
@@ -202,7 +215,8 @@ class Installs:
     def _settle(self, names: list[bytes]) -> None:
         listed = [package for name in names if (package := parse_nevra(decoded(name)))]
         if listed:
-            self.root.settle(listed, self.stage_of_the_rest)
+            before_requirements = self._stage == "base" and not self.static_seen
+            self.root.settle(listed, "base" if before_requirements else self.stage_of_the_rest)
             self.miscounted = False
 
     def _note_unfinished(self) -> None:

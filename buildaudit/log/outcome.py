@@ -1,7 +1,9 @@
 """How a run ended. The outermost tool that says so is believed, and silence is never success."""
 
 from buildaudit.log.events import Event, of_kind
-from buildaudit.log.runs import Role, Run, begins_build
+from buildaudit.log.rule import TRANSLATED_ERROR
+from buildaudit.log.runs import Role, Run, Stream, begins_build
+from buildaudit.log.transcript import pattern
 from buildaudit.model.build import Outcome
 
 _ROLES: tuple[Role, ...] = ("console", "build", "root", "state", "bare")
@@ -20,14 +22,17 @@ def outcome_of(run: Run) -> Outcome:
     in_service = of_kind(console, "copr", "copr-task", "obs")
     if not in_service and (_mock_finished(console) or _mock_finished(state)):
         return "success"
-    return "success" if _rpmbuild_finished(bare) else "incomplete"
+    if _rpmbuild_finished(bare):
+        return "success"
+    return "failure" if "bare" in run and _translated_packing_error(run["bare"]) else "incomplete"
 
 
 def _service_verdict(events: list[Event]) -> Outcome | None:
     verdict: Outcome | None = None
     for event in events:
         built = event["result"] == "Done" and event["item"].endswith(".rpm")
-        if event.kind == "copr-failed" or event["result"] in ("failed", "Exception"):
+        stopped = event.kind == "obs-end" and event["result"] != "finished"
+        if stopped or event.kind == "copr-failed" or event["result"] == "Exception":
             verdict = "failure"
         elif built or event.kind == "copr-done" or event["result"] == "finished":
             verdict = "success"
@@ -90,4 +95,17 @@ def _rpmbuild_finished(events: list[Event]) -> bool:
     if all(event.kind in ("target", "epoch", "wrote") for event in events):
         return bool(written)
     cleaned = bool(sections) and sections[-1]["name"] in ("%clean", "rmbuild", "--clean")
-    return binaries > 0 and (cleaned or binaries >= len(of_kind(events, "files")))
+    return bool(written) if cleaned else binaries >= max(1, len(of_kind(events, "files")))
+
+
+def _translated_packing_error(stream: Stream) -> bool:
+    """Once the scripts have ended well, an error is rpm's own. In English, events tell of it."""
+    scripts = [
+        event for event in of_kind(stream.events, "section") if event["name"] not in ("%doc", "%license")
+    ]
+    if not scripts or scripts[-1]["name"] not in ("%install", "%check"):
+        return False
+    data, end = stream.span.transcript.data, stream.span.end
+    ended = data.find(b"+ exit 0", scripts[-1].end, end)
+    error = pattern(rf"(?<!\S)(?:{TRANSLATED_ERROR})(?: ?:|：)")
+    return ended >= 0 and error.search(data, ended, end) is not None

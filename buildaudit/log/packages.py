@@ -32,7 +32,9 @@ def package_sets(run: Run, outcome: Outcome, inventories: Sequence[Inventory]) -
     best = max(candidates, key=lambda one: (one.requirements_shown, one.root.whole, len(one.root.packages)))
     notes = list(best.notes)
     reached_rpmbuild = any(map(_reaches_rpmbuild, run.values()))
-    gap = _gap(best, outcome, reached_rpmbuild, cached=any(one.cached for one in candidates))
+    cached = any(one.cached for one in candidates)
+    under_mock = any(of_kind(stream.events, "mock", "session", "state", "exit") for stream in run.values())
+    gap = _gap(best, outcome, reached_rpmbuild, cached=cached, under_mock=under_mock)
     for inventory in inventories:
         if _belongs(inventory, best, stopped_early=not reached_rpmbuild and outcome == "failure"):
             best.root.settle(
@@ -88,11 +90,13 @@ def _reaches_rpmbuild(stream: Stream) -> bool:
     )
 
 
-def _gap(installs: Installs, outcome: Outcome, reached_rpmbuild: bool, *, cached: bool) -> Note | None:
+def _gap(
+    installs: Installs, outcome: Outcome, reached_rpmbuild: bool, *, cached: bool, under_mock: bool
+) -> Note | None:
     """Why the packages are not the whole buildroot."""
     if not installs.root.packages and not installs.requirements_shown:
-        message = "The log names no installed packages. mock writes them to root.log and installed_pkgs.log."
-        return Note("packages-absent", message)
+        where = " mock writes them to root.log and installed_pkgs.log." if under_mock else ""
+        return Note("packages-absent", f"The log names no installed packages.{where}")
     if installs.silent and not installs.root.whole:
         return Note(
             "packages-partial", "The package set is partial: the package manager was told to be quiet."

@@ -9,6 +9,7 @@ from buildaudit.log.built import built_by
 from buildaudit.log.events import Event, of_kind, scan
 from buildaudit.log.identity import arch_of, name_version_release, tools_of
 from buildaudit.log.inventory import Inventory, read_inventory
+from buildaudit.log.nested import without_nested_builds
 from buildaudit.log.outcome import outcome_of
 from buildaudit.log.packages import package_sets
 from buildaudit.log.phases import phases_of, rpmbuild_stream, seconds_of, sections_of
@@ -52,12 +53,15 @@ def parse_logs(
     attempt = attempt or count
     run = _without_stray_console(runs[attempt - 1])
     names = {plain_name(transcript.name) for transcript in transcripts}
+    names |= {f"{stream.role}.log" for stream in streams}
     return _from_run(run, attempt, count, inventories if attempt == count else [], known, names)
 
 
 def plain_name(name: str) -> str:
+    """Without what compression adds, and the `.txt` that browsers and bug trackers do."""
     stem, _, suffix = name.rpartition(".")
-    return stem if suffix in ("gz", "xz", "bz2", "zst") else name
+    name = stem if suffix in ("gz", "xz", "bz2", "zst") else name
+    return name.removesuffix(".txt") if name.endswith(".log.txt") else name
 
 
 def _sorted_out(transcripts: Sequence[Transcript]) -> tuple[list[Stream], list[Inventory]]:
@@ -67,7 +71,7 @@ def _sorted_out(transcripts: Sequence[Transcript]) -> tuple[list[Stream], list[I
         if inventory := read_inventory(transcript):
             inventories.append(inventory)
             continue
-        events = scan(transcript)
+        events = list(without_nested_builds(scan(transcript)))
         if not any(map(proves_build_log, events)):
             continue
         for stream in streams_of(transcript, events):
@@ -129,6 +133,9 @@ def _from_run(
     requested += sets.already_installed
     present = {package.name for package in sets.packages} | ({name} if name else set())
     notes = _ending_notes(run, events, outcome, request.service, first=attempt == 1)
+    if outcome == "failure" and _begins_in_the_failure(events):
+        message = "The log begins inside the step that failed, so the first error may be missing."
+        notes = [Note("head-missing", message)]
     if attempts > 1:
         message = f"The logs hold {attempts} runs, and this is run {attempt}. Choose another with --attempt."
         notes.insert(0, Note("several-runs", message))
@@ -162,6 +169,13 @@ def _diagnosed(logs: list[Span], sections: list[Span], names: Collection[str], p
     from buildaudit.log.failure.diagnose import diagnose
 
     return diagnose(logs, sections, names, present=present)
+
+
+def _begins_in_the_failure(events: list[Event]) -> bool:
+    first = events[0]
+    return (first.kind == "mock-failed" or any(event["section"] for event in events[:2])) and not of_kind(
+        events, "section", "session"
+    )
 
 
 def _ending_notes(

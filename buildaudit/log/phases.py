@@ -92,7 +92,11 @@ def _states(events: list[Event]) -> list[Phase]:
     for event in of_kind(events, "state", "round", "round-end"):
         name, time = _name(event), _time(event)
         origin = origin or time
-        if event.kind == "round" or event["edge"] == "Start":
+        if event["edge"] == "State Changed" and opened:
+            # Until 2012 states did not nest, and each ended where the next began.
+            index, started = opened.popitem()[1]
+            phases[index] = replace(phases[index], seconds=_between(started, time))
+        if event.kind == "round" or event["edge"] in ("Start", "State Changed"):
             close(name)
             if name in ("clean chroot", "chroot init", "chroot init (bootstrap)"):
                 close(next((state for state in opened if state.startswith(("build", "chroot"))), ""))

@@ -20,7 +20,7 @@ FORMATS = (
 # Other programs say `Complete!`, `Requires: ` and `Building for target` too.
 _COMMON = {
     *("complete", "running", "dependencies", "lookaside", "epoch", "image", "root", "copr-task", "target"),
-    *("builddep", "copr-url", "manager", "mock-failed"),
+    *("builddep", "copr-url", "manager"),
 }
 
 
@@ -42,6 +42,11 @@ def refusal(transcript: Transcript) -> BuildauditError:
         return BuildauditError(f"{name} is a binary file, not a build log", EXPECTED)
     if pattern(r"(?i)\s*<(?:!doctype html|html)").match(head):
         return BuildauditError(f"{name} is a web page, not a build log", "Save the raw log, or give its URL.")
+    if head.startswith(b"error: incorrect format: unknown tag"):
+        return BuildauditError(
+            f"{name} holds only rpm's errors: that version of mock could not list the packages",
+            "Give root.log, or the whole result folder.",
+        )
     if first_row(head, 0, len(head)) is not None:
         return BuildauditError(
             f"{name} has rows of a dnf table, but under no heading that is known",

@@ -4,6 +4,11 @@ from typing import Literal
 
 from buildaudit.model.record import Record
 
+TRANSLATED_ERROR = (
+    "Fehler|erreur|errore|erro|błąd|chyba|fel|fejl|virhe|hata|ошибка|помилка|错误|錯誤|エラー|오류"
+)
+"""rpm's word for an error, in other languages."""
+
 Kind = Literal[
     "copr",
     "copr-task",

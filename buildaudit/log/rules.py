@@ -29,6 +29,9 @@ _STATE = (
     r"|(?:yum|dnf\d?|microdnf) (?:install|update)"
     r"|cleaning (?:package manager|yum|dnf) metadata|Outputting list of \w{9} packages|lock buildroot"
 )
+_STATE_TIME = r"(?:(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3}) - )?"
+BEFORE_FAILED_SECTION = r"rpm-tmp\.\w{1,12}+[^(+:/\n]{0,80} "
+"""Some languages put words between the script's name and the section's."""
 _COLON = r"(?::|：) ?"
 
 RULES = (
@@ -71,6 +74,7 @@ RULES = (
         r' (?P<result>\w+) "build (?P<recipe>[^"]{1,200})" at ',
         'h failed "build a.spec" at ',
     ),
+    Rule("obs-end", ("stuck here, killed", "too big, killed job"), "", ""),
     Rule(
         "obs-target",
         (" for project '",),
@@ -110,7 +114,16 @@ RULES = (
         ("Start: ", "Finish: ", "Start(bootstrap): ", "Finish(bootstrap): "),
         rf"(?P<edge>\w+)(?P<bootstrap>\(bootstrap\))?: (?P<name>{_STATE})(?!\S)",
         "2025-01-30 09:48:40,738 - Start(bootstrap): chroot init",
-        before=r"(?:(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3}) - )?",
+        before=_STATE_TIME,
+        reach=26,
+    ),
+    Rule(
+        "state",
+        ("State Changed: ",),
+        r"(?P<edge>State Changed): (?P<name>init plugins|start|(?:un)?lock buildroot|clean|init|setup|build"
+        r"|running yum|cleaning yum metadata|(?:creating|unpacking) (?:root )?cache)(?!\S)",
+        "2011-01-30 09:48:40,738 - State Changed: running yum",
+        before=_STATE_TIME,
         reach=26,
     ),
     Rule("mock-failed", ("LEAVE do --> EXCEPTION RAISED",), "", ""),
@@ -258,7 +271,7 @@ RULES = (
     Rule(
         "section",
         _SECTION_MARKERS,
-        rf"\((?P<name>[%\w-]+)\) ?{_COLON}/\S{{1,40}}sh (?:-\w+ ){{1,3}}\S",
+        rf"\((?P<name>[%\w-]+)\)(?: in corso| )?{_COLON}/\S{{1,40}}sh (?:-\w+ ){{1,3}}\S",
         "Provádění(%build): /bin/sh -e /var/tmp/rpm-tmp.nmaU5v",
         before=r"(?:(?<!\S)[^\s(]{1,40}+)?",
         reach=40,
@@ -268,7 +281,7 @@ RULES = (
         _SECTION_MARKERS,
         r"\((?P<section>[%\w-]+)",
         "error: Bad exit status from /var/tmp/rpm-tmp.nmaU5v (%build)",
-        before=r"/rpm-tmp\.\w{1,12} ",
+        before=BEFORE_FAILED_SECTION,
     ),
     Rule("wrote", ("Wrote: ",), r"Wrote: (?P<path>\S{1,600}\.rpm)(?!\S)", "Wrote: /out/a-1-1.noarch.rpm"),
     Rule(
@@ -327,7 +340,7 @@ RULES = (
         "rpm-failed",
         ("error: line ",),
         r"error: line \d{1,6}: (?:Unknown tag|Illegal|Empty tag|Dependency tokens"
-        r"|Version required|second %|%|Bad |Tag takes)",
+        r"|Version required|second %|%|Bad |Tag takes|Unclosed|Unable|Invalid)",
         "error: line 7: Unknown tag: Nmae: a",
     ),
 )

@@ -61,8 +61,7 @@ def runs_of(streams: Sequence[Stream]) -> list[Run]:
     for stream in streams:
         if stream.role in ("console", "bare"):
             parts = _parts(stream, _own_runs(stream))
-            if len(parts) > 1 and any(map(_is_signing, parts[-1].events)):
-                parts.pop()
+            parts[1:] = [part for part in parts[1:] if not any(map(_is_signing, part.events))]
             series.append([{stream.role: part} for part in parts])
     runs: list[Run] = [{} for _ in range(max(map(len, series)))]
     for one in series:
@@ -133,9 +132,8 @@ def _own_runs(stream: Stream) -> Iterator[list[Event]]:
         opener = next(kind for kind in ("copr", "copr-task", "obs") if _has(stream.events, kind))
         first = next(event for event in stream.events if event.kind == opener)
         # What precedes the first header is a note, unless it is the end of an earlier build.
-        ended = _has(
-            (e for e in stream.events if e.start < first.start), "copr-done", "copr-failed", "obs-end"
-        )
+        before = (event for event in stream.events if event.start < first.start)
+        ended = _has(before, "copr-task", "copr-done", "copr-failed", "obs-end")
         return split(stream.events, lambda event: event.kind == opener and (ended or event is not first))
     settled = False
 

@@ -29,6 +29,8 @@ _NOT_TRANSCRIPTS = {
     "dnf.librepo.log",
     "dnf.rpm.log",
 }
+_SAVED_OUTPUT = (".txt", ".out", "_log")
+"""Tried in a folder that has no `.log` file. The Open Build Service calls its log `_log`."""
 _SRPM = (".src.rpm", ".nosrc.rpm")
 
 
@@ -75,11 +77,15 @@ def _load_folder(folder: Path, settings: Settings) -> Source:
     ]
     specs = [path for path in files if path.suffix == ".spec"]
     srpms = [path for path in files if path.name.endswith(_SRPM) and ".buildreqs." not in path.name]
+    if not logs and len(specs or srpms) == 1:
+        return Source(Build(), settings, _only(specs), _only(srpms), folder=folder, has_log=False)
     if not logs:
-        if len(specs or srpms) == 1:
-            return Source(Build(), settings, _only(specs), _only(srpms), folder=folder, has_log=False)
-        inner = next((path for path in sorted(folder.iterdir()) if is_build_folder(path)), None)
-        hint = f"Name a build inside it, such as {inner}, or use `buildaudit survey`." if inner else EXPECTED
+        if inner := next((path for path in sorted(folder.iterdir()) if is_build_folder(path)), None):
+            hint = f"Name a build inside it, such as {inner}, or use `buildaudit survey`."
+            raise BuildauditError(f"{folder} holds no build log", hint)
+        logs = [path for name, path in by_name.items() if name.endswith(_SAVED_OUTPUT)]
+    if not logs:
+        hint = "If one of its files is a log under another name, give that file." if files else EXPECTED
         raise BuildauditError(f"{folder} holds no build log", hint)
     task = None
     if _CONFIG in by_name:

@@ -43,6 +43,12 @@ CASES = {
     "missing": ([], "%install\nmkdir -p %{buildroot}\n%files\n/usr/bin/a", {}),
     "unpackaged": ([], "%install\ninstall -D a %{buildroot}/usr/share/a\n%files", {"a": ""}),
     "spec": ([], "%files absent", {}),
+    "chained": (
+        [],
+        f"%check\n{sys.executable} -m pytest -v -p no:cacheprovider",
+        {"test_a.py": "def test_a():\n  try: {}[1]\n  except KeyError: raise OSError('b')\n"},
+    ),
+    "prove": (["prove"], "%check\nprove a.t", {"a.t": "use Absent::Module;\n"}),
 }
 EXPECTED = {
     "header": ("compile", "suggested_requirements", ("libcurl-devel",)),
@@ -54,6 +60,8 @@ EXPECTED = {
     "missing": ("files-missing", "files", ("/usr/bin/a",)),
     "unpackaged": ("files-unpackaged", "files", ("/usr/share/a",)),
     "spec": ("spec", "phase", "srpm"),
+    "chained": ("test", "summary", "Failing: test_a.py::test_a: OSError: b"),
+    "prove": ("test", "suggested_requirements", ("perl(Absent::Module)",)),
 }
 
 

@@ -5,7 +5,8 @@ import subprocess
 import pytest
 
 from buildaudit.errors import BuildauditError
-from tests.support.logs import CONSOLE, Row, call, codes, installed, lab, nevras, parse, root_log
+from tests.support.failures import script
+from tests.support.logs import CONSOLE, Row, call, codes, collapsed, installed, lab, nevras, parse, root_log
 from tests.support.needs import need
 
 GOOD, BAD, UNRESOLVED = lab("dnf4-rebuild"), lab("without-m4"), lab("dnf4-missing-br")
@@ -206,3 +207,144 @@ def test_real_rpmbuild(tmp_path, mode, tail, outcome, built):
     command = ["rpmbuild", mode, "-D", f"_topdir {tmp_path}", "-D", f"_dbpath {tmp_path}/db", spec]
     build = parse(subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout)
     assert (build.service, build.outcome, [rpm.arch for rpm in build.built]) == ("rpmbuild", outcome, built)
+
+
+def rpmbuild_output(*steps):
+    lines = {
+        "files": "Processing files: {}-1-1.noarch",
+        "wrote": "Checking for unpackaged file(s): /rpm/check-files /b\nWrote: /RPMS/{}-1-1.noarch.rpm",
+        "fails": "error: Bad exit status from /var/tmp/rpm-tmp.a ({})",
+    }
+    words = (step.partition(" ") for step in steps)
+    return "".join(lines[word].format(rest) + "\n" if rest else script(word, "") for word, _, rest in words)
+
+
+@pytest.mark.parametrize(
+    "inner", [("%prep", "%build", "files i", "wrote i", "%clean"), ("%prep", "%build", "fails %build")]
+)
+@pytest.mark.parametrize(
+    ("ending", "outcome", "built"),
+    [(("files a", "wrote a"), "success", ["a"]), (("fails %check",), "failure", [])],
+)
+def test_an_rpmbuild_inside_check_is_no_part_of_the_build(inner, ending, outcome, built):
+    build = parse(rpmbuild_output("%prep", "%check", *inner, *inner, *ending))
+    assert (build.outcome, build.attempts, [rpm.name for rpm in build.built]) == (outcome, 1, built)
+    assert [phase.name for phase in build.phases] == ["%prep", "%check"]
+
+
+def test_a_new_try_after_an_interrupted_one_is_not_nested():
+    build = parse(rpmbuild_output("%prep", "%check", "%prep", "%check", "files a", "wrote a"))
+    assert (build.outcome, [rpm.name for rpm in build.built]) == ("success", ["a"])
+
+
+def test_a_failure_inside_check_is_not_blamed_for_a_later_one():
+    log = rpmbuild_output("%build", "%check", "%prep", "%build", "fails %build", "files a")
+    assert parse(log + "error: File not found: /b/BUILDROOT/a/usr/a\n").failure.kind == "files-missing"
+
+
+def test_a_list_of_the_base_outlasts_the_root_cache_when_its_table_is_cut():
+    base = installed("dnf4", [Row("bash"), Row("glibc"), Row("sed")]).partition(" bash")[2].partition("\n")[2]
+    listed = "INFO: Installed packages:\nINFO: bash-1-1.x86_64\nglibc-1-1.x86_64\nsed-1-1.x86_64\n"
+    log = f"{base}Finish: dnf install\nFinish: chroot init\n{listed}Start: buildsrpm\n"
+    log += "Start: unpacking root cache\nStart: build setup for a-1-1.src.rpm\n"
+    build = parse(log + installed("dnf4", [Row("gcc")]) + script("%build", ""))
+    assert ([one.name for one in build.packages], build.packages_complete) == (
+        ["bash", "gcc", "glibc", "sed"],
+        True,
+    )
+
+
+def test_a_root_log_cut_while_mock_lists_the_root_is_partial():
+    base = call(dnf("install", "@build"), installed("dnf5", [Row("bash")]))
+    builddep = call(dnf("builddep", "/a-1-1.src.rpm"), installed("dnf5", [Row("gcc")]))
+    query = call(["/bin/rpm", "-qa"], "bash-1-1.x86_64").partition("Child")[0]
+    assert not parse(root_log(base, builddep, query)).packages_complete
+
+
+@pytest.mark.parametrize("start", [b"main.c:2:10", b"EXCEPTION: ["])
+def test_a_pasted_ending_says_that_the_first_error_may_be_missing(start):
+    log = lab("without-libpng-devel")["build"] + b"EXCEPTION: [Error('Command failed: rpmbuild -bb')]\n"
+    build = parse(log[log.index(start) :])
+    assert (build.outcome, build.failure.missing_log) == ("failure", None)
+    assert "first error may be missing" in build.notes[0].message
+
+
+def test_a_log_under_another_name_is_not_asked_for_again():
+    log = root_log(call(dnf("builddep", "/a-1-1.src.rpm"), "words that no rule knows", code=1))
+    assert parse(log).failure.missing_log is None
+
+
+def test_the_states_of_mock_before_2012_end_where_the_next_begins():
+    states = [("00", "init"), ("10", "setup"), ("40", "build")]
+    build = parse("".join(f"2011-01-30 09:48:{at},000 - State Changed: {name}\n" for at, name in states))
+    assert [(one.name, one.depth, one.seconds) for one in build.phases] == [
+        ("init", 0, 10),
+        ("setup", 0, 30),
+        ("build", 0, None),
+    ]
+
+
+def obs_job(recipe, output="", ending='h finished "build {}" at Mon\n'):
+    return f'h started "build {recipe}" at Mon\n{output}{ending.format(recipe)}'
+
+
+def test_a_job_that_obs_killed_has_no_closing_line():
+    killed = "Job seems to be stuck here, killed. (after 5400 seconds of inactivity)\n"
+    failure = parse(obs_job("a.spec", script("%check", "+ make check"), killed)).failure
+    assert (failure.kind, failure.phase) == ("timeout", "%check")
+
+
+def test_obs_signing_jobs_are_no_runs():
+    assert parse((obs_job("a.spec") + obs_job("pesign-repackage.spec")) * 2).attempts == 2
+
+
+@pytest.mark.parametrize(
+    ("complaint", "kind"),
+    [
+        ("E: a no-return-in-nonvoid-function a.c:3", "compile"),
+        ("file /a from install of a-1-1.noarch conflicts with file from package b-1-1.noarch", "dependency"),
+        ("words that no rule knows", "other"),
+    ],
+)
+def test_obs_can_reject_what_rpmbuild_made(complaint, kind):
+    output = rpmbuild_output("%install", "files a", "wrote a", "rmbuild") + f"+ exit 0\n{complaint}\n"
+    failure = parse(obs_job("a.spec", output, 'h failed "build {}" at Mon\n')).failure
+    assert (failure.kind, failure.phase, failure.evidence[0].text) == (kind, "post-build checks", complaint)
+
+
+@pytest.mark.parametrize(
+    ("opening", "report"),
+    [
+        ("実行中(%build):", "エラー: {} の不正な終了ステータス (%build)"),
+        ("실행 중(%build):", "오류: {}의 잘못된 종료 상황 (%build)"),
+        ("Esecuzione(%build) in corso:", "errore: Stato d'uscita errato da {} (%build)"),
+        ("正在执行(%build)：", "错误：{} (%build) 退出状态不好"),
+    ],
+)
+def test_a_translated_report_of_a_failed_script(opening, report):
+    name = "/var/tmp/rpm-tmp.a1B2c3"
+    gap = "" if opening.endswith("：") else " "
+    log = f"{opening}{gap}/bin/sh -e {name}\n+ make\na.c:1:1: error: b\n{report.format(name)}\n"
+    for build in (parse(log), parse(collapsed(log))):
+        assert (build.failure.kind, build.failure.phase, len(build.phases)) == ("compile", "%build", 1)
+
+
+def test_a_translated_error_fails_the_build_only_after_the_scripts():
+    opening = "Ausführung(%install): /bin/sh -e /var/tmp/rpm-tmp.a\n"
+    error = "Fehler: Datei nicht gefunden: /b/BUILDROOT/a-1-1.x86_64/usr/a\n"
+    assert parse(f"{opening}+ exit 0\n{error}").failure.files == ("/usr/a",)
+    assert parse(f"{opening}{error}+ exit 0\n").outcome == "incomplete"
+
+
+def test_the_root_that_made_the_srpm_is_not_taken_for_another_chroots():
+    srpm = root_log(call(dnf("install", "@build"), installed("dnf5", [Row("bash")])))
+    rebuild = root_log(call(dnf("builddep", "/a-1-1.src.rpm"), installed("dnf5", [Row("gcc")])))
+    assert nevras(parse(srpm + rebuild)) == ["bash-1-1.x86_64", "gcc-1-1.x86_64"]
+    build = parse(srpm + rebuild.replace("f-1-", "f-2-"))
+    assert (nevras(build), build.packages_complete) == (["gcc-1-1.x86_64"], False)
+
+
+def test_a_copr_log_from_before_the_reproduce_hint_is_a_run_of_its_own():
+    task = "Task:\n{'build_id': %d}\n"
+    log = task % 1 + "You can reproduce this build on your computer\n" + task % 2
+    assert [parse(log, attempt).task.build_id for attempt in (1, 2)] == ["1", "2"]

@@ -161,3 +161,18 @@ def test_a_snapshot_of_schema_1_opens():
         20,
     )
     assert "BuildRequires" in build.spec.text
+
+
+@pytest.mark.parametrize("form", ["{}.log.txt", "a-1-{}.log", "{}.txt", "{}_log"])
+def test_a_folder_whose_logs_have_other_names(tmp_path, form):
+    for name in ("root", "build", "state"):
+        shutil.copy(LAB / "without-m4" / f"{name}.log", tmp_path / form.format(name))
+    (tmp_path / "README.txt").write_text("The logs of a failed build.")
+    build = load(tmp_path).build
+    assert (build.failure.kind, len(build.packages)) == ("configure", 20)
+
+
+def test_a_list_that_mock_failed_to_write_is_named_as_such(tmp_path):
+    path = saved(tmp_path, b'error: incorrect format: unknown tag: "pkgid"\n' * 3, "installed_pkgs.log")
+    with pytest.raises(BuildauditError, match="could not list the packages"):
+        load_source(str(path))

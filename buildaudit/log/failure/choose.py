@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from buildaudit.log.failure.scan import Hit
 
 _CAUSES = ("fatal", "likely", "vague", "detail")
+EXHAUSTION = ("disk-full", "out-of-memory")
 _SAME_BREATH = 1500
 """Bytes between errors that belong together."""
 _REACH = 16_000
@@ -28,15 +29,25 @@ def _first_failure(hits: Sequence[Hit], end: int | None) -> list[Hit]:
             causes.clear()
         elif hit.rule.role in _CAUSES:
             causes.append(hit)
-        elif hit.rule.role in ("stop", "start") and (best := _best(causes, hit.start)):
+        elif hit.rule.role in ("stop", "start") and (best := _best(_explaining(hit, causes), hit.start)):
             later = [other for other in hits if other.start > hit.start and other.rule.role == "fatal"]
             # A vague complaint before the first stop says less than a real error after it.
             return later if later and best[0].rule.role == "vague" else best + later
     return _best(causes, end)
 
 
+def _explaining(stop: Hit, causes: list[Hit]) -> list[Hit]:
+    """make's `Error 127` means a command that was not found, whatever else its recipes survived."""
+    if stop.text.endswith("Error 127") and causes and "command" in causes[-1].groups:
+        return [hit for hit in causes if "command" in hit.groups]
+    return causes
+
+
 def _best(causes: Sequence[Hit], end: int | None) -> list[Hit]:
     fatal = [hit for hit in causes if hit.rule.role == "fatal"]
+    # A compiler that is killed leaves half a file, of which the assembler can complain first.
+    exhausted = [hit for hit in fatal if hit.rule.kind in EXHAUSTION and _together(hit, fatal[0])]
+    fatal = exhausted[:1] + [hit for hit in fatal if hit not in exhausted[:1]]
     others = [hit for hit in causes if hit.rule.role != "fatal"]
     if fatal:
         survived = end is not None and end - fatal[-1].end > 2 * _REACH
@@ -91,14 +102,19 @@ def _is_last_word(hit: Hit, stops: Sequence[int], end: int) -> bool:
 
 def choose_test_reason(hits: Sequence[Hit], first_test: Hit) -> Hit | None:
     """Passing tests print errors too, so only a failure report, or what follows a failing test, counts."""
-    reported = next((hit for hit in hits if hit.rule.role == "detail"), None)
-    if reported is not None or "why" in first_test.groups:
-        return reported
-    reports = [
-        hit
-        for hit in hits
-        if hit.rule.role == "test" and hit.groups.get("test") == first_test.groups.get("test")
-    ]
+    name = first_test.groups.get("test")
+    reports = [hit for hit in hits if hit.rule.role == "test" and hit.groups.get("test") == name]
+    # Perl names the test that it could not compile.
+    uncompiled = f"at {name} line".encode()
+    for hit in hits:
+        if "perl" in hit.groups and uncompiled in hit.transcript.data[hit.end : hit.end + _SAME_BREATH]:
+            return hit
+    details = [hit for hit in hits if hit.rule.role == "detail"]
+    if details or "why" in first_test.groups:
+        # pytest's summary names the last exception of a chain, cut to the terminal's width.
+        verdicts = (hit.groups["why"] for hit in (reports if name else hits) if "why" in hit.groups)
+        verdict = next(verdicts, "").removesuffix("...")
+        return min(details, key=lambda hit: not hit.groups["what"].startswith(verdict), default=None)
     return next(
         (
             hit

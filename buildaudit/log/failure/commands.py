@@ -17,7 +17,7 @@ _MAX_TRACES = 5000
 # They pass a failure on, or report and tidy up after one.
 _BYSTANDERS = words("""
     : [ [[ break cat cd echo exit export false find for grep head jobs kill killall ls popd printf read
-    return rm set sleep sort tail test trap true wait xargs
+    return rm set sleep sort tail test trap true umask unset wait xargs
 """)
 _DRIVERS = words("""
     cmake ctest gmake make meson ninja ninja-build
@@ -53,6 +53,10 @@ class Command(Record):
         return self.name in _BYSTANDERS
 
     @property
+    def gives_up(self) -> bool:
+        return self.name in ("exit", "false", "test", "[", "[[")
+
+    @property
     def drives_others(self) -> bool:
         return self.name in _DRIVERS
 
@@ -60,17 +64,20 @@ class Command(Record):
 def failing_command(script: Span) -> Command | None:
     """The last command that can have failed by itself."""
     data = script.transcript.data
-    following = script.end
+    last: Command | None = None
+    following, masked = script.end, False
     for command in commands_backwards(script):
-        if command.name and command.name not in _BYSTANDERS:
-            return command
+        last = last or command
         complained = data.find(f"{command.name}: ".encode(), command.start, min(following, command.end + 300))
-        if command.name not in ("", "echo", "printf", ":") and complained >= 0:
+        if command.name not in ("", "echo", "printf", ":") and (
+            complained >= 0 or not command.checks_quietly
+        ):
+            # After `|| :`, it is the script itself that chose to stop.
+            return last if masked and last.gives_up else command
+        if command is last and _CHECKS_A_FILE.match(data, command.start):
             return command
-        if following == script.end and _CHECKS_A_FILE.match(data, command.start):
-            return command
-        following = command.start
-    return None
+        following, masked = command.start, command.name in (":", "true")
+    return last if last and last.gives_up else None
 
 
 def commands_backwards(script: Span) -> Iterator[Command]:

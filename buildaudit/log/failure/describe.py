@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from buildaudit.log.failure.choose import EXHAUSTION
 from buildaudit.log.failure.involved import involved
 from buildaudit.log.failure.scan import Hit
 from buildaudit.log.failure.suggest import suggestions
@@ -22,7 +23,7 @@ _BUILD_FOLDER = re.compile(
     r"|BUILD/(?:[^/\s]+-build/)?[^/\s]+/)"
 )
 _VARYING = (
-    (re.compile(r"[‘’`\"“”]|â\x80[\x98\x99]"), "'"),
+    (re.compile(r"[‘’`\"“”]"), "'"),
     (re.compile(r"; did you mean .*| in [\d.]+s\b"), ""),
     (re.compile(r"/tmp/[^\s'/]+"), "/tmp/*"),
     (re.compile(r"\b0x[0-9a-f]+|\b[0-9a-f]{12,}\b|(?<=line )\d+|(?<=:)\d+\b|\b\d{5,}\b"), "N"),
@@ -71,7 +72,7 @@ def describe_tests(tests: Sequence[Hit], reason: Hit | None, phase: str | None) 
     names = _values(tests, "test") or _values(tests, "heading")
     tests = [hit for hit in tests if "test" in hit.groups] or tests
     why = _words(reason) if reason else tests[0].groups.get("why")
-    exhausted = reason is not None and reason.rule.kind in ("disk-full", "out-of-memory")
+    exhausted = reason is not None and reason.rule.kind in EXHAUSTION
     kind = reason.rule.kind if exhausted and reason and reason.rule.kind else "test"
     # An exception's message can be shared between packages; a failed comparison says nothing alone.
     telling = why is not None and re.search(r"(?<!Assertion)(?:Error|Exception): |not found|network", why)

@@ -11,6 +11,7 @@ from buildaudit.log.failure.describe import describe, hedged, signature
 from buildaudit.log.failure.scan import Hit, Scanner
 from buildaudit.log.failure.script import explain_script, last_lines, script_scanner
 from buildaudit.log.failure.suggest import is_present
+from buildaudit.log.rules import BEFORE_FAILED_SECTION
 from buildaudit.log.transcript import Span, decoded, pattern
 from buildaudit.model.failure import Failure
 
@@ -19,8 +20,7 @@ _ENDING = 200_000
 _LAST_WORDS = 4000
 _MAX_SCRIPT_NAMES = 2000
 
-# The words around it are translated.
-_BAD_EXIT = pattern(r"rpm-tmp\.\w+[ \x80-\xff]{0,80}\((%\w+)\)")
+_BAD_EXIT = pattern(rf"{BEFORE_FAILED_SECTION}\((%\w+)\)(?! ?:| in corso|：)")
 _AFTER_RPMBUILD = pattern(
     r"Child return code was|EXCEPTION: |Finish: rpmbuild|ERROR: Exception\(|### VM INTERACTION"
 )
@@ -29,6 +29,7 @@ _RPMBUILD_RAN = pattern(r"rpmbuild -b[ba]|(?:Start|Finish): rpmbuild \S+\.src\.r
 _COPR = pattern(r"Copr build error|copr-rpmbuild --")
 _MOCK = pattern(r"Mock Version|mock\.py version|Child return code|ERROR: Exception\(")
 _SOURCE_TASK = pattern(r"get-srpm-build-task|'source_type': ")
+_AFTER_BUILD = "post-build checks"
 _SET_UP_KINDS = ("dependency", "repository")
 _PHASE_OF_KIND = {"dependency": "build setup", "repository": "build setup", "source": "srpm", "spec": "srpm"}
 
@@ -85,9 +86,9 @@ def _failed_script(logs: Sequence[Span], sections: Sequence[Span]) -> Failure | 
             continue
         phase = decoded(exits[0][1])
         script = next((section for section in reversed(own) if section.name == phase), None)
-        if script and any(
-            s.start > exits[0].start() and s.name != phase for s in own[own.index(script) + 1 :]
-        ):
+        packed = log.transcript.data.find(b"Processing files: ", exits[0].end(), log.end) >= 0
+        later = script and any(section.start > exits[0].start() and section.name != phase for section in own)
+        if later or (packed and phase not in _PACKING_SCRIPTS):
             # The build went on, so that was a test's own rpmbuild.
             continue
         # rpm says it twice; a mock that echoes the output says it again.
@@ -109,7 +110,7 @@ def _bad_exits(log: Span) -> list[re.Match[bytes]]:
         at = log.transcript.data.rfind(b"rpm-tmp.", log.start, at)
         if at < 0:
             break
-        if found := _BAD_EXIT.match(log.transcript.data, at, at + 100):
+        if found := _BAD_EXIT.match(log.transcript.data, at, at + 150):
             exits.append(found)
     return exits
 
@@ -117,8 +118,13 @@ def _bad_exits(log: Span) -> list[re.Match[bytes]]:
 def _outside_scripts(logs: Sequence[Span], sections: Sequence[Span], given_files: Collection[str]) -> Failure:
     candidates = [causes for log in logs if (causes := _causes_after_scripts(log, sections))]
     if _past_set_up(sections):
-        # The buildroot was installed, whatever the package manager complained of.
-        candidates = [causes for causes in candidates if causes[0].rule.kind not in _SET_UP_KINDS]
+        # The buildroot was installed, whatever the package manager complained of in another log.
+        candidates = [
+            causes
+            for causes in candidates
+            if causes[0].rule.kind not in _SET_UP_KINDS
+            or (causes[0].transcript is sections[-1].transcript and _cleaned_up(sections))
+        ]
     strength = {"fatal": 0, "likely": 1}
     causes = min(candidates, key=lambda causes: strength.get(causes[0].rule.role, 2), default=[])
     last = sections[-1] if sections else None
@@ -133,11 +139,14 @@ def _outside_scripts(logs: Sequence[Span], sections: Sequence[Span], given_files
                 return describe(causes, "source", "srpm")
         missing = _missing_log(logs, sections, given_files)
         if missing or not causes:
-            return _unexplained(last or logs[0], missing)
+            ending = replace(last, name=_AFTER_BUILD) if last and _cleaned_up(sections) else last
+            return _unexplained(ending or logs[0], missing)
     kind = causes[0].rule.kind or "other"
     phase = "%files" if last or kind.startswith("files-") else _PHASE_OF_KIND.get(kind)
     if last and (not _past_set_up(sections) or (unfinished and not kind.startswith("files-"))):
         phase = last.name
+    elif _cleaned_up(sections):
+        phase = _AFTER_BUILD
     failure = describe(causes, kind, phase)
     return failure if causes[0].rule.kind else hedged(failure)
 
@@ -193,3 +202,8 @@ def _missing_log(logs: Sequence[Span], sections: Sequence[Span], given_files: Co
 
 def _past_set_up(sections: Sequence[Span]) -> bool:
     return bool(sections) and sections[-1].name != "%generate_buildrequires"
+
+
+def _cleaned_up(sections: Sequence[Span]) -> bool:
+    """Whether rpmbuild wrote its RPMs, so that what failed is a check or an installation of them."""
+    return bool(sections) and sections[-1].name in ("%clean", "rmbuild")

@@ -17,6 +17,7 @@ from typing import Literal
 
 import msgspec
 
+from buildaudit.log.rule import TRANSLATED_ERROR
 from buildaudit.log.transcript import pattern
 from buildaudit.model.failure import FailureKind
 from buildaudit.model.record import Record
@@ -40,6 +41,7 @@ _NEXT_LINE = (
     r"|Traceback\s|"
     r"During\shandling|collect2:|cc1\w*:\s|compilation\sterminated|A\sfull\slog|E\s|See\s.config\.log)"
 )
+_TO_NEXT_LINE = rf".{{0,400}}?(?={_NEXT_LINE}|\Z)|.{{0,120}}"
 _NESTED = r"\((?:[^()\n]|\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\))*\)"
 _DEPENDENCY = rf"(?:{_NESTED}|[^\s'\"]+(?:[ \t][<>=]{{1,2}}[ \t][^\s'\",]+)?)"
 
@@ -47,18 +49,20 @@ _DEPENDENCY = rf"(?:{_NESTED}|[^\s'\"]+(?:[ \t][<>=]{{1,2}}[ \t][^\s'\",]+)?)"
 _PIECES = {
     "bol": (r"(?<![^\n])[ \t]*", r"(?<!\S)"),
     "eol": (r"(?=[ \t\r]*(?:\n|\Z))", r"(?!\S)"),
-    "rest": (r"[^\n]{0,400}", rf".{{0,400}}?(?={_NEXT_LINE}|\Z)|.{{0,120}}"),
+    "rest": (r"[^\n]{0,400}", _TO_NEXT_LINE),
+    "paragraph": (r"[^\n]{0,400}(?:\n  \S[^\n]{0,200}){0,3}", _TO_NEXT_LINE),
     "gap": (r"[^\n]{0,300}?", r".{0,200}?"),
     "far": (r"[\s\S]{0,700}?",) * 2,
     "nl": (r"\s+",) * 2,
     "word": (r"(?<!\S)\S+",) * 2,
     "name": (r"[\w+@-]+(?:[./]+[\w+@-]+)*",) * 2,
-    "q": (r"(?:['\"`]|‘|’|“|”|â\xc2\x80\xc2[\x98\x99])",) * 2,  # the last: UTF-8 that was read as Latin-1
+    "q": (r"(?:['\"`]|[\x80-\xff]{2,6})",) * 2,  # each language has its own quotation marks
     "dep": (_DEPENDENCY,) * 2,
     "place": (r"(?P<place>(?<!\S)[^\s:]+:\d+)(?::\d+)?",) * 2,
-    "error": (r"(?:error|Fehler|erreur|errore|erro|błąd|chyba|ошибка|помилка|错误|エラー)(?:\s?:|：)\s*",)
-    * 2,
+    "error": (rf"(?:error|{TRANSLATED_ERROR})(?:\s?:|：)\s*",) * 2,
+    "translatederror": (rf"(?<!\S)(?:{TRANSLATED_ERROR})(?:\s?:|：)",) * 2,
     "cmakeplace": (r"(?:\s(?:at|in)\s\S+(?:\s\(\w+\))?)?:\s+",) * 2,
+    "mesonid": (r"(?P<test>\S+(?:[ \t](?!\d+/\d+\s|[\d.]+s\s)\S+){0,12}?)",) * 2,
     "pytestid": (r"(?P<test>[^\s:]+::[^\s\[]+(?:\[[^\]\n]{0,200}\])?)",) * 2,
 }
 _MARKER = re.compile("<<(.+?)>>(?!>)")

@@ -121,19 +121,25 @@ def _undefined_macro(failure: Failure, script: Span, command: Command) -> Failur
 
 def _unrecognised(script: Span, command: Command | None, stop: Hit | None, kind: FailureKind) -> Failure:
     transcript = script.transcript
-    start = command.end if command else script.start
+    start = command.end if command and not command.gives_up else script.start
+    last = next(commands_backwards(script), None)
+    # Nothing shows that the command before a closing `exit 1` or test has failed.
+    gave_up = last is not None and last.gives_up and stop is None
+    command = last if gave_up else command
     end = stop.start if stop and stop.rule.role == "stop" and stop.start < script.end else script.end
     pieces = list(last_lines(Span(transcript, start, end)))
     if stop:
         pieces.insert(2, line_at(transcript, stop.marker_at, stop.end))
     if command:
-        pieces.append(line_at(transcript, command.start, command.end))
+        at = 0 if gave_up and command.name not in ("exit", "false") else len(pieces)
+        pieces.insert(at, line_at(transcript, command.start, command.end))
     subject = f"`{command.text.partition(' error: ')[0][:80]}`" if command else script.name or "The build"
     told = "; no known error is in its output, so its last lines are shown" if pieces[1:] else " silently"
+    summary = f"The script stopped at {subject}" if gave_up else f"{subject} failed{told}"
     return Failure(
         kind=kind,
         phase=script.name,
-        summary=shortened(f"{subject} failed{told}"),
+        summary=shortened(summary),
         evidence=distinct_evidence(pieces) or (line_at(transcript, script.end),),
         signature=signature(kind, pieces[0].text if pieces else ""),
     )

@@ -144,9 +144,13 @@ which which
 
 _COMPILERS = {"C": "gcc", "CXX": "gcc-c++", "Fortran": "gcc-gfortran"}
 
+# By an option or a fixture.
 _PYTEST_PLUGINS = _table("""
-python3dist(pytest-benchmark) --benchmark-disable --benchmark-skip
+python3dist(pytest-benchmark) --benchmark-disable --benchmark-skip benchmark
 python3dist(pytest-cov) --cov --cov-report --cov-config --no-cov
+python3dist(pytest-httpserver) httpserver
+python3dist(pytest-mock) mocker
+python3dist(pytest-qt) qtbot
 python3dist(pytest-timeout) --timeout
 python3dist(pytest-xdist) --numprocesses --dist
 """)
@@ -239,6 +243,7 @@ SUGGESTERS: dict[str, Callable[[str], str | None]] = {
     "crate": "crate({})".format,
     "distribution": _distribution,
     "finder": lambda name: _LIBRARIES.get(f"Find{name}"),
+    "fixture": _PYTEST_PLUGINS.get,
     "gem": lambda path: None if path.startswith(".") else f"rubygem({path.partition('/')[0]})",
     "golang": "golang({})".format,
     "haskell": "ghc-{}-devel".format,
