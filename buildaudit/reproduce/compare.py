@@ -1,17 +1,38 @@
 """Compares a rebuild with the original, and says where the original gives nothing to compare with."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from buildaudit import rpmfile
 from buildaudit.diff.built import diff_built
 from buildaudit.diff.packages import diff_packages
+from buildaudit.log.failure.describe import signature
 from buildaudit.model.build import Build
 from buildaudit.model.failure import Failure
 from buildaudit.model.units import counted
 from buildaudit.reproduce.result import Check
 
-_TELLING_LENGTH = 20
+# The kinds of failure that consist of a list, which tools print in any order and in their own words.
+_LISTS = {
+    "dependency": "dependencies",
+    "test": "tests",
+    "files-missing": "files",
+    "files-unpackaged": "files",
+}
+_PARALLEL_KINDS = {"compile", "link"}
+_DIAGNOSTIC = re.compile(r"\S: (?:fatal )?error: |undefined reference")
+_NO_CAUSE = "no error that buildaudit knows"
+
+
+def verdict(checks: Sequence[Check]) -> bool | None:
+    """Without the outcome, agreement in the rest is no reproduction. Nor is a success by itself."""
+    same = {check.subject: check.same for check in checks}
+    if False in same.values():
+        return False
+    if "rpms" in same and not (same["buildroot"] or same["rpms"]):
+        return None
+    return same.get("outcome", same.get("buildroot"))
 
 
 def compare_buildroots(original: Build, rebuilt: Build) -> Check:
@@ -49,31 +70,61 @@ def compare_outcomes(original: Build, rebuilt: Build, build_log: bytes = b"") ->
         if before.phase and before.phase.startswith("%") and before.phase != after.phase:
             return Check("outcome", False, f"failed elsewhere than the original, which did in {before.phase}")
         return Check("outcome", None, f"both failed; the original's cause is in its {before.missing_log}")
+    causes = (f"was: {before.summary}", f"now: {after.summary}")
+    if _in_different_sections(before, after):
+        return Check("outcome", False, f"failed in {after.phase}, and the original in {before.phase}", causes)
+    if _NO_CAUSE in before.summary:
+        return Check("outcome", None, "both failed, but the original's cause is not known")
     if _is_same_failure(before, after):
         return Check("outcome", True, "the same failure")
-    # Parallel jobs, and mock's two streams, can put another line first than they did before.
-    line = before.evidence[0].text.strip() if before.evidence and before.kind != "other" else ""
-    if before.phase == after.phase and len(line) >= _TELLING_LENGTH and line.encode() in build_log:
+    if _has_error_of(before, after, build_log):
         return Check("outcome", True, f"failed in {after.phase} with the original's error: {before.summary}")
-    return Check("outcome", False, "another failure", (f"was: {before.summary}", f"now: {after.summary}"))
+    return Check("outcome", False, "another failure", causes)
+
+
+def _in_different_sections(before: Failure, after: Failure) -> bool:
+    """Where time runs out depends on the machine, and tools differ in when they miss a dependency."""
+    is_known = all((failure.phase or "").startswith("%") for failure in (before, after))
+    return is_known and before.phase != after.phase and before.kind not in ("timeout", "dependency")
 
 
 def _is_same_failure(before: Failure, after: Failure) -> bool:
+    """Signatures alone are too coarse: they are made to group the failures of different packages."""
     if before.kind != after.kind:
         return False
-    # dnf4 and dnf5 word one missing dependency differently.
-    if before.kind == "dependency" and before.dependencies:
-        return set(before.dependencies) == set(after.dependencies)
-    return before.kind == "timeout" or (before.signature or before.summary) == (
-        after.signature or after.summary
-    )
+    if before.kind == "timeout":
+        return True
+    if (field := _LISTS.get(before.kind)) and (listed := set(getattr(before, field))):
+        is_one_test = before.kind == "test" and len(listed) == 1
+        return listed == set(getattr(after, field)) and (
+            not is_one_test or before.signature == after.signature
+        )
+    return before.signature == after.signature and _wording(before) == _wording(after)
+
+
+def _has_error_of(before: Failure, after: Failure, build_log: bytes) -> bool:
+    """Parallel jobs, and mock's two streams, can put another line first than they did before."""
+    line = before.evidence[0].text.strip() if before.evidence else ""
+    if not line or line.encode() not in build_log or before.kind in _LISTS:
+        return False
+    if {before.kind, after.kind} <= _PARALLEL_KINDS and _DIAGNOSTIC.search(line):
+        return True
+    return _wording(before) == _wording(after)
+
+
+def _wording(failure: Failure) -> str:
+    return signature(failure.kind, failure.summary.removeprefix("Probably: "))
 
 
 def compare_results(original: Build, rebuilt: Build) -> Iterator[Check]:
     """For two builds that succeeded."""
     before, after = ({rpm.nvra for rpm in build.built if rpm.arch != "src"} for build in (original, rebuilt))
     if not before:
-        yield Check("rpms", None, "the log does not list the original's")
+        was, now = (f"{build.name}-{build.version}" for build in (original, rebuilt))
+        if original.version and rebuilt.version and was != now:
+            yield Check("rpms", False, f"built {now}, and the original built {was}")
+        else:
+            yield Check("rpms", None, "the log does not list the original's")
         return
     names = (
         *(f"{name} is missing" for name in sorted(before - after)),

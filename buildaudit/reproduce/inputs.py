@@ -17,6 +17,7 @@ LOOKASIDES = (
         r"https://gitlab\.com/redhat/centos-stream/(rpms/[^/]+?)(?:\.git)?",
         r"https://sources.stream.centos.org/sources/\1",
     ),
+    (r"(https?://[^/]+)/forks/[^/]+/(rpms/[^/]+?)(?:\.git)?", r"\1/repo/pkgs/\2"),
     (r"(https?://[^/]+)/(?:git/)?(.+?)(?:\.git)?/?", r"\1/repo/pkgs/\2"),
 )
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")

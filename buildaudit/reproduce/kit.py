@@ -50,7 +50,7 @@ def kit_files(plan: Plan, pins: Sequence[Pin] = ()) -> dict[str, Path | str]:
         "Containerfile": _fill(
             _template("Containerfile.in"),
             {
-                "IMAGE": f"={plan.image}" if plan.image else "",
+                "IMAGE": f"={plan.podman_image}" if plan.image else "",
                 "INSTALL": "install" if pinned_only else "resolve",
                 "PLATFORM": ARCHES[plan.arch].platform,
             },
@@ -82,7 +82,7 @@ def _script_settings(plan: Plan, packages: Sequence[Package], pinned_only: bool)
         {
             "name": plan.name,
             "engine": plan.options.engine,
-            "image": plan.image,
+            "image": plan.podman_image,
             "arch": plan.arch,
             "native_hosts": arch.native_hosts,
             "qemu": arch.qemu,
@@ -122,7 +122,8 @@ def _readme_values(plan: Plan, pins: Sequence[Pin], count: int) -> dict[str, str
     facts = [
         f"Packages: {count}, listed in `packages.txt`",
         "Sources: " + re.sub(r"https?://[^\s,]+", r"`\g<0>`", plan.inputs.description or "none"),
-        f"Bootstrap image: {f'`{plan.image}`' if plan.image else 'none; give one with `--image`'}",
+        f"Bootstrap image: {f'`{plan.podman_image}`' if plan.image else 'none; give one with `--image`'}"
+        + (f"; with mock, `{plan.image}`" if plan.image != plan.podman_image else ""),
         f"Network during the build: {'on' if plan.network else 'off'}",
         *(
             f"Repo `{repo.id}`: `{address_of(repo)}`" + (", signatures checked" if repo.gpgcheck else "")

@@ -1,5 +1,6 @@
 """From a build to all that a kit holds. Every value in a Plan has been checked."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -40,7 +41,14 @@ ARCHES = {
 }
 # The kit looks for the results where mock leaves them.
 _KITS_MACROS = {"_topdir": "/builddir/build", "_rpmfilename": "%%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm"}
-_BUILDERS_MACROS = {"_dbpath", "_platform_multiplier", "__urlhelper_localopts"}
+# These describe the machine that built, and would send the rebuild to other folders or programs.
+_BUILDERS_MACROS = {
+    *("_sourcedir", "_specdir", "_builddir", "_buildrootdir", "_rpmdir", "_srcrpmdir", "_tmppath", "_dbpath"),
+    *("buildroot", "_build_name_fmt", "_buildshell", "_platform_multiplier", "__urlhelper_localopts"),
+}
+_DIST_TAG = re.compile(r"\.[a-z]+\d+$")
+# The images of yum's time have no dnf. This one's rpm still writes a database that theirs can read.
+_IMAGE_FOR_YUM_CHROOTS = "quay.io/almalinuxorg/almalinux:8"
 
 
 class Options(Record, kw_only=True):
@@ -79,6 +87,15 @@ class Plan(Record, kw_only=True):
     inputs: Inputs
     options: Options
     notes: tuple[Note, ...]
+
+    @property
+    def podman_image(self) -> str | None:
+        has_yum = self.known_chroot and self.known_chroot.package_manager == "yum"
+        return _IMAGE_FOR_YUM_CHROOTS if has_yum and not self.options.image else self.image
+
+    @property
+    def engine_image(self) -> str | None:
+        return self.podman_image if self.options.engine == "podman" else self.image
 
     @property
     def local_folders(self) -> list[str]:
@@ -123,7 +140,7 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
         setup_packages=_setup_packages(source, chroot, notes),
         repos=repos,
         signed_by_default=build.service != "koji" and any(repo.gpgcheck for repo in repos),
-        macros=_macros(source, notes),
+        macros=_macros(source, chroot, notes),
         network=bool(build.task.network),
         timeout_seconds=timeout if timeout and timeout > 0 else None,
         original_seconds=build.seconds,
@@ -182,7 +199,7 @@ def _image(build: Build, chroot: Chroot | None, options: Options, notes: list[No
 def _copr_macros(build: Build) -> dict[str, str]:
     """COPR sets these for every build, and its log does not show them."""
     task = build.task
-    if build.service != "copr" or not (task.build_id and task.owner):
+    if build.service != "copr" or not ((task.build_id or "").isdigit() and task.owner):
         return {}
     macros = {"buildtag": f".copr{task.build_id}"}
     if (task.url or "").startswith("https://copr.fedorainfracloud.org/"):
@@ -190,13 +207,22 @@ def _copr_macros(build: Build) -> dict[str, str]:
     return macros
 
 
-def _macros(source: Source, notes: list[Note]) -> dict[str, str]:
+def _dist_macro(build: Build) -> dict[str, str]:
+    """A chroot of one's own may set %dist in its mock config, which only the releases then show."""
+    tag = _DIST_TAG.search(build.release or "")
+    if tag and 2 * sum(package.release.endswith(tag[0]) for package in build.packages) > len(build.packages):
+        return {"dist": tag[0]}
+    return {}
+
+
+def _macros(source: Source, chroot: Chroot | None, notes: list[Note]) -> dict[str, str]:
     task, users = source.build.task, source.settings.macros
     for name, value in users.items():
         safety.check_users_macro(name, value)
+    implied = _copr_macros(source.build) | ({} if chroot else _dist_macro(source.build))
     recorded = {
         name: value
-        for name, value in (_copr_macros(source.build) | task.macros).items()
+        for name, value in (implied | task.macros).items()
         if name not in users and name not in _KITS_MACROS and name not in _BUILDERS_MACROS
     }
     macros = {name: value for name, value in recorded.items() if safety.is_plain_macro(name, value)}

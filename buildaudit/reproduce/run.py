@@ -13,7 +13,7 @@ from buildaudit.model.build import Note
 from buildaudit.model.failure import Failure
 from buildaudit.model.settings import Settings
 from buildaudit.model.units import counted
-from buildaudit.reproduce import compare
+from buildaudit.reproduce import compare, safety
 from buildaudit.reproduce.kit import save_kit
 from buildaudit.reproduce.lock import LOCK_FILE
 from buildaudit.reproduce.pinning import Pin, pin_packages
@@ -24,6 +24,7 @@ from buildaudit.reproduce.workspace import Workspace
 from buildaudit.sources import remote
 from buildaudit.sources.local import load_path
 from buildaudit.sources.source import Source
+from buildaudit.spec.read import read_spec_file
 from buildaudit.terminal import say
 
 _KIT_STAGES: dict[Stage, list[str]] = {
@@ -37,6 +38,11 @@ def reproduce(
     source: Source, out: Path, options: Options | None = None, until: Stage = "kit", *, force: bool = False
 ) -> Reproduction:
     """Beyond "kit" this uses the network. A package that is gone stops it at "kit"; `pins` says which."""
+    if until != "kit" and any(rpm.resolve().parent == (out / "results").resolve() for rpm in source.rpms):
+        raise BuildauditError(
+            f"the rebuild would take the place of the original in {out / 'results'}",
+            "Give --out another folder.",
+        )
     plan = _plan(source, options)
     needs_sources = until in ("download", "build") or (until == "buildroot" and not plan.pinned_only)
     if plan.inputs.description is None and (needs_sources or source.settings.online):
@@ -62,7 +68,7 @@ def reproduce(
 
 def _plan(source: Source, options: Options | None) -> Plan:
     plan = make_plan(source, options)
-    return replace(plan, notes=(*plan.notes, *_notes_on_spec(source)))
+    return replace(plan, notes=(*plan.notes, *_notes_on_srpm(source)))
 
 
 def _with_srpm(source: Source) -> Source:
@@ -95,7 +101,7 @@ def _described(plan: Plan, out: Path, files: Sequence[str]) -> Reproduction:
         kit=str(out),
         files=tuple(files),
         engine=plan.options.engine,
-        image=plan.image,
+        image=plan.engine_image,
         sources=plan.inputs.description,
         network=plan.network,
         repos=plan.repos,
@@ -104,22 +110,26 @@ def _described(plan: Plan, out: Path, files: Sequence[str]) -> Reproduction:
     )
 
 
-def _notes_on_spec(source: Source) -> list[Note]:
-    recorded, given = source.build.spec, source.settings.srpm
-    if not (recorded and given and source.spec_path and rpmfile.has_bindings()) or source.settings.spec:
+def _notes_on_srpm(source: Source) -> list[Note]:
+    build, given = source.build, source.settings.srpm
+    if not (given and source.has_log and rpmfile.has_bindings()):
         return []
-    if rpmfile.spec_in_srpm(given).text.split() == recorded.text.split():
+    srpm = rpmfile.read_rpm(given).nevra
+    if build.version and (srpm.name, srpm.version) != (build.name, build.version):
+        now, was = (safety.slug(f"{one.name}-{one.version}") for one in (srpm, build))
+        return [Note("other-version", f"The SRPM is of {now}, and the log of {was}.")]
+    beside = source.folder and source.folder / f"{safety.slug(srpm.name)}.spec"
+    if source.settings.spec or not (beside and beside.is_file()):
         return []
-    return [
-        Note(
-            "other-spec", "The SRPM's spec is built, and it differs from the one beside the log; see --spec."
-        )
-    ]
+    if rpmfile.spec_in_srpm(given).text.split() == read_spec_file(beside).text.split():
+        return []
+    message = "The SRPM's spec is built, and it differs from the one beside the log; see --spec."
+    return [Note("other-spec", message)]
 
 
 def _announce(plan: Plan, with_sources: bool) -> None:
     lines = [f"Rebuilding {plan.name} for {plan.arch} with {plan.options.engine}"]
-    lines += [f"  image    {plan.image}"] if plan.image else []
+    lines += [f"  image    {plan.engine_image}"] if plan.image else []
     lines += [f"  sources  {plan.inputs.description}"] if with_sources and plan.inputs.description else []
     lines += [f"  repo     {address_of(repo)}" for repo in plan.repos]
     lines += [f"  network  {'on' if plan.network else 'off'} during the build"]
@@ -149,13 +159,11 @@ def _checked(result: Reproduction, source: Source, folder: Path, failed: str | N
     checks = (
         list(_checks(source, replace(rebuilt, build=build), result.pins, folder)) if source.has_log else []
     )
-    # Without the outcome, agreement in the rest is no reproduction.
-    verdicts = {check.subject: check.same for check in checks}
     return replace(
         result,
         outcome=outcome,
         failure=failure,
-        matches=False not in verdicts.values() and verdicts.get("outcome", verdicts.get("buildroot")),
+        matches=compare.verdict(checks),
         checks=tuple(checks),
         results=str(folder),
         rpms=tuple(sorted(path.name for path in folder.glob("*.rpm"))),

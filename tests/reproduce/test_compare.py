@@ -2,7 +2,15 @@ import pytest
 from msgspec.structs import replace
 
 from buildaudit.model.package import BuiltRpm
-from buildaudit.reproduce.compare import compare_buildroots, compare_files, compare_outcomes, compare_results
+from buildaudit.reproduce.compare import (
+    compare_buildroots,
+    compare_files,
+    compare_outcomes,
+    compare_results,
+    verdict,
+)
+from buildaudit.reproduce.result import Check
+from buildaudit.sources.load import load_source
 from tests.support.models import build, failed
 from tests.support.rpms import Rpm, build_rpms
 
@@ -48,6 +56,75 @@ def test_the_originals_error_counts_also_where_another_comes_first():
     original, rebuilt = failed("compile", first), failed("compile", second)
     assert compare_outcomes(original, rebuilt, f"{second}\n{first}\n".encode()).same is True
     assert compare_outcomes(original, rebuilt, f"{second}\n".encode()).same is False
+
+
+def script(output, section="%build"):
+    ending = f"error: Bad exit status from /var/tmp/rpm-tmp.a1B2c3 ({section})"
+    return f"Executing({section}): /bin/sh -e /var/tmp/rpm-tmp.a1B2c3\n{output}\n{ending}\n"
+
+
+def unpackaged(*files):
+    return "error: Installed (but unpackaged) file(s) found:\n" + "".join(f"   {file}\n" for file in files)
+
+
+def failing_tests(*names):
+    return script("+ pytest\n" + "\n".join(f"FAILED t.py::{name} - assert 0" for name in names), "%check")
+
+
+def patch(name):
+    output = (
+        f"+ /usr/bin/patch -p1 -i /builddir/build/SOURCES/{name}\npatching file a.c\nHunk #1 FAILED at 52."
+    )
+    return script(output + "\n1 out of 1 hunk FAILED -- saving rejects to file a.c.rej", "%prep")
+
+
+@pytest.mark.parametrize(
+    ("original", "rebuilt", "same"),
+    [
+        (unpackaged("/a", "/b"), unpackaged("/b", "/a"), True),
+        (unpackaged("/a"), unpackaged("/b"), False),
+        (unpackaged("/a"), unpackaged("/a", "/b"), False),
+        (failing_tests("a", "b"), failing_tests("b", "a"), True),
+        (failing_tests("a"), failing_tests("a", "b"), False),
+        (patch("a.patch"), patch("a.patch"), True),
+        (patch("a.patch"), patch("b.patch"), False),
+        (script("+ one"), script("+ one"), True),
+        (script("+ one"), script("+ other"), False),
+        (script("+ one\nGiving up on all of this"), script("+ other\nGiving up on all of this"), False),
+        (script("+ one"), script("+ one", "%install"), False),
+        (script("a.c:1:1: error: x undeclared"), script("b.c:1:1: error: x undeclared"), False),
+        ("Child return code was: 1\n", "Child return code was: 1\n", None),
+    ],
+)
+def test_failures_that_look_alike_are_told_apart(tmp_path, original, rebuilt, same):
+    def read(name, text):
+        (tmp_path / name).write_text(
+            f"Mock Version: 6.0\nBuilding for target x86_64\n{text}RPM build errors:\n"
+        )
+        return load_source(str(tmp_path / name)).build
+
+    before, after = read("old.log", original), read("new.log", rebuilt)
+    assert (before.outcome, after.outcome) == ("failure", "failure")
+    assert compare_outcomes(before, after, rebuilt.encode()).same is same
+
+
+def test_another_version_differs_also_where_the_log_lists_no_rpms():
+    assert [check.same for check in compare_results(build(version="1"), build(version="2"))] == [False]
+
+
+@pytest.mark.parametrize(
+    ("same", "matches"),
+    [
+        ({"buildroot": True}, True),
+        ({"buildroot": None, "outcome": True}, True),
+        ({"buildroot": True, "outcome": None}, None),
+        ({"buildroot": True, "outcome": True, "rpms": None}, True),
+        ({"buildroot": None, "outcome": True, "rpms": None}, None),
+        ({"buildroot": True, "outcome": True, "rpms": True, "files": False}, False),
+    ],
+)
+def test_the_verdict(same, matches):
+    assert verdict([Check(subject, value, "") for subject, value in same.items()]) is matches
 
 
 def made(*requires, release="1"):

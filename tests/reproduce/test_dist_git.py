@@ -128,3 +128,9 @@ def test_the_builds_srpm_is_fetched(tmp_path, kit, dist_git):
     srpm = truth_srpm(dist_git.folder)
     assert fetch(tmp_path, kit, Task(srpm_url=f"{dist_git.url}/{srpm.name}")).returncode == 0
     assert [path.read_bytes() for path in kit.rglob("*.src.rpm")] == [srpm.read_bytes()]
+
+
+@pytest.mark.parametrize(("head", "warned"), [("", True), ("## START: Set by rpmautospec\n", False)])
+def test_an_autorelease_that_is_not_expanded_is_warned_of(tmp_path, kit, dist_git, head, warned):
+    fetch(tmp_path, kit, dist_git.commit(**{"demo.spec": f"{head}Release: %autorelease\n"}))
+    assert ("%autorelease" in by_hand(kit, "build").stdout) is warned

@@ -2,6 +2,7 @@ import configparser
 import json
 import os
 import re
+import shutil
 
 import pytest
 
@@ -9,8 +10,20 @@ from buildaudit.model.build import SpecFile
 from buildaudit.model.task import Task
 from buildaudit.reproduce.inputs import lookaside_of
 from tests.support.cli import ROOT, buildaudit
-from tests.support.kits import TVM_LOG, by_hand, mock_options, note_codes, reproduce, shellcheck, snapshot
+from tests.support.distro import DATA
+from tests.support.distro.fixtures import make_srpm, truth_srpm
+from tests.support.kits import (
+    TVM_LOG,
+    by_hand,
+    mock_options,
+    note_codes,
+    reproduce,
+    shellcheck,
+    snapshot,
+    spec_text,
+)
 from tests.support.models import build, package
+from tests.support.rpms import Rpm, build_rpms
 
 
 def contents(folder):
@@ -140,6 +153,7 @@ def test_a_whole_stock_build_has_no_notes(kit):
             (),
             "https://sources.stream.centos.org/sources/rpms/a",
         ),
+        ("https://git.example/forks/b/rpms/a.git", (), "https://git.example/repo/pkgs/rpms/a"),
         ("https://git.example/a", ("https://b.example/x/a.tar/md5/0f/a.tar",), "https://b.example/x"),
     ],
 )
@@ -217,3 +231,53 @@ def test_the_script_refuses_bad_arguments(kit, words):
 def test_packages_without_an_arch_or_an_epoch_are_listed_as_recorded(tmp_path, kit):
     reproduce(snapshot(tmp_path, build(package("a-1~rc^2-1+b", arch=None))), kit)
     assert (kit / "packages.txt").read_text() == "a-1~rc^2-1+b\n"
+
+
+@pytest.mark.parametrize(
+    ("facts", "dist"),
+    [
+        ({"release": "3.lab1"}, ".lab1"),
+        ({"release": "3.rc1"}, None),
+        ({"release": "3.lab1", "task": Task(macros={"dist": ".given"})}, ".given"),
+        ({"release": "3.lab1", "chroot": "fedora-43-x86_64"}, None),
+    ],
+)
+def test_an_unknown_chroot_gets_the_dist_tag_that_its_releases_show(tmp_path, kit, facts, dist):
+    reproduce(snapshot(tmp_path, build("a-1-1.lab1", **facts)), kit)
+    assert mock_options(kit)["macros"].get("%dist") == dist
+
+
+def test_the_builders_folders_are_not_the_rebuilds(tmp_path, kit):
+    task = Task(macros={"_sourcedir": "/home/a", "_rpmdir": "/etc"})
+    reproduce(snapshot(tmp_path, build("a-1-1", task=task)), kit)
+    assert set(mock_options(kit)["macros"]) == {"%_rpmfilename", "%_topdir"}
+
+
+def test_podman_gets_an_image_with_dnf_for_a_chroot_of_yums(tmp_path, kit):
+    ran = reproduce(snapshot(tmp_path, build("a-1-1", chroot="epel-7-x86_64")), kit)
+    assert ran.json["image"].endswith("almalinux:8")
+    for name in ("reproduce.sh", "Containerfile"):
+        assert ran.json["image"] in (kit / name).read_text()
+    assert mock_options(kit)["bootstrap_image"].endswith("centos:7")
+
+
+def test_an_srpm_of_another_version_is_noted(tmp_path, kit):
+    srpm = make_srpm(tmp_path, spec_text())
+    for version, noted in [("1", False), ("2", True)]:
+        ran = reproduce(snapshot(tmp_path, build("a-1-1", version=version)), kit, "--srpm", srpm)
+        assert ("other-version" in note_codes(ran)) is noted
+
+
+@pytest.mark.parametrize(("result", "noted"), [("dnf4-rebuild", False), ("without-m4", True)])
+def test_an_srpm_with_another_spec_than_the_logs_is_noted(tmp_path, kit, result, noted):
+    ran = reproduce(DATA / "lab" / result, kit, "--srpm", truth_srpm(tmp_path))
+    assert ("other-spec" in note_codes(ran)) is noted
+
+
+def test_a_rebuild_is_never_compared_with_itself(tmp_path, kit):
+    reproduce(snapshot(tmp_path, build("a-1-1")), kit)
+    results = shutil.copytree(DATA / "lab/dnf4-rebuild", kit / "results")
+    (rpm,) = build_rpms(tmp_path / "rpms", [Rpm("truth", "1.0", "1.lab1", "x86_64")])
+    shutil.copy(rpm, results)
+    ran = reproduce(results, kit, "--run", "--image", "localhost/none", "--repo", f"none={tmp_path}")
+    assert (ran.status, "take the place of the original" in ran.err) == (2, True), ran.err

@@ -14,7 +14,7 @@ from buildaudit.model.task import Repo, Task
 from buildaudit.reproduce.workspace import Workspace
 from buildaudit.sources.load import load_source
 from tests.support.distro import DATA
-from tests.support.distro.emulate import emulated
+from tests.support.distro.emulate import HANDLER, emulated
 from tests.support.distro.fixtures import make_srpm
 from tests.support.kits import COMMAND, by_hand, checks, installed, reproduce, sign, snapshot, spec_text
 from tests.support.models import build, package
@@ -125,11 +125,14 @@ def test_scriptlets_run_and_a_set_that_rpm_refuses_is_explained(tmp_path, kit, d
 def test_signatures_are_checked_where_the_repo_had_checks(tmp_path, kit, distro, signer):
     rpms = build_rpms(tmp_path / "repo", [Rpm("tiny")])
     key = sign(tmp_path / "own", *rpms[: signer == "its repo"])
+    (tmp_path / "unusable").write_text("no key")
     if signer == "another":
         sign(tmp_path / "other", *rpms)
     make_repo(tmp_path / "repo", [])
     with serve_folder(tmp_path) as url:
-        repo = Repo("extra", f"{url}/repo", gpgcheck=True, gpgkeys=(f"{url}/own/{key.name}",))
+        repo = Repo(
+            "extra", f"{url}/repo", gpgcheck=True, gpgkeys=(f"{url}/own/{key.name}", f"{url}/unusable")
+        )
         source = snapshot(tmp_path, build(TINY, task=Task(repos=(repo,))))
         ran = reproduce(source, kit, "--until", "buildroot", "--image", distro.image)
         # Where the log names no repo for a package, the kit goes by the one that has it.
@@ -250,3 +253,14 @@ def test_a_foreign_arch_without_emulation_is_refused(tmp_path, kit, distro):
     reproduce(snapshot(tmp_path, build(TINY, arch="s390x")), kit, *distro.options())
     done = subprocess.run(emulated(kit / "reproduce.sh"), capture_output=True, text=True)
     assert (done.returncode, "Install qemu-user-static" in done.stderr) == (2, True), done.stderr
+
+
+def test_a_binfmt_entry_is_known_by_its_interpreter_and_not_its_name(tmp_path, kit, distro):
+    reproduce(snapshot(tmp_path, build(TINY, arch="aarch64")), kit, *distro.options())
+    rename = (
+        "cd /proc/sys/fs/binfmt_misc && echo -1 >qemu-aarch64"
+        f' && sed s/^:qemu-aarch64:/:arm64:/ {HANDLER} >register && exec "$@"'
+    )
+    argv = emulated("sh", "-c", rename, "sh", kit / "reproduce.sh", "--check-only", "buildroot")
+    done = subprocess.run(argv, capture_output=True, text=True)
+    assert (done.returncode, "no binfmt entry" in done.stderr) == (0, False), done.stderr

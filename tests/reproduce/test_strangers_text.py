@@ -40,7 +40,8 @@ PAYLOADS = (
 URL = "https://git.example/git/a/b"
 REPO = Repo("extra", URL, URL, URL, gpgcheck=True, gpgkeys=(URL,))
 TASK = Task(
-    *("1", "owner", "project", URL, "fedora-43-x86_64", "a.example/image"),
+    *("1", "owner", "project", "https://copr.fedorainfracloud.org/a", "fedora-43-x86_64", "f43-build-1-2"),
+    bootstrap_image="a.example/image",
     repos=(REPO,),
     additional_packages=("extra",),
     git_repo=URL,
@@ -54,7 +55,9 @@ TASK = Task(
 BUILD = build(
     package("a-1-1", repo="extra", url=URL), chroot="fedora-43-x86_64", task=TASK, packages_complete=False
 )
-BUILD = msgspec.structs.replace(BUILD, version="1", release="1", spec=SpecFile("a.spec", "Name: a"))
+BUILD = msgspec.structs.replace(
+    BUILD, service="copr", version="1", release="1", spec=SpecFile("a.spec", "Name: a")
+)
 
 
 def variants(value, change):

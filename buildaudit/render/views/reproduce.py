@@ -69,11 +69,15 @@ def _answer(result: Reproduction) -> tuple[str, Tone]:
             _SUBJECTS.get(check.subject, check.subject) for check in result.checks if check.same is False
         ]
         return f"{did}, and differs from the original in: {', '.join(subjects)}.", "bad"
-    if result.outcome == "failure":
-        return "Reproduced: the rebuild fails as the original did.", "good"
-    return (
-        "Reproduced: the rebuild" if result.outcome == "success" else f"{did}, and"
-    ) + " matches the original.", "good"
+    agreement = {
+        "failure": "Reproduced: the rebuild fails as the original did",
+        "success": "Reproduced: the rebuild matches the original",
+    }.get(result.outcome or "", f"{did}, and matches the original")
+    if any(note.code == "partial-buildroot" for note in result.notes):
+        return f"{agreement}, with packages from today's repos that the log does not record.", "warn"
+    if any(check.same is None and check.subject == "rpms" for check in result.checks):
+        return f"{agreement}, as far as its log tells.", "good"
+    return f"{agreement}.", "good"
 
 
 def _checks(result: Reproduction) -> list[Block]:
