@@ -1,7 +1,6 @@
 """Why a package is in a buildroot."""
 
 import difflib
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -10,13 +9,10 @@ from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
 from buildaudit.model.record import SCHEMA, Record
 from buildaudit.model.spec import Requirement, Spec
-from buildaudit.repo.graph import load_graph
+from buildaudit.repo.graph import Graph, load_graph
 from buildaudit.repo.results import Chain, Exactness, Link
 from buildaudit.sources.source import Source
 from buildaudit.spec.read import spec_of
-
-if TYPE_CHECKING:
-    from buildaudit.repo.graph import Graph
 
 
 class SpecChain(Chain, kw_only=True):
@@ -101,7 +97,7 @@ def _spec_notes(spec: Spec | None) -> list[Note]:
     return [Note("spec", message) for message in spec.notes] if spec else []
 
 
-def _find(query: str, packages: tuple[Package, ...], graph: "Graph | None") -> Package | None:
+def _find(query: str, packages: tuple[Package, ...], graph: Graph | None) -> Package | None:
     # Of a name in two arches, the native one is meant.
     for package in sorted(packages, key=lambda each: each.arch == "i686"):
         if query in _spellings(package):
@@ -115,7 +111,7 @@ def _spellings(package: Package) -> set[str]:
 
 
 def _not_found(
-    query: str, build: Build, packages: tuple[Package, ...], graph: "Graph | None"
+    query: str, build: Build, packages: tuple[Package, ...], graph: Graph | None
 ) -> BuildauditError:
     if graph and query in graph.unresolved:
         return BuildauditError(f"{query} cannot be installed: {graph.unresolved[query]}")

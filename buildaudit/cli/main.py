@@ -6,10 +6,10 @@ import importlib
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from buildaudit import __version__
-from buildaudit.cli.output import check_output_file
+from buildaudit.cli.output import settle_output
 from buildaudit.errors import BuildauditError
 from buildaudit.terminal import say
 
@@ -57,19 +57,43 @@ def make_parser(load: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParse
             command.description = module.__doc__
             command.epilog = f"examples:\n{module.EXAMPLES}"
             module.configure(command)
-            command.set_defaults(handler=module.run)
+            command.set_defaults(handler=module.run, parser=command)
     return parser
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    if not words or words[0] == "help":
+        words = [*words[1:2], "--help"]
+    first = words[0]
+    parser = make_parser(load=[first])
+    if first not in (*COMMANDS, "-h", "--help", "--version"):
+        advice = _suggestion(first, COMMANDS) or f"Begin with one of {', '.join(COMMANDS)}."
+        parser.error(f"{first!r} is not a command. {advice}")
+    args, unknown = parser.parse_known_args(words)
+    if unknown:
+        # A mistyped option's value may have been taken for the source, so the option is the one to blame.
+        word = min(unknown, key=lambda word: not word.startswith("-"))
+        options = (name for action in args.parser._actions for name in action.option_strings)
+        advice = _suggestion(word.partition("=")[0], options) or "See --help."
+        args.parser.error(f"{word!r} was not expected. {advice}")
+    return args
+
+
+def _suggestion(word: str, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, list(known), n=1, cutoff=0.7)
+    return f"Did you mean {close[0]}?" if close else None
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     # Records hold no cycles, so collecting at Python's usual pace would only cost time.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
-    args = make_parser(load=words[:1]).parse_args(words)
+    args = _parse(list(sys.argv[1:] if argv is None else argv))
     # Being terminated cleans up containers and half-written files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        check_output_file(args)
+        settle_output(args)
         status: int = args.handler(args)
         sys.stdout.flush()
     except BuildauditError as error:

@@ -9,31 +9,54 @@ from typing import TYPE_CHECKING
 
 from buildaudit.errors import BuildauditError
 from buildaudit.model.record import to_json
+from buildaudit.terminal import printable
 
 if TYPE_CHECKING:
     from buildaudit.render.report import Report
 
+_REPORT_FORMATS = ("text", "markdown", "html")
+_ENDINGS = {".md": "markdown", ".htm": "html", ".diff": "patch"}
+
 
 def add_output_options(parser: argparse.ArgumentParser, more_formats: Sequence[str] = ()) -> None:
     group = parser.add_argument_group("output")
+    formats = (*_REPORT_FORMATS, "json", *more_formats)
+    parser.set_defaults(formats=formats)
+    group.add_argument("--format", choices=formats, help="default: by the ending of -o, or else text")
+    group.add_argument("-o", "--output", type=_file, metavar="FILE", help="write the result to FILE")
+    group.add_argument("-a", "--all", action="store_true", help="every section and every row")
     group.add_argument(
-        "--format",
-        choices=["text", "json", "markdown", "html", *more_formats],
-        default="text",
-        help="default: text",
-    )
-    group.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the result to FILE")
-    group.add_argument("-a", "--all", action="store_true", help="text: every section and every row")
-    group.add_argument(
-        "-s", "--section", action="append", default=[], metavar="NAME", help="only this section, in full"
+        "-s",
+        "--section",
+        action="extend",
+        default=[],
+        type=lambda names: names.replace(",", " ").split(),
+        metavar="NAME",
+        help="only this section, in full; several as NAME,NAME",
     )
 
 
-def check_output_file(args: argparse.Namespace) -> None:
-    """Before the work, which can take hours."""
-    output: Path | None = getattr(args, "output", None)
-    if output is None:
+def settle_output(args: argparse.Namespace) -> None:
+    """Chooses the format and checks the file before the work, which can take hours."""
+    if "formats" not in args:
         return
+    if args.output:
+        _check_file(args.output, args)
+    if args.format is None:
+        ending = args.output.suffix.lower() if args.output else ""
+        named = _ENDINGS.get(ending, ending[1:])
+        args.format = named if named in args.formats else "text"
+    if args.section and args.format not in _REPORT_FORMATS:
+        raise BuildauditError(f"{args.format} has no sections", "Drop --section, or use --format text.")
+
+
+def _file(name: str) -> Path | None:
+    return None if name == "-" else Path(name)
+
+
+def _check_file(output: Path, args: argparse.Namespace) -> None:
+    if output.is_dir():
+        raise BuildauditError(f"cannot write {output}: it is a folder", "Give -o the name of a file.")
     if not output.parent.is_dir():
         raise BuildauditError(f"cannot write {output}: its folder does not exist")
     given = (value for name, value in vars(args).items() if name != "output")
@@ -58,7 +81,10 @@ def emit(args: argparse.Namespace, result: object, view: Callable[[], "Report"])
 
 
 def write(args: argparse.Namespace, data: bytes) -> None:
-    if args.output is None:
-        sys.stdout.buffer.write(data)
-    else:
+    if args.output:
         args.output.write_bytes(data)
+        return
+    # JSON and patches keep a stranger's control characters for programs, and a terminal would obey them.
+    if args.format not in _REPORT_FORMATS and sys.stdout.isatty():
+        data = printable(data.decode(errors="backslashreplace").replace("\r\n", "\n")).encode()
+    sys.stdout.buffer.write(data)

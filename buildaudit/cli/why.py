@@ -4,13 +4,11 @@ The chains need the repos' metadata. Without it, you get what the log alone know
 """
 
 import argparse
-from typing import TYPE_CHECKING
 
+from buildaudit.audit.why import explain
 from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load
 from buildaudit.cli.output import add_output_options, emit
-
-if TYPE_CHECKING:
-    from buildaudit.render.report import Report
+from buildaudit.render.views.why import why_report
 
 EXAMPLES = """\
   buildaudit why builder-live.log.gz systemd --spec foo.spec --online
@@ -26,14 +24,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from buildaudit.audit.why import explain
-
     why = explain(load(args.source, args), args.package)
-
-    def view() -> "Report":
-        from buildaudit.render.views.why import why_report
-
-        return why_report(why)
-
-    emit(args, why, view)
+    emit(args, why, lambda: why_report(why))
     return 0

@@ -92,3 +92,52 @@ def test_bash_completes(typed, offered):
     call = f"COMP_WORDS=(buildaudit {typed}); COMP_CWORD={len(typed.split())}; _shtab_buildaudit"
     ran = subprocess.run(["bash", "-c", f'{script}\n{call}; echo "${{COMPREPLY[@]}}"'], capture_output=True)
     assert ran.stdout.split() == [offered.encode()]
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "start"),
+    [
+        ("report.html", [], "<!DOCTYPE"),
+        ("REPORT.MD", [], "## "),
+        ("report.json", [], "{"),
+        ("report.csv", [], "tvm019"),
+        ("report.html", ["--format", "text"], "tvm019"),
+    ],
+)
+def test_a_files_ending_chooses_the_format(name, more, start, tmp_path):
+    buildaudit("show", EXAMPLE, "-o", tmp_path / name, *more)
+    assert (tmp_path / name).read_text().lstrip().startswith(start)
+
+
+def test_a_dash_is_standard_output(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert buildaudit("show", EXAMPLE, "-o", "-").out.startswith("tvm019")
+
+
+def test_output_options_that_cannot_work_are_refused_before_the_source_is_read(tmp_path):
+    assert "is a folder" in buildaudit("show", "absent", "-o", tmp_path).err
+    assert "json has no sections" in buildaudit("show", "absent", "--format", "json", "-s", "task").err
+
+
+def test_sections_can_be_named_as_the_last_line_lists_them():
+    names = buildaudit("audit", EXAMPLE).out.rpartition("--section ")[2]
+    assert "heaviest first" in buildaudit("audit", EXAMPLE, "--section", names).out
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("audti x", "Did you mean audit?"),
+        ("build.log", "Begin with one of show, "),
+        ("--format json show x", "'--format' is not a command"),
+        ("show --fromat json x", "'--fromat' was not expected. Did you mean --format?"),
+        ("show x y", "'y' was not expected"),
+    ],
+)
+def test_a_typing_error_gets_advice(typed, advice):
+    ran = buildaudit(*typed.split())
+    assert (ran.status, advice in ran.err) == (2, True)
+
+
+def test_help_is_a_command_too():
+    assert buildaudit("help", "audit").out == buildaudit("audit", "--help").out
