@@ -34,4 +34,4 @@ def run(args: argparse.Namespace) -> int:
     policy = gate.policy_from(args)
     source = load(args.source, args)
     audit = audit_source(source, use_rpm=args.eval_with_rpm, ignores=policy.ignores if policy else ())
-    return gate.finish(args, policy, source, audit, audit_report)
+    return gate.finish(args, policy, source, audit, lambda judged: audit_report(judged, source.build.phases))

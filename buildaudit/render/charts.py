@@ -40,11 +40,16 @@ def lay_out_treemap(treemap: Treemap) -> list[TileGroup]:
 
 
 def lay_out_timeline(timeline: Timeline) -> list[tuple[Bar, Box]]:
-    total = max((bar.start_seconds or 0) + bar.seconds for bar in timeline.bars)
-    return [
-        (bar, Box(100 * (bar.start_seconds or 0) / total, 0, 100 * bar.seconds / total, 100))
-        for bar in timeline.bars
-    ]
+    """A bar whose start the log does not give follows the one before it, or starts with its parent."""
+    placed: list[tuple[Bar, float]] = []
+    for bar in timeline.bars:
+        start = bar.start_seconds
+        if start is None:
+            before, start = next((pair for pair in reversed(placed) if pair[0].depth <= bar.depth), (None, 0))
+            start += before.seconds if before and before.depth == bar.depth else 0
+        placed.append((bar, start))
+    total = max(start + bar.seconds for bar, start in placed)
+    return [(bar, Box(100 * start / total, 0, 100 * bar.seconds / total, 100)) for bar, start in placed]
 
 
 def _boxes(sizes: list[int], width: float, height: float) -> list[Box]:

@@ -8,7 +8,7 @@ import jinja2
 
 from buildaudit.model import units
 from buildaudit.render import charts
-from buildaudit.render.report import Report
+from buildaudit.render.report import Report, split_at_code
 from buildaudit.terminal import printable
 
 
@@ -29,5 +29,6 @@ def as_html(report: Report) -> str:
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         charts=charts,
         units=units,
+        split_at_code=split_at_code,
     )
     return printable(page)

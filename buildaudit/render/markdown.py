@@ -3,11 +3,23 @@
 import html
 import re
 
-from buildaudit.render.report import Block, Code, Excerpt, Facts, Items, Paragraph, Report, Section, Table
+from buildaudit.render.report import (
+    Block,
+    Code,
+    Excerpt,
+    Facts,
+    Items,
+    Paragraph,
+    Report,
+    Section,
+    Table,
+    split_at_code,
+)
 from buildaudit.terminal import printable
 
-# Trackers refuse long comments; GitHub's limit is 65,536 characters.
-_MOST_ROWS = 30
+# Trackers refuse long comments: GitHub's limit is 65,536 characters, and Bugzilla's one less.
+_MOST_CHARACTERS = 60_000
+_ROW_LIMITS = (30, 10, 3, 1)
 _SPECIAL = re.compile(r"[\\`*\[\]<>|~&#!$]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
 # No backslash keeps a tracker from making these a link, a mention or an emoji. A code span does.
@@ -15,9 +27,18 @@ _ACTIVE_WORD = re.compile(r"@|://|www\.|#\d|GH-\d|:[a-z_+-]+:", re.IGNORECASE)
 
 
 def as_markdown(report: Report, *, everything: bool) -> str:
-    parts = [f"## {_inline(report.title)}", f"**{_inline(report.answer)}**"]
+    for most in (None,) if everything else _ROW_LIMITS:
+        page = _page(report, most)
+        if len(page) <= _MOST_CHARACTERS:
+            break
+    return page
+
+
+def _page(report: Report, most: int | None) -> str:
+    headline, _, rest = report.answer.strip().partition("\n")
+    parts = [f"## {_inline(report.title)}", f"**{_inline(headline)}** {_inline(rest)}".rstrip()]
     for section in sorted(report.sections, key=lambda section: section.detail):
-        parts += _section(section, None if everything else _MOST_ROWS)
+        parts += _section(section, most)
     return "\n\n".join(parts) + "\n"
 
 
@@ -50,7 +71,10 @@ def _block(block: Block, most: int | None) -> str:
             lines += [f"> {evidence.text}", *(f"  {line}" for line in evidence.after)]
             return _inline(place) + "\n\n" + _fenced("\n".join(lines))
         case Code():
-            return _fenced(block.text)
+            # A patch is useless in part, so code is cut only when the page is too long.
+            code = block.text.rstrip().split("\n")
+            kept = None if most in (None, _ROW_LIMITS[0]) else most
+            return "\n\n".join([_fenced("\n".join(code[:kept])), *_rest(len(code), kept)])
     return ""
 
 
@@ -64,26 +88,35 @@ def _bullet(label: str, text: str) -> str:
 
 def _table(table: Table, most: int | None) -> str:
     rows = [
-        [_inline(name, in_table=True) for name in table.columns],
+        [_cell(name) for name in table.columns],
         ["--:" if numeric else "---" for numeric in table.numeric_columns()],
-        *([_inline(cell.text, in_table=True) for cell in row] for row in table.cells()[:most]),
+        *([_cell(cell.text) for cell in row] for row in table.cells()[:most]),
     ]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _inline(text: str, *, in_table: bool = False) -> str:
-    words = [
-        _code_span(word, in_table) if _ACTIVE_WORD.search(word) else _SPECIAL.sub(r"\\\g<0>", word)
-        for word in _one_line(text).split(" ")
-    ]
-    return " ".join(words) if in_table else _BLOCK_START.sub(r"\1\\\2", " ".join(words))
+def _cell(text: str) -> str:
+    return _escaped(_one_line(text), in_table=True)
+
+
+def _inline(text: str) -> str:
+    pieces = split_at_code(_one_line(text))
+    line = "".join(_code_span(piece) if is_code else _escaped(piece) for piece, is_code in pieces)
+    return _BLOCK_START.sub(r"\1\\\2", line)
+
+
+def _escaped(text: str, *, in_table: bool = False) -> str:
+    return " ".join(
+        _code_span(word, in_table=in_table) if _ACTIVE_WORD.search(word) else _SPECIAL.sub(r"\\\g<0>", word)
+        for word in text.split(" ")
+    )
 
 
 def _one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
-def _code_span(word: str, in_table: bool) -> str:
+def _code_span(word: str, *, in_table: bool = False) -> str:
     ticks = _backticks(word, 1)
     padding = " " if "`" in word else ""
     return ticks + padding + (word.replace("|", r"\|") if in_table else word) + padding + ticks

@@ -1,13 +1,18 @@
 """A report without a format. Every string in it is plain text, and each format escapes it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from buildaudit.model import units
+from buildaudit.model.build import Phase
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.record import Record
 
 Tone = Literal["plain", "good", "bad", "warn", "muted"]
+
+# Not the `name' of GNU's messages, whose backtick opens nothing.
+_QUOTED = re.compile(r"(?<!\S)`([^`\s](?:[^`\n]*[^`\s])?)`(?=[.,;:)]*(?!\S))")
 
 
 class Cell(Record):
@@ -122,6 +127,12 @@ class Timeline(Record):
 
     bars: list[Bar]
 
+    @classmethod
+    def of(cls, phases: Sequence[Phase]) -> "Timeline":
+        return cls(
+            [Bar(p.name, p.depth, p.start_seconds, p.seconds) for p in phases if p.seconds is not None]
+        )
+
     @property
     def is_empty(self) -> bool:
         return not any(bar.seconds > 0 for bar in self.bars)
@@ -146,6 +157,11 @@ class Report(Record):
     answer: str
     sections: list[Section]
     tone: Tone = "plain"
+
+
+def split_at_code(sentence: str) -> Iterator[tuple[str, bool]]:
+    """Each piece, and whether it stood in backticks. Markdown and HTML set those in code type."""
+    return ((piece, bool(index % 2)) for index, piece in enumerate(_QUOTED.split(sentence)))
 
 
 def size_cell(count: int | None, *, at_least: bool = False) -> Cell | None:

@@ -105,8 +105,12 @@ class _Page:
         lines += [[_text(" ".join(cell.text.split()), _STYLES[cell.tone]) for cell in row] for row in rows]
         widths = [max(cell_len(text.plain) for text in column) for column in zip(*lines, strict=True)]
         room = (_UNWRAPPED if self._whole_rows else self.console.width) - _GAP * (len(widths) - 1)
-        while sum(widths) > max(room, len(widths)):
-            widths[widths.index(max(widths))] -= 1
+        if self._everything:
+            # Sentences wrap at their spaces before any name is broken.
+            columns = zip(*lines, strict=True)
+            words = [[word for text in column for word in text.plain.split()] for column in columns]
+            _shrink(widths, room, [max(map(cell_len, column), default=1) for column in words])
+        _shrink(widths, room, [1] * len(widths))
         grid = Grid.grid(padding=(0, _GAP))
         for width, numeric in zip(widths, table.numeric_columns(), strict=True):
             grid.add_column(
@@ -136,6 +140,11 @@ class _Page:
         self.console.print(grid)
         for line in evidence.after:
             self.console.print(_text(f"  {line}", "dim"), no_wrap=True, overflow="ellipsis")
+
+
+def _shrink(widths: list[int], room: int, least: list[int]) -> None:
+    while sum(widths) > room and (loose := [n for n, width in enumerate(widths) if width > least[n]]):
+        widths[max(loose, key=widths.__getitem__)] -= 1
 
 
 def _has_text(section: Section) -> bool:

@@ -185,9 +185,9 @@ class Buildroot:
             whole.packages - base.packages, "static", [n for t in leaves for n in self.pool.providers(t)]
         )
 
-        doubts = [
-            f"{text} cannot be installed: {why}" for text, why in (base.problems | whole.problems).items()
-        ]
+        doubts = [f"{text} cannot be installed: {why}" for text, why in base.problems.items()]
+        if whole.problems:
+            doubts.append(f"{', '.join(whole.problems)} cannot be installed")
         if not names:
             doubts.append("the repos have no known base buildroot, so costs include what a base would hold")
         if any(".module" in package.release for package in self.members.values()):

@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from buildaudit.render.formats import render
 from buildaudit.render.report import Bar, Report, Section, Table, Tile, Timeline, Treemap, size_cell
-from tests.support.cli import ROOT
+from tests.support.cli import ROOT, buildaudit
 from tests.support.needs import need
 
 SIZES = {"b": 900, "a": 5_000_000, "c": 2048, "unknown": None} | {f"more{n}": 1000 + n for n in range(6)}
@@ -116,7 +116,23 @@ def test_the_example_is_readable_in_both_schemes(visit, scheme):
     page.emulate_media(color_scheme=scheme)
     paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert (luminance(paper) < 0.5) == (scheme == "dark")
-    colours = "all => all.map(element => getComputedStyle(element)).map(style => [style.color, style.backgroundColor])"
+    colours = "all => all.map(one => getComputedStyle(one)).map(css => [css.color, css.backgroundColor])"
     for ink, ground in set(map(tuple, page.eval_on_selector_all("td, dt, p, .tile, mark, pre", colours))):
         dark, light = sorted([luminance(ink), luminance(paper if ground.startswith("rgba") else ground)])
         assert (light + 0.05) / (dark + 0.05) >= 4.5, (ink, ground)
+
+
+def test_phases_without_a_start_follow_one_another(visit):
+    bars = [Bar("a", 0, None, 10), Bar("b", 0, None, 30), Bar("in b", 1, None, 5), Bar("c", 0, None, 10)]
+    page = visit(render(Report("t", "a", [Section("s", None, [Timeline(bars)])]), "html"))
+    starts = page.eval_on_selector_all(".track i", "all => all.map(bar => bar.style.left)")
+    assert starts == ["0%", "20%", "20%", "80%"]
+
+
+def test_an_audit_has_its_charts_and_shows_its_costs_on_a_phone(visit):
+    page = visit(buildaudit("audit", ROOT / "specs/tvm019", "--format", "html").out)
+    page.set_viewport_size({"width": 360, "height": 640})
+    assert page.locator(".treemap").is_visible()
+    assert page.locator(".timeline").is_visible()
+    assert page.locator("header code").text_content() == "buildaudit prove"
+    assert page.eval_on_selector("#candidates .table", "frame => frame.scrollWidth <= frame.clientWidth")

@@ -62,3 +62,10 @@ def test_a_column_with_nothing_in_it_is_left_out():
         "a",
         "0",
     ]
+
+
+def test_a_narrow_terminal_wraps_sentences_before_it_breaks_names(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    table = Table(["name", "why"], [["perl-ExtUtils-MakeMaker-devel", "nothing in the output shows a use"]])
+    text = render(Report("t", "a", [Section("s", None, [table])]), "text", everything=True, on_terminal=True)
+    assert "perl-ExtUtils-MakeMaker-devel" in text

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from buildaudit.audit.result import Audit, AuditedRequirement, Cost, Finding, Severity, Verdict, Weight
+from buildaudit.model.build import Phase
 from buildaudit.model.units import counted, size
 from buildaudit.render.report import (
     Block,
@@ -17,6 +18,7 @@ from buildaudit.render.report import (
     Section,
     Table,
     Tile,
+    Timeline,
     Tone,
     Treemap,
 )
@@ -26,7 +28,7 @@ _SEVERITY_TONES: dict[Severity, Tone] = {"error": "bad", "warning": "warn", "inf
 _SIZE_NAMES = {"download_size": "download", "installed_size": "installed"}
 
 
-def audit_report(audit: Audit) -> Report:
+def audit_report(audit: Audit, phases: Sequence[Phase] = ()) -> Report:
     sizes = _Sizes(audit)
     candidates = sizes.costliest([each for each in audit.requirements if each.is_candidate])
     judged = any(each.verdict != "unknown" for each in audit.requirements)
@@ -45,6 +47,7 @@ def audit_report(audit: Audit) -> Report:
         ),
         Section("findings", "Findings", [Items([_item(finding) for finding in findings], limit=5)]),
         Section("weight", None, [Facts(_weight_facts(audit, sizes)), *notes]),
+        Section("timeline", "Time", [Timeline.of(phases)]),
         Section("generated", "Generated BuildRequires", [_judged(audit.generated, sizes)], detail=True),
         Section("undeclared", "Asked for and not declared", [_judged(audit.undeclared, sizes)], detail=True),
         Section("repos", "What BuildRequires add, by repo", [_repos(audit, sizes)], detail=True),
@@ -130,7 +133,7 @@ def _priced(
         [each.requirement, _line(each), _count_cell(each.cost), sizes.cell(each.cost), _provider(each)]
         for each in requirements
     ]
-    return _without_empty_columns(columns, rows, limit)
+    return Table(columns, rows, limit)
 
 
 def _judged(requirements: Sequence[AuditedRequirement], sizes: _Sizes) -> Table:
@@ -145,7 +148,7 @@ def _judged(requirements: Sequence[AuditedRequirement], sizes: _Sizes) -> Table:
         ]
         for each in requirements
     ]
-    return _without_empty_columns(["requirement", "line", "verdict", "pkgs", sizes.name, "why"], rows, 12)
+    return Table(["requirement", "line", "verdict", "pkgs", sizes.name, "why"], rows, 12)
 
 
 def _line(requirement: AuditedRequirement) -> Cell | None:
@@ -154,13 +157,6 @@ def _line(requirement: AuditedRequirement) -> Cell | None:
 
 def _provider(requirement: AuditedRequirement) -> str | None:
     return ", ".join(name for name in requirement.packages if name != requirement.name) or None
-
-
-def _without_empty_columns(
-    columns: list[str], rows: list[list[str | int | Cell | None]], limit: int
-) -> Table:
-    kept = [index for index in range(len(columns)) if any(row[index] is not None for row in rows)]
-    return Table([columns[index] for index in kept], [[row[index] for index in kept] for row in rows], limit)
 
 
 def _varied(findings: list[Finding]) -> list[Finding]:
@@ -214,7 +210,7 @@ def _packages(audit: Audit, sizes: _Sizes) -> Table:
         [each.name, sizes.cell(each), each.stage, each.requirement, each.repo and _short(each.repo)]
         for each in audit.packages
     ]
-    return _without_empty_columns(["package", sizes.name, "stage", "only for", "repo"], rows, 20)
+    return Table(["package", sizes.name, "stage", "only for", "repo"], rows, 20)
 
 
 def _treemap(audit: Audit, sizes: _Sizes) -> Treemap:
