@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
@@ -23,17 +24,25 @@ def usable_cores() -> int:
 @contextlib.contextmanager
 def local_pool(workers: int) -> Iterator[tuple[Executor, int]]:
     # Forking is unsafe beside the progress bar's thread.
-    executor = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_quieten)
+    executor = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_prepare)
     try:
         yield executor, workers
     finally:
         executor.shutdown(cancel_futures=True)
 
 
-def _quieten() -> None:
+def _prepare() -> None:
     """The terminal is the parent's, for progress and for Ctrl-C."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would otherwise wait for work forever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def run_all(pool: Pool, job: Callable[[str], T], items: Sequence[str]) -> Iterator[tuple[str, T | None]]:

@@ -29,6 +29,8 @@ def read_row(reference: str, settings: Settings, queries: Sequence[Query]) -> Ro
         return replace(row, no_evidence=_candidates(source))
     except BuildauditError as error:
         return replace(row, error=error.message)
+    except OSError as error:
+        return replace(row, error=f"{error.filename or reference}: {error.strerror or error}")
     except Exception as error:  # Whatever one log sets off, the others are still read.
         return replace(row, error=f"{type(error).__name__}: {error}")
 

@@ -6,6 +6,9 @@ import json
 import os
 import shutil
 import socket
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from distributed import LocalCluster
@@ -141,12 +144,30 @@ def test_each_build_is_found_once(tmp_path):
     assert [os.path.relpath(path, tmp_path) for path in found] == ["b.log.gz", "snapshot.json", "a"]
 
 
+def test_a_link_that_leads_nowhere_costs_at_most_its_own_row(tmp_path):
+    shutil.copytree(LAB / "without-m4", tmp_path / "good")
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "loop.log").symlink_to("loop.log")
+    (tmp_path / "pruned.log").symlink_to("gone")
+    # `stat` fails on this as on a link into a locked folder, which root could enter.
+    (tmp_path / "odd").symlink_to("x" * 300)
+    os.mkfifo(tmp_path / "pipe.log")
+    rows = survey_builds([str(tmp_path)], Settings(), jobs=1).builds
+    assert [(Path(row.source).name, row.outcome) for row in rows] == [
+        ("loop.log", None),
+        ("pruned.log", None),
+        ("good", "failure"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
         (["absent"], "does not exist"),
         (["."], "no build is in"),
         ([".", "--had", "gcc >"], "does not name a package"),
+        ([".", "--chroot", "epel-9-x86_64"], "narrows a COPR project"),
+        ([os.devnull], "is no file or folder"),
         ([".", "-j", "0"], "whole number"),
     ],
 )
@@ -170,6 +191,18 @@ def test_a_copr_project(monkeypatch):
 def test_a_worker_that_dies_costs_one_item():
     results = run_all(functools.partial(local_pool, 2), shout_or_die, ["a", "die", "b", "c"])
     assert sorted(results) == [("a", "A"), ("b", "B"), ("c", "C"), ("die", None)]
+
+
+def test_workers_end_when_their_parent_is_killed():
+    script = """
+import os
+from buildaudit.survey.pool import local_pool
+with local_pool(1) as (executor, _):
+    print(executor.submit(abs, -7).result(), flush=True)
+    os.kill(os.getpid(), 9)
+"""
+    # The output is closed only once the worker, which shares it, has gone too.
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).stdout == b"7\n"
 
 
 @pytest.fixture(scope="module")

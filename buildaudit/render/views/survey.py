@@ -31,7 +31,11 @@ _MOST_NAMED = 3
 
 def survey_report(survey: Survey) -> Report:
     labels = {row.source: row.name or row.source for row in survey.builds}
-    errors = [Item("Error", f"{row.source}: {row.error}", "warn") for row in survey.builds if row.error]
+    errors = [
+        Item("Error", row.error if row.source in row.error else f"{row.source}: {row.error}", "warn")
+        for row in survey.builds
+        if row.error
+    ]
     sections = [
         Section("had", f"Builds that had {' or '.join(survey.queries)}", _had(survey)),
         Section("causes", "Failures by cause", _causes(survey.causes, labels)),
