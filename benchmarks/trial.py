@@ -59,7 +59,7 @@ def measure(scratch, rounds):
         kit = Kit(make_plan(source, Options(image=distro.image)), source.build, bench.folder / "kit")
         packages = kit.pin_recorded()
         baseline = bench.run_one(kit, Order(title="baseline", packages=packages))
-        judge = Judge([baseline], Buildroots(kit, packages, requirements, ()), {})
+        judge = Judge([baseline], Buildroots(kit, packages, requirements, ()))
         for repeat in range(1, rounds + 1):
             started = time.perf_counter()
             trial = bench.run_one(

@@ -1,6 +1,7 @@
 """What only rpm itself can tell: headers, the spec inside an SRPM, and a spec as rpm evaluates it."""
 
 import contextlib
+import functools
 import os
 import stat
 import sys
@@ -16,7 +17,17 @@ from buildaudit.model.record import Record
 from buildaudit.model.spec import MAX_SPEC_BYTES
 from buildaudit.model.units import size
 
-_SCRIPTLETS = ("pretrans", "prein", "postin", "preun", "postun", "posttrans", "verifyscript")
+_SCRIPTLETS = (
+    *("pretrans", "prein", "postin", "preun", "postun", "posttrans", "verifyscript"),
+    *("preuntrans", "postuntrans"),
+)
+_DETAILS = {
+    **{tag: f"%|{tag}?{{%{{{tag}}}}}|" for tag in ("Summary", "Description", "License", "URL", "Group")},
+    "Prefix": "[%{prefixes}\n]",
+    "OrderWithRequires": "[%{ordername} %{orderflags:depflags} %{orderversion}\n]",
+    "File trigger priority": "[%{filetriggerpriorities}\n][%{transfiletriggerpriorities}\n]",
+}
+_PLAIN_REQUIREMENT = ("manual", "auto", "rpmlib", "config")
 _TRIGGERS = ("trigger", "filetrigger", "transfiletrigger")
 _OTHER_DEPENDENCIES = ("conflict", "obsolete", "recommend", "suggest", "supplement", "enhance")
 _SIGNATURES = ("rsaheader", "dsaheader", "siggpg", "sigpgp", "openpgp")
@@ -35,6 +46,8 @@ class PackedFile(Record):
     flags: int
     """rpm's bits for %config, %doc, %ghost and the like."""
     capabilities: str | None
+    language: str | None
+    verify_flags: int
 
 
 class RpmFile(Record):
@@ -68,6 +81,17 @@ def has_bindings() -> bool:
 def read_rpm(path: Path) -> RpmFile:
     with _opened(path) as (header, _payload):
         return _describe(header)
+
+
+def read_details(path: Path) -> dict[str, tuple[str, ...]]:
+    """The lines of what else a spec's macros can put in a header, by the names that a spec uses."""
+    with _opened(path) as (header, _payload):
+        details = {tag: _texts(header.format(query).splitlines()) for tag, query in _DETAILS.items()}
+        for line in header.format("[%{requireflags:deptype} %{requirenevrs}\n]").splitlines():
+            when, _, requirement = _text(line).partition(" ")
+            if not when.startswith(_PLAIN_REQUIREMENT):
+                details[f"Requires({when})"] = (*details.get(f"Requires({when})", ()), requirement)
+        return details
 
 
 def read_contents(path: Path, wanted: Collection[str]) -> dict[str, bytes]:
@@ -191,7 +215,6 @@ def _describe(header: Any) -> RpmFile:
         if not text.startswith("rpmlib(")
     ]
     others = {f"{kind}s": _texts(header[f"{kind}nevrs"]) for kind in _OTHER_DEPENDENCIES}
-    tags = {name.lower() for name in rpm.tagnames.values()}
     return RpmFile(
         nevra=Nevra(
             name=_text(header["name"]),
@@ -208,8 +231,14 @@ def _describe(header: Any) -> RpmFile:
         other_dependencies={kind: texts for kind, texts in others.items() if texts},
         files=tuple(_packed(file) for file in rpm.files(header)),
         scriptlets=_scriptlets(header),
-        signed=any(header[tag] for tag in _SIGNATURES if tag in tags),
+        signed=any(header[tag] for tag in _SIGNATURES if _is_tag(tag)),
     )
+
+
+@functools.cache
+def _is_tag(name: str) -> bool:
+    """Newer releases of rpm have more."""
+    return name.upper() in _bindings().tagnames.values()
 
 
 def _packed(file: Any) -> PackedFile:
@@ -223,6 +252,8 @@ def _packed(file: Any) -> PackedFile:
         group=file.group,
         flags=file.fflags,
         capabilities=file.caps or None,
+        language=file.langs or None,
+        verify_flags=file.vflags,
     )
 
 
@@ -230,7 +261,7 @@ def _scriptlets(header: Any) -> dict[str, str]:
     found = {
         name: _text(" ".join(header[f"{name}prog"] or ()) + "\n" + (header[name] or ""))
         for name in _SCRIPTLETS
-        if header[name] or header[f"{name}prog"]
+        if _is_tag(name) and (header[name] or header[f"{name}prog"])
     }
     for kind in _TRIGGERS:
         parts = (header[kind + tag] for tag in ("type", "conds", "scriptprog", "scripts"))

@@ -1,17 +1,17 @@
 """`bisect`, from two sources to its result."""
 
+import functools
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from buildaudit.diff.compare import diff_builds
-from buildaudit.errors import BuildauditError
 from buildaudit.model import units
 from buildaudit.model.build import Note
 from buildaudit.model.package import Package
 from buildaudit.prove.bench import Bench, open_bench, work_folder
-from buildaudit.prove.ends import End, check_recorded, confirm, source_changes
-from buildaudit.prove.hunt import Finding, Hunt, is_same_failure
+from buildaudit.prove.ends import End, check_recorded, confirm, source_changes, unfinished
+from buildaudit.prove.hunt import USUAL_BUILDS, Finding, Hunt, checks_for, is_same_failure, repeated
 from buildaudit.prove.kit import plan_with_sources, require_sources
 from buildaudit.prove.limits import Limits
 from buildaudit.prove.narrow import Changes, Verdict
@@ -102,10 +102,13 @@ class _Between:
         finding = self._find(bool(result.source_changes), repeats)
         culprits = self._updates.pick(finding.culprits)
         along = self._complete(finding.culprits) - finding.culprits
+        summary = finding.summary or _summary(culprits, finding)
+        if finding.may_be_chance:
+            summary = f"Probably {summary[0].lower()}{summary[1:]}"
         return replace(
             result,
             cause=finding.cause,
-            summary=finding.summary or _summary(culprits, finding.cause == "both"),
+            summary=summary,
             culprits=culprits,
             along_with=self._updates.pick(self._forced if finding.cause == "sources" else along),
             remaining=self._updates.pick(finding.remaining),
@@ -122,13 +125,8 @@ class _Between:
         verdict = "bad" if not weights else self._test(frozenset(), 0) if crossed else "good"
         if verdict in ("over-budget", "uninstallable"):
             return Finding("unfinished", "The new sources could not be tried in the old buildroot.")
-        if verdict == "other-failure":
-            return Finding(
-                "sources", "The new sources fail in the good buildroot too, though in another way."
-            )
-        if verdict == "bad":
-            more = ", with the packages that they newly ask for" if self._forced else ""
-            return Finding("sources", f"The sources broke it: they fail in the good buildroot too{more}.")
+        if verdict != "good":
+            return self._blame_sources(verdict, repeats)
         finding = Hunt(weights, self._complete, self._test, 2 + crossed).find(self._failure, repeats)
         if finding.cause != "buildroot" or not sources_differ:
             return finding
@@ -141,6 +139,19 @@ class _Between:
         order = Order(title="the old sources with the culprit", packages=self._buildroot(finding.culprits))
         trial = self._bench.run_one(self._good.kit, order)
         return replace(finding, cause="both") if trial and trial.passed else finding
+
+    def _blame_sources(self, verdict: Verdict, repeats: int | None) -> Finding:
+        def old_sources(repeat: int) -> Verdict:
+            trial = self._bench.run_one(*self._good.order(repeat))
+            return self._verdict(trial) if trial else "over-budget"
+
+        more = ", with the packages that they newly ask for" if self._forced else ""
+        summary = f"The sources broke it: they fail in the good buildroot too{more}."
+        if verdict == "other-failure":
+            summary = "The new sources fail in the good buildroot too, though in another way."
+        checks = checks_for(self._failure, repeats, USUAL_BUILDS - 3, is_suspect=True)
+        new_sources = functools.partial(self._test, frozenset())
+        return repeated(Finding("sources", summary), self._failure, checks, new_sources, old_sources)
 
     def _weights(self) -> dict[str, float]:
         updates, headers = self._updates.by_name, self._updates.headers
@@ -180,8 +191,9 @@ class _Between:
             title=title + ", again" * bool(repeat), packages=self._buildroot(changes), repeat=repeat
         )
         trial = self._bench.run_one(self._bad.kit, order)
-        if trial is None:
-            return "over-budget"
+        return self._verdict(trial) if trial else "over-budget"
+
+    def _verdict(self, trial: Trial) -> Verdict:
         if trial.passed:
             return "good"
         if trial.saved.status == "uninstallable":
@@ -189,9 +201,7 @@ class _Between:
         if is_same_failure(trial.build.failure, self._failure, by_signature=self._by_signature):
             return "bad"
         if trial.is_machines_fault:
-            raise BuildauditError(
-                f"a trial could not finish: {trial.error}", "Mend that and run it again to resume."
-            )
+            raise unfinished(trial)
         self._other_failures.append(trial.error)
         return "other-failure"
 
@@ -205,7 +215,7 @@ class _Between:
             )
 
 
-def _summary(culprits: tuple[Update, ...], with_sources: bool) -> str:
+def _summary(culprits: tuple[Update, ...], finding: Finding) -> str:
     changes = [
         f"{each.name} {each.old.evr} → {each.new.evr}"
         if each.old and each.new
@@ -213,5 +223,6 @@ def _summary(culprits: tuple[Update, ...], with_sources: bool) -> str:
         for each in culprits[:_NAMES_IN_A_TITLE]
     ]
     changes += [f"{len(culprits) - len(changes)} more"] if len(culprits) > len(changes) else []
-    company = ", but only with the new sources" if with_sources else ""
-    return f"Broken by {' and '.join(changes)}{' together' * (len(culprits) > 1)}{company}."
+    company = ", but only with the new sources" if finding.cause == "both" else ""
+    how = " together" if finding.together else ", which cannot be installed apart" * (len(culprits) > 1)
+    return f"Broken by {' and '.join(changes)}{how}{company}."

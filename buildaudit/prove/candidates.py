@@ -15,6 +15,8 @@ from buildaudit.spec.edit import why_not_editable
 # Opened by whatever lists its folder, which is no sign of use.
 _SCANNED = re.compile(r"\.(?:dist|egg)-info(?:/|$)|\.pth$|/share/aclocal/|/etc/profile\.d/|/specifications/")
 _PROGRAM = re.compile(r"/s?bin/|/libexec/")
+# rpm loads every macro file, and a probe opens a description whether or not the library is then used.
+_DESCRIPTION = re.compile(r"\.(?:pc|cmake|attr)$|/macros\.[^/]+$")
 _CONDITIONAL = re.compile(r"\(.* (?:if|unless) ")
 _SHORT_SPEC = 16
 _PATIENCE = 3
@@ -43,6 +45,13 @@ def is_program(path: str) -> bool:
 def files_read(roots: Buildroots, paths: Iterable[str]) -> dict[str, list[str]]:
     owned = roots.headers.by_owner([path for path in paths if not _SCANNED.search(path)])
     return {roots.labels[package]: found for package, found in owned.items()}
+
+
+def by_files_alone(files: Sequence[str]) -> tuple[Result, str]:
+    """What the files that the baseline opened say of a requirement that got no trial."""
+    if used := [path for path in files if not _DESCRIPTION.search(path)]:
+        return "needed", f"the build opened {used[0]}"
+    return "unproven", f"not tried; only {files[0]} was opened, which shows no use"
 
 
 def guess_from_log(audited: Sequence[AuditedRequirement], scope: Scope) -> list[Candidate]:
@@ -102,8 +111,8 @@ class Triage:
             evidence=audited.evidence[:1] if audited and result in ("needed", "redundant") else (),
         )
 
-    def sign_of_use(self, candidate: Candidate) -> str:
-        return f"the build read {self._files(candidate.packages)[0]}"
+    def spared(self, candidate: Candidate) -> tuple[Result, str]:
+        return by_files_alone(self._files(candidate.packages))
 
     def _without_trial(
         self, twins: list[Requirement], providers: frozenset[str]
@@ -150,11 +159,12 @@ class Triage:
         only_probed = bool(evidence) and all(
             re.search(r"(?i)checking|found|--version", line) for line in evidence
         )
-        only_descriptions = all(is_program(path) or path.endswith((".pc", ".cmake")) for path in files)
+        used = [path for path in files if not _DESCRIPTION.search(path)]
         return (
             any(each.strong for each in audited),
+            bool(used),
             bool(evidence) and not only_probed,
-            not only_descriptions,
+            not all(map(is_program, used)),
             not only_probed,
             len(files),
         )

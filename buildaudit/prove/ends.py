@@ -9,7 +9,7 @@ from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build, SpecFile
 from buildaudit.model.package import Package
 from buildaudit.prove.bench import Bench
-from buildaudit.prove.hunt import Finding
+from buildaudit.prove.hunt import Finding, is_same_failure
 from buildaudit.prove.kit import Kit
 from buildaudit.prove.trials import Order, Trial
 from buildaudit.reproduce.plan import Plan
@@ -87,6 +87,10 @@ def confirm(bench: Bench, good: End, bad: End) -> tuple[Trial, Trial] | Finding:
             raise BuildauditError(
                 f"the {end.label} buildroot cannot be installed", f"See {trial.folder}/root.log."
             )
+        if trial.is_machines_fault and not is_same_failure(
+            trial.build.failure, end.recorded.failure, by_signature=False
+        ):
+            raise unfinished(trial)
     if not passing.passed:
         summary = f"The good build does not pass here: {passing.error}"
         return _retried(bench, good, passing, Finding("good-fails", summary))
@@ -105,6 +109,12 @@ def confirm(bench: Bench, good: End, bad: End) -> tuple[Trial, Trial] | Finding:
         )
         return Finding("not-reproduced", summary)
     return passing, failing
+
+
+def unfinished(trial: Trial) -> BuildauditError:
+    return BuildauditError(
+        f"a trial could not finish: {trial.error}", "Mend that and run it again to resume."
+    )
 
 
 def _retried(bench: Bench, end: End, first: Trial, finding: Finding) -> Finding:

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from buildaudit.model.spec import Requirement
 from buildaudit.prove.bench import Bench
 from buildaudit.prove.buildroots import Buildroots
-from buildaudit.prove.candidates import files_read
 from buildaudit.prove.judge import Judge
 from buildaudit.prove.kit import Kit
 from buildaudit.prove.settle import Candidate, Edit, Outcome, Settlement, settle
@@ -34,14 +33,12 @@ class Experiment:
         self._spec, self._requirements = spec, requirements
         self._generated = frozenset(srpm.generated_requires)
         self._static = frozenset(srpm.requires) - self._generated | {each.text for each in requirements}
-        self.files_read = files_read(roots, baseline.saved.read)
-        self._read_in_check = files_read(roots, baseline.saved.read_in_check)
         self._last_difference = 0.0
         self._cleared: set[Candidate] = set()
         self._baselines = [baseline]
         while control := bench.saved(kit, self._next_baseline()):
             self._baselines.append(control)
-        self.judge = Judge(self._baselines, roots, self._read_in_check)
+        self.judge = Judge(self._baselines, roots)
 
     def settle(self, candidates: Sequence[Candidate], patience: int) -> Settlement:
         """A difference counts only once a later baseline lacks it: the date may have changed meanwhile."""
@@ -53,7 +50,7 @@ class Experiment:
 
     @property
     def read(self) -> frozenset[str]:
-        return frozenset(self.files_read)
+        return frozenset(self.judge.files_read)
 
     def installed(self, edit: Edit) -> frozenset[str]:
         return self._roots.installed(self._asked(edit))
@@ -61,13 +58,16 @@ class Experiment:
     def brings(self, package: str) -> frozenset[str]:
         return self._roots.brings(package)
 
-    def attempt(self, edits: Sequence[Edit], *, reserve: int) -> list[Outcome | None]:
-        trials = self._bench.run([(self._kit, self._order(edit)) for edit in edits], reserve)
+    def attempt(self, edits: Sequence[Edit], *, reserve: int, again: bool = False) -> list[Outcome | None]:
+        trials = self._bench.run([(self._kit, self._order(edit, again)) for edit in edits], reserve)
         outcomes = [
-            self._judged(edit, trial) if trial else None for edit, trial in zip(edits, trials, strict=True)
+            self._judged(edit, trial, again) if trial else None
+            for edit, trial in zip(edits, trials, strict=True)
         ]
-        if self._last_difference and len(self._baselines) == 1 and self._repeat_baseline(reserve):
-            return self.attempt(edits, reserve=reserve)
+        # Two runs of random bytes agree here and there, where three hardly do.
+        wanted = 3 if self.judge.payloads.rough else 2
+        if self._last_difference and len(self._baselines) < wanted and self._repeat_baseline(reserve):
+            return self.attempt(edits, reserve=reserve, again=again)
         return outcomes
 
     def edited(self, edit: Edit) -> str:
@@ -82,22 +82,23 @@ class Experiment:
         dropped = {text for candidate in edit.dropped for text in candidate.requirements}
         return self._static - dropped | {name for _, name in edit.stand_ins}
 
-    def _judged(self, edit: Edit, trial: Trial) -> Outcome:
+    def _judged(self, edit: Edit, trial: Trial, again: bool) -> Outcome:
         missing = frozenset(self._roots.packages) - self.installed(edit) | edit.hidden
         outcome = self.judge.judge(trial, missing, self._asked(edit) | self._generated)
         if outcome.kind == "same":
             self._cleared |= edit.dropped
-        elif trial.passed:
+        elif trial.passed and not again:
             self._last_difference = max(self._last_difference, trial.saved.finished)
         return outcome
 
-    def _order(self, edit: Edit) -> Order:
+    def _order(self, edit: Edit, again: bool = False) -> Order:
         installed = self.installed(edit)
         # mock runs the generator before it installs what the generator asks for.
         early = self._roots.installed(self._asked(edit), False)
         comes_too_late = (self._roots.installed(self._static, False) - early) & installed - edit.hidden
         return Order(
-            title=_title(edit, self._cleared),
+            title=_title(edit, self._cleared) + ", again" * again,
+            repeat=int(again),
             packages=self._roots.pick(installed),
             spec=self.edited(edit),
             hidden=self._roots.pick(edit.hidden),
@@ -113,7 +114,7 @@ class Experiment:
         control = self._bench.run_one(self._kit, self._next_baseline(), reserve)
         if control:
             self._baselines.append(control)
-            self.judge = Judge(self._baselines, self._roots, self._read_in_check)
+            self.judge = Judge(self._baselines, self._roots)
         return control is not None
 
 

@@ -1,6 +1,9 @@
 """The search of `bisect`, with the checks that tell a cause from chance. It runs nothing itself."""
 
+import functools
 from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
 
 from buildaudit.model.build import Note
 from buildaudit.model.failure import Failure
@@ -13,6 +16,7 @@ USUAL_BUILDS = 8
 """Up to here, spare builds go to ruling out chance."""
 
 _REPEATS_ON_DOUBT = 2
+_PLAIN_SUSPECT = 16
 _OFTEN_FLAKY = ("test", "timeout", "network", "other")
 
 
@@ -22,6 +26,9 @@ class Finding(Record):
     culprits: Changes = frozenset()
     remaining: Changes = frozenset()
     notes: tuple[Note, ...] = ()
+    together: bool = False
+    """Whether builds showed that it takes several of the culprits. Otherwise they only install together."""
+    may_be_chance: bool = False
 
 
 def is_same_failure(failure: Failure | None, wanted: Failure | None, *, by_signature: bool) -> bool:
@@ -29,6 +36,39 @@ def is_same_failure(failure: Failure | None, wanted: Failure | None, *, by_signa
         return failure is wanted
     same_place = (failure.kind, failure.phase) == (wanted.kind, wanted.phase)
     return same_place and (not by_signature or failure.signature == wanted.signature)
+
+
+def checks_for(failure: Failure | None, repeats: int | None, spare: int, *, is_suspect: bool) -> int:
+    """How many builds go to ruling out chance. Even a compile error can be a race in make."""
+    if repeats is not None:
+        return 2 * repeats
+    return min(spare, 2 * (_REPEATS_ON_DOUBT if _is_often_flaky(failure) else not is_suspect))
+
+
+def repeated(
+    finding: Finding,
+    failure: Failure | None,
+    checks: int,
+    failing: Callable[[int], Verdict],
+    passing: Callable[[int], Verdict],
+) -> Finding:
+    """The finding, if it holds when its two sides are built for the Nth time."""
+    done = 0
+    while done < checks:
+        build, contrary = (passing, "bad") if done % 2 else (failing, "good")
+        if (verdict := build(1 + done // 2)) == contrary:
+            return Finding("flaky", "The failure is flaky: one and the same build both passed and failed.")
+        if verdict == "over-budget":
+            break
+        done += 1
+    if done > 1 or not _is_often_flaky(failure):
+        return finding
+    message = "This kind of failure can be chance, and too few builds were repeated. --repeat 2 checks that."
+    return replace(finding, may_be_chance=True, notes=(*finding.notes, Note("not-repeated", message)))
+
+
+def _is_often_flaky(failure: Failure | None) -> bool:
+    return failure is None or failure.kind in _OFTEN_FLAKY
 
 
 class Hunt:
@@ -50,36 +90,23 @@ class Hunt:
         if narrowed.remaining:
             summary = f"The budget ran out with {counted(len(narrowed.remaining), 'change')} still suspected."
             return Finding("unfinished", summary, culprits, narrowed.remaining)
-        spare = USUAL_BUILDS - self._spent - len(self._seen)
-        doubt = len(narrowed.culprits) > 1
+        doubt, together = narrowed.is_odd, len(narrowed.culprits) > 1
         notes = []
         rest = self._all_but(culprits)
-        if (spare > 0 or doubt or repeats) and rest and self._build(rest) == "bad":
+        if (self._spare() > 0 or doubt or repeats) and rest and self._build(rest) == "bad":
             doubt = True
             message = "There is a second cause: the other changes fail without this one too."
             notes.append(Note("second-cause", message))
-        if repeats is None:
-            often_flaky = failure is None or failure.kind in _OFTEN_FLAKY
-            spare = USUAL_BUILDS - self._spent - len(self._seen)
-            checks = 2 * _REPEATS_ON_DOUBT if doubt else min(spare, 2 * _REPEATS_ON_DOUBT) * often_flaky
-            if often_flaky and checks <= 0:
-                message = (
-                    "No build was repeated, and this kind of failure can be chance. --repeat 2 checks that."
-                )
-                notes.append(Note("not-repeated", message))
-        else:
-            checks = 2 * repeats
-        if flaky := self._repeat(self._complete(culprits), checks):
-            return flaky
-        return Finding("buildroot", "", culprits, notes=tuple(notes))
+        if repeats is None and doubt:
+            repeats = _REPEATS_ON_DOUBT
+        finding = Finding("buildroot", "", culprits, notes=tuple(notes), together=together)
+        sides = [functools.partial(self._build, side) for side in (self._complete(culprits), frozenset())]
+        is_suspect = any(self._weights[name] >= _PLAIN_SUSPECT for name in culprits)
+        checks = checks_for(failure, repeats, self._spare(), is_suspect=is_suspect)
+        return repeated(finding, failure, checks, *sides)
 
-    def _repeat(self, culprits: Changes, checks: int) -> Finding | None:
-        for number in range(checks):
-            changes, contrary = (frozenset(), "bad") if number % 2 else (culprits, "good")
-            if self._build(changes, 1 + number // 2) == contrary:
-                summary = "The failure is flaky: one and the same buildroot both passed and failed."
-                return Finding("flaky", summary)
-        return None
+    def _spare(self) -> int:
+        return USUAL_BUILDS - self._spent - len(self._seen)
 
     def _all_but(self, culprits: Changes) -> Changes:
         forced = (self._complete(frozenset([name])) for name in self._weights)

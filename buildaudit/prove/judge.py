@@ -1,12 +1,12 @@
 """Says what a finished trial shows, against the baselines."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
 from buildaudit.diff.names import mention_of
 from buildaudit.prove.buildroots import Buildroots
-from buildaudit.prove.candidates import is_program
+from buildaudit.prove.candidates import files_read, is_program
 from buildaudit.prove.logs import Log, changed_lines, changed_tests, names_its_tests
 from buildaudit.prove.payload import Baselines, Payload
 from buildaudit.prove.result import Difference
@@ -18,10 +18,11 @@ _MAX_DIFFERENCES = 50
 
 
 class Judge:
-    def __init__(
-        self, baselines: list[Trial], roots: Buildroots, read_in_check: Mapping[str, list[str]]
-    ) -> None:
-        self._roots, self._read_in_check = roots, read_in_check
+    def __init__(self, baselines: list[Trial], roots: Buildroots) -> None:
+        """The first baseline is the one that was watched."""
+        self._roots = roots
+        self.files_read = files_read(roots, baselines[0].saved.read)
+        self._read_in_check = files_read(roots, baselines[0].saved.read_in_check)
         self._passed = [each for each in baselines if each.passed]
         self.is_flaky = any(not each.passed and not each.is_machines_fault for each in baselines)
         self.payloads = Baselines([Payload(each.rpms) for each in self._passed])
@@ -47,7 +48,7 @@ class Judge:
         log = Log(trial.log, trial.build)
         payload = self.payloads.compare(Payload(trial.rpms))
         tests = changed_tests(self._logs, log) or self._unseen_tests(log, missing)
-        rough = [each for each in self.payloads.varying if each.compared == "roughly"]
+        rough = self.payloads.rough
         if not (payload.differences or tests or rough):
             return Outcome("same")
         lost, gained = changed_lines([each.whole for each in self._logs], log.whole)
@@ -69,11 +70,13 @@ class Judge:
             )
         if payload.doubts:
             return Outcome("unproven", f"{_described(payload.doubts)}, and varies widely by itself", blamed)
+        unseen = f"{rough[0]} varies too widely to compare"
         if lost or gained:
-            reason = (
-                f"{rough[0].path} varies too widely to compare, and the log differs: `{(gained + lost)[0]}`"
+            return Outcome("unproven", f"{unseen}, and the log differs: `{(gained + lost)[0]}`", blamed)
+        if opened := frozenset(missing & self.files_read.keys()):
+            return Outcome(
+                "unproven", f"{unseen}, and the build read {self.files_read[min(opened)][0]}", opened
             )
-            return Outcome("unproven", reason, blamed)
         return Outcome("same")
 
     def _unseen_tests(self, log: Log, missing: frozenset[str]) -> list[Difference]:

@@ -20,6 +20,7 @@ _PASSING = (
     (re.compile(r"\b\d+(?=/\d+\b)|\b\d+(?=%\])"), "<n>"),
     (re.compile(r"\s+"), " "),
 )
+_COUNTER = re.compile(r"(?<![\w/.])\d+/\d+(?![\w/])")
 _SKIPPED_TESTS = re.compile(
     r"\b(?:skip|disabl)\w*\b.{0,60}\btests?\b|\btests?\b.{0,60}\b(?:skipped|disabled)\b", re.I
 )
@@ -45,6 +46,8 @@ class Log:
         lines = []
         for line in text.splitlines():
             line = self._denoise(line)
+            # Parallel tests take their numbers in any order, but "passed 2/3" is not "passed 3/3".
+            lines += _COUNTER.findall(line)
             for rule, replacement in _PASSING:
                 line = rule.sub(replacement, line)
             lines.append(line.strip())

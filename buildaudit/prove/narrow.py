@@ -23,6 +23,8 @@ class Narrowed(Record):
     """Each is one change, or several that cannot be installed apart."""
     remaining: Changes = frozenset()
     """Not empty if the budget ran out."""
+    is_odd: bool = False
+    """Whether the first suspect did not fail alone, which is also how chance shows."""
 
 
 def steps_for(count: int) -> int:
@@ -69,7 +71,12 @@ def narrow(
         found.append(culprit)
         if seen == "bad":
             break
-    return Narrowed(tuple(found))
+    # A trial that failed in another way, or passed by chance, can have let in a change that plays no part.
+    fewest = found
+    for unit in found:
+        if verdict(rest := [each for each in fewest if each != unit]) == "bad":
+            fewest = rest
+    return Narrowed(tuple(fewest), is_odd=len(found) > 1)
 
 
 def _line_up(weights: Mapping[str, float], complete: Callable[[Changes], Changes]) -> list[Changes]:

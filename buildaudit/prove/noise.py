@@ -1,9 +1,12 @@
 """Learns from several builds of one file where it varies by itself, and compares everything else."""
 
 import bz2
+import functools
 import gzip
 import io
+import itertools
 import lzma
+import operator
 import re
 import zipfile
 import zlib
@@ -15,8 +18,11 @@ _STRING = re.compile(rb"[ -~]{6,}")
 _CHUNK = 4096
 # Random bytes agree here and there by chance.
 _GAP = 4
+_ZEROS = re.compile(rb"\0{%d,}" % _GAP)
+_MAX_ISLANDS = 32
 _SMALL = 160
 _MAX_UNPACKED = 1 << 30
+_MAX_BINARY_BY_WORDS = 1 << 20
 
 _PACKINGS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
     b"\x1f\x8b": lambda data: gzip.GzipFile(fileobj=data),
@@ -31,15 +37,56 @@ Matcher = Callable[[bytes], bool]
 def learn(samples: Sequence[bytes]) -> Matcher | None:
     """None if the samples differ too widely for a real change to stand out."""
     unpacked = [_unpacked(sample) for sample in samples]
-    learners = (_by_bytes,) if any(b"\0" in sample for sample in unpacked) else (_by_words, _in_any_order)
-    matches = next(filter(None, (learner(unpacked) for learner in learners)), None)
-    return (lambda content: matches(_unpacked(content))) if matches else None
+    # A number in a binary can change its length from one build to the next, which only words allow for.
+    is_binary = any(b"\0" in sample for sample in unpacked)
+    learners = [_by_bytes] if is_binary else [_in_any_order]
+    if not is_binary or len(unpacked[0]) <= _MAX_BINARY_BY_WORDS:
+        learners.append(_by_words)
+    matchers = [matcher for learner in learners if (matcher := learner(unpacked))]
+
+    def matches(content: bytes) -> bool:
+        inner = _unpacked(content)
+        return any(matcher(inner) for matcher in matchers)
+
+    return matches if matchers else None
 
 
 def learn_strings(samples: Sequence[bytes]) -> Matcher:
     """The last resort: the readable strings that every sample has must still be there."""
     steady = set.intersection(*(set(_STRING.findall(_unpacked(sample))) for sample in samples))
     return lambda content: steady <= set(_STRING.findall(_unpacked(content)))
+
+
+def learn_islands(samples: Sequence[bytes]) -> Matcher:
+    """For what varies widely: its two ends, and what lies between a few stretches of random bytes."""
+    unpacked = [_unpacked(sample) for sample in samples]
+    first, start = unpacked[0], _shared_start(unpacked)
+    end = _shared_start([sample[len(start) :][::-1] for sample in unpacked])[::-1]
+    islands = _islands(unpacked) if len(set(map(len, unpacked))) == 1 else []
+
+    def matches(content: bytes) -> bool:
+        inner = _unpacked(content)
+        return (
+            inner.startswith(start) and inner.endswith(end) and all(inner[at] == first[at] for at in islands)
+        )
+
+    return matches
+
+
+def _shared_start(samples: Sequence[bytes]) -> bytes:
+    length = min(map(len, samples))
+    first, *others = [sample[:length] for sample in samples]
+    return first[: next(_differing(first, others), length)]
+
+
+def _islands(samples: Sequence[bytes]) -> list[slice]:
+    """Where the samples agree. Many such places are the mark of a shuffle, and agree by chance."""
+    first, *others = map(int.from_bytes, samples)
+    differing = functools.reduce(operator.or_, (first ^ other for other in others)).to_bytes(len(samples[0]))
+    islands = [
+        slice(*found.span()) for found in itertools.islice(_ZEROS.finditer(differing), _MAX_ISLANDS + 1)
+    ]
+    return islands if len(islands) <= _MAX_ISLANDS else []
 
 
 def _unpacked(data: bytes) -> bytes:

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from buildaudit.model.record import Record
-from buildaudit.prove.noise import Matcher, learn, learn_strings
+from buildaudit.prove.noise import Matcher, learn, learn_islands, learn_strings
 from buildaudit.prove.result import Difference, VaryingFile
-from buildaudit.rpmfile import PackedFile, RpmFile, read_contents, read_rpm
+from buildaudit.rpmfile import PackedFile, RpmFile, read_contents, read_details, read_rpm
 
 # These are digests of files that are compared themselves.
 _BUILD_ID = re.compile(r"/\.build-id(?:/|$)|^debuginfo\(build-id\)")
@@ -33,7 +33,8 @@ class Payload:
             name = rpm.nevra.name
             self._paths[name] = path
             self.files |= {(name, file.path): file for file in rpm.files if not _BUILD_ID.search(file.path)}
-            self.tags |= {(name, tag): lines for tag, lines in _tags(rpm).items() if lines}
+            tags = _tags(rpm) | read_details(path)
+            self.tags |= {(name, tag): lines for tag, lines in tags.items() if lines}
 
     @property
     def names(self) -> set[str]:
@@ -65,13 +66,13 @@ class Baselines:
         varying = [key for key in self._steady if len({each.files[key].digest for each in payloads}) > 1]
         contents = [each.contents(varying) for each in payloads]
         self._matchers: dict[Key, Matcher] = {}
-        self._rough = set()
+        self._rough: dict[Key, Matcher] = {}
         for key in varying:
             samples = [each.get(key, b"") for each in contents]
             matcher = learn(samples) if all(key in each for each in contents) else None
             self._matchers[key] = matcher or learn_strings(samples)
             if matcher is None:
-                self._rough.add(key)
+                self._rough[key] = learn_islands(samples)
 
     @functools.cached_property
     def varying(self) -> tuple[VaryingFile, ...]:
@@ -81,19 +82,24 @@ class Baselines:
         }
         return tuple(VaryingFile(*key, "around" if files[key] else "roughly") for key in sorted(files))
 
+    @property
+    def rough(self) -> list[str]:
+        """The paths that vary too widely to be compared in full."""
+        return [each.path for each in self.varying if each.compared == "roughly"]
+
     def compare(self, trial: Payload) -> Comparison:
         differences = [
             *(Difference(name, name, "is not built") for name in sorted(self._first.names - trial.names)),
             *(Difference(name, name, "is built too") for name in sorted(trial.names - self._first.names)),
         ]
         shared = self._first.names & trial.names
-        differences += [
-            each for each in (*self._files(trial), *self._header(trial)) if each.package in shared
-        ]
-        return Comparison(differences, list(self._sizes(trial)))
-
-    def _files(self, trial: Payload) -> Iterator[Difference]:
         contents = trial.contents(list(self._matchers))
+        differences += [
+            each for each in (*self._files(trial, contents), *self._header(trial)) if each.package in shared
+        ]
+        return Comparison(differences, list(self._doubts(trial, contents)))
+
+    def _files(self, trial: Payload, contents: dict[Key, bytes]) -> Iterator[Difference]:
         for key in sorted(self._steady):
             old, new = self._first.files[key], trial.files.get(key)
             if new is None:
@@ -124,20 +130,22 @@ class Baselines:
                 continue
             matches = learn(["\n".join(lines).encode() for lines in samples])
             if not (matches and matches("\n".join(new).encode())):
-                lost = [line for line in samples[0] if line not in new]
-                gained = [line for line in new if line not in samples[0]]
+                lost = [line for line in samples[0] if line and line not in new]
+                gained = [line for line in new if line and line not in samples[0]]
                 parts = [
                     f"{verb} {lines[0]}" for verb, lines in (("loses", lost), ("gains", gained)) if lines
                 ]
-                yield Difference(*key, " and ".join(parts) or "is in another order")
+                yield Difference(*key, " and ".join(parts) or "has its lines arranged otherwise")
 
-    def _sizes(self, trial: Payload) -> Iterator[Difference]:
+    def _doubts(self, trial: Payload, contents: dict[Key, bytes]) -> Iterator[Difference]:
         for key in sorted(self._rough):
             if key in trial.files:
                 sizes = [each.files[key].size for each in self._payloads]
                 slack = max(max(sizes) - min(sizes), max(sizes) * _SIZE_TOLERANCE) * (len(set(sizes)) > 1)
                 if not min(sizes) - slack <= trial.files[key].size <= max(sizes) + slack:
                     yield Difference(*key, f"has {trial.files[key].size:,} bytes, not {sizes[0]:,}")
+                elif not self._rough[key](contents.get(key, b"")):
+                    yield Difference(*key, "differs where the baselines agree")
 
 
 def _tags(rpm: RpmFile) -> dict[str, tuple[str, ...]]:
@@ -169,4 +177,6 @@ def _attributes(file: PackedFile) -> tuple[str, ...]:
         f"the owner {file.user}:{file.group}",
         f"the flags {file.flags:#x}",
         f"the capabilities {file.capabilities}",
+        f"the language {file.language}",
+        f"the verify flags {file.verify_flags:#x}",
     )

@@ -27,7 +27,7 @@ class VaryingFile(Record):
     package: str
     path: str
     compared: Literal["around", "roughly"]
-    """`around`: all but the stretches that vary. `roughly`: by size, strings and the build's log."""
+    """`around`: all but the stretches that vary. `roughly`: by size, strings, steady parts and the log."""
 
 
 class ProvedRequirement(Record, kw_only=True):

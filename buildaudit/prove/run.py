@@ -1,6 +1,7 @@
 """`prove`, from a source to its result."""
 
 import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -31,7 +32,8 @@ from buildaudit.spec.edit import as_patch, read_exactly, to_bytes
 from buildaudit.spec.evaluate import evaluate_spec
 from buildaudit.terminal import say
 
-_SWITCHES = re.compile(r"^\s*%(?:ifn?arch|if .*%\{?\??(?:with|fedora|rhel|epel|_arch))", re.M)
+_SWITCHES = re.compile(r"^\s*%(?:ifn?arch|if\b.*%)|%\{[!?]+_?with(?:out)?_", re.M)
+_SECONDS_IN_A_DAY = 24 * 60 * 60
 
 
 def prove(
@@ -62,6 +64,9 @@ def prove(
                 f"{plan.name} does not build as it is: {baseline.error}",
                 f"There is nothing to compare with. The logs are in {baseline.folder}.",
             )
+        if not packages and (days := int(time.time() - baseline.saved.started) // _SECONDS_IN_A_DAY):
+            age = f"The buildroot was resolved {units.counted(days, 'day')} ago. --fresh takes today's."
+            kit.notes.append(Note("old-buildroot", age))
         packages = packages or kit.pin_resolved(baseline.build.packages)
         return _from_baseline(source, bench, kit, baseline, packages, spec, scope)
 
@@ -114,7 +119,9 @@ def _from_baseline(
     requirements = [each for each in evaluated if each.active]
     roots = Buildroots(kit, packages, [each.text for each in requirements], srpm.generated_requires)
     experiment = Experiment(bench, kit, roots, baseline, srpm, spec.text, requirements)
-    triage = Triage(spec.text, requirements, roots, _audited(source, build), experiment.files_read, scope)
+    triage = Triage(
+        spec.text, requirements, roots, _audited(source, build), experiment.judge.files_read, scope
+    )
     patience = patience_for(len(requirements), scope)
     expected = expected_builds(triage.candidates, patience)
     say(f"After the baseline: {units.counted(expected, 'build')} in all, unless there are surprises")
@@ -142,7 +149,11 @@ def _from_baseline(
         complete=not bench.ran_out,
         trials=bench.summaries(),
         folder=str(bench.folder),
-        notes=(*kit.notes, *_notes(spec.text, len(evaluated) - len(requirements), experiment, roots)),
+        notes=(
+            *kit.notes,
+            *_switches(kit.plan),
+            *_notes(spec.text, len(evaluated) - len(requirements), experiment, settlement, roots),
+        ),
     )
     return proof, Patch(to_bytes(patch), to_bytes(spec.text), to_bytes(edited))
 
@@ -176,12 +187,14 @@ def _row(
         action = "replace" if stand_ins else "remove"
         return replace(row, action=action, replace_with=stand_ins, tried=True, trial=settlement.verified_by)
     if (outcome := settlement.refused.get(candidate)) and outcome.kind != "same":
-        row = triage.row(requirement, outcome.kind, outcome.reason)
+        gone = sorted(outcome.blamed & {name for each in edit.dropped for name in each.packages})
+        company = f" (with {', '.join(gone)} gone too)" if gone else ""
+        row = triage.row(requirement, outcome.kind, outcome.reason + company)
         return replace(
             row, tried=True, evidence=outcome.evidence, differences=outcome.differences, trial=outcome.trial
         )
     if candidate in settlement.spared:
-        return triage.row(requirement, "needed", triage.sign_of_use(candidate))
+        return triage.row(requirement, *triage.spared(candidate))
     if not candidate.packages:
         return triage.row(
             requirement, "redundant", "the base buildroot has it; kept, since no build verified that"
@@ -189,7 +202,9 @@ def _row(
     return triage.row(requirement, "unproven", "it was not settled by the builds that ran")
 
 
-def _notes(spec: str, inactive: int, experiment: Experiment, roots: Buildroots) -> Iterator[Note]:
+def _notes(
+    spec: str, inactive: int, experiment: Experiment, settlement: Settlement, roots: Buildroots
+) -> Iterator[Note]:
     if inactive:
         yield Note(
             "inactive", f"Not in force here, and left alone: {units.counted(inactive, 'requirement')}."
@@ -201,11 +216,25 @@ def _notes(spec: str, inactive: int, experiment: Experiment, roots: Buildroots) 
         yield Note(
             "flaky", "The unchanged spec failed in one of its builds, so a failed trial may be chance."
         )
-    if not experiment.files_read:
+    elif settlement.by_chance:
+        yield Note("flaky", "Two builds of one trial ended differently, so a line may be kept by chance.")
+    if settlement.spared:
+        count = units.counted(len(settlement.spared), "line")
+        message = f"Kept only because the build opened their files, which may be optional to it: {count}."
+        yield Note("untried", message)
+    if rough := experiment.judge.payloads.rough:
+        yield Note("rough", f"A silent change inside {rough[0]} could go unseen: it varies too widely.")
+    if not experiment.read:
         message = "No access times were recorded, so a test that is skipped without a word goes unseen."
         yield Note("no-access-times", message)
     if strays := [each.name for each in roots.unexplained if each.stage in ("static", "dynamic")]:
         yield Note("unexplained", f"No requirement explains {', '.join(strays)}; every trial kept them.")
+
+
+def _switches(plan: Plan) -> Iterator[Note]:
+    given = [found for name in plan.macros if (found := re.fullmatch(r"_(with|without)_(.+)", name))]
+    if given:
+        yield Note("switches", f"Every build had {' '.join(f'--{each[1]} {each[2]}' for each in given)}.")
 
 
 def _readable(text: str) -> str:

@@ -58,8 +58,8 @@ class World(Protocol):
 
     def brings(self, package: str) -> frozenset[str]: ...
 
-    def attempt(self, edits: Sequence[Edit], *, reserve: int) -> list[Outcome | None]:
-        """Build each. None stands for one that would leave less than `reserve` of the budget."""
+    def attempt(self, edits: Sequence[Edit], *, reserve: int, again: bool = False) -> list[Outcome | None]:
+        """Build each, `again` for a second time. None: it would leave less than `reserve` of the budget."""
 
 
 class Settlement(Record):
@@ -68,6 +68,8 @@ class Settlement(Record):
     refused: dict[Candidate, Outcome]
     spared: frozenset[Candidate]
     """Read by the baseline, and kept without a trial."""
+    by_chance: bool
+    """Whether a trial that failed or differed was the same as the baseline at its second build."""
 
 
 def settle(candidates: Sequence[Candidate], world: World, patience: int) -> Settlement:
@@ -85,7 +87,7 @@ def settle(candidates: Sequence[Candidate], world: World, patience: int) -> Sett
         patience -= sum(each in search.refused for each in batch)
         carriers = []
     edit, trial = search.verified()
-    return Settlement(edit, trial, search.refused, frozenset(waiting))
+    return Settlement(edit, trial, search.refused, frozenset(waiting), search.by_chance)
 
 
 def expected_builds(candidates: Sequence[Candidate], patience: int) -> int:
@@ -100,6 +102,7 @@ class _Search:
         self._world = world
         self._passed: list[tuple[Edit, str | None]] = [(Edit(), None)]
         self.refused: dict[Candidate, Outcome] = {}
+        self.by_chance = False
 
     @property
     def accepted(self) -> Edit:
@@ -150,6 +153,9 @@ class _Search:
         return self._passed[0]
 
     def _refuse(self, candidate: Candidate, outcome: Outcome) -> None:
+        if self._was_chance(candidate, outcome):
+            self.by_chance = True
+            return
         self.refused[candidate] = outcome
         blames_others = bool(outcome.blamed - candidate.packages)
         used_itself = candidate.hunch == "read" or outcome.blamed & candidate.packages
@@ -160,6 +166,15 @@ class _Search:
         guesses = dict.fromkeys([self._tops(carried & likely), self._tops(carried)])
         if any(self._stands_in(candidate, names) for names in guesses):
             self._trim(candidate, likely)
+
+    def _was_chance(self, candidate: Candidate, outcome: Outcome) -> bool:
+        """Nothing ties the outcome to what was left out, if none of that was opened or is named."""
+        edit = self._without([candidate])
+        is_tied = outcome.blamed or (self._lost(edit) | candidate.packages) & self._world.read
+        if is_tied or outcome.kind == "unproven":
+            return False
+        second = self._try(edit, again=True)
+        return second is not None and second.kind == "same"
 
     def _trim(self, candidate: Candidate, likely: frozenset[str]) -> None:
         """Drop the stand-ins that the build does not need, and look behind those that only bring others."""
@@ -177,15 +192,16 @@ class _Search:
         outcome = self._try(self._replacing(candidate, names)) if 0 < len(names) <= MAX_STAND_INS else None
         return outcome is not None and outcome.kind == "same"
 
-    def _try(self, edit: Edit) -> Outcome | None:
-        [outcome] = self._attempt([edit])
+    def _try(self, edit: Edit, again: bool = False) -> Outcome | None:
+        [outcome] = self._attempt([edit], again)
         if outcome and outcome.kind == "same":
             self._passed.append((edit, outcome.trial))
         return outcome
 
-    def _attempt(self, edits: list[Edit]) -> list[Outcome | None]:
+    def _attempt(self, edits: list[Edit], again: bool = False) -> list[Outcome | None]:
         # An edit that hides packages is worth nothing without one more build, in which they are back.
-        return self._world.attempt(edits, reserve=any(edit.hidden for edit in (self.accepted, *edits)))
+        reserve = any(edit.hidden for edit in (self.accepted, *edits))
+        return self._world.attempt(edits, reserve=reserve, again=again)
 
     def _without(self, candidates: Iterable[Candidate]) -> Edit:
         return self._edit(self.accepted.dropped.union(candidates), self.accepted.stand_ins)

@@ -39,7 +39,7 @@ def bisected(distro, tmp_path):
 def test_one_culprit_among_32_takes_at_most_8_builds(bisected):
     result = bisected(parts(32, "1"), parts(32, "2", broken=[21]), NONE_BROKEN)
     assert (result["cause"], names(result["culprits"]), result["updates"]) == ("buildroot", ["part21"], 32)
-    assert result["summary"] == "Broken by part21 1-1 → 2-1."
+    assert result["summary"] == "Probably broken by part21 1-1 → 2-1."
     assert result["builds"] <= 8
 
 
@@ -65,10 +65,11 @@ def test_every_trial_buildroot_is_installable(bisected):
         end("1"), end("2", "fresh"), NONE_BROKEN, "--repeat", 0, requirements=["part0", "part1"]
     )
     assert (names(result["culprits"]), names(result["along_with"])) == (["core", "part0"], ["fresh"])
+    assert result["summary"].endswith("which cannot be installed apart.")
 
 
 def test_a_change_in_the_sources_is_not_blamed_on_an_update(bisected):
-    result = bisected(parts(4, "1"), parts(4, "2"), "false", old_build="true")
+    result = bisected(parts(4, "1"), parts(4, "2"), "false", "--repeat", 0, old_build="true")
     assert (result["cause"], result["culprits"], result["builds"]) == ("sources", [], 3)
     assert result["source_changes"] == ["demo.spec differs"]
 
@@ -100,3 +101,13 @@ def test_a_flaky_failure_gets_no_culprit(distro, tmp_path):
         options = distro.options(extra=make_repo(tmp_path / "extra", parts(2, "1") + parts(2, "2")))
         ran = buildaudit("bisect", good, bad, *options, "--jobs", 1, "--format", "json")
     assert (ran.status, ran.json["cause"], ran.json["culprits"]) == (1, "flaky", [])
+
+
+def test_a_flaky_failure_is_not_blamed_on_new_sources(distro, tmp_path):
+    with changing_world("pass", "fail", "pass") as next_word:
+        spec = demo_spec("part0", check=f"{next_word} | grep -q pass")
+        good = result_folder(tmp_path / "good", spec, parts(1, "1"), network=True)
+        bad = result_folder(tmp_path / "bad", f"# Rebuilt.\n{spec}", parts(1, "1"), "%check", network=True)
+        options = distro.options(extra=make_repo(tmp_path / "extra", parts(1, "1")))
+        ran = buildaudit("bisect", good, bad, *options, "--jobs", 1, "--format", "json")
+    assert (ran.status, ran.json["cause"]) == (1, "flaky")

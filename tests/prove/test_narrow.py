@@ -106,3 +106,22 @@ def test_a_coin_is_seldom_given_a_culprit():
 def test_no_spare_build_for_a_failed_test_is_said():
     finding, _ = hunt(even(32), broken_by("p021"), failure=TEST)
     assert [note.code for note in finding.notes] == ["not-repeated"]
+
+
+def test_a_mixture_that_fails_in_another_way_adds_no_culprit():
+    def verdict(changes):
+        return "other-failure" if "p000" in changes and "p002" not in changes else broken_by("p001")(changes)
+
+    finding, _ = hunt(even(3), verdict)
+    assert (finding.culprits, finding.together) == ({"p001"}, False)
+
+
+def test_a_compile_error_that_does_not_come_back_is_flaky():
+    answers = itertools.chain(["bad"], itertools.repeat("good"))
+    assert hunt(even(2), lambda _changes: next(answers))[0].cause == "flaky"
+
+
+def test_repeats_that_the_budget_cut_short_leave_a_doubt():
+    answers = itertools.chain(["bad", "good"], itertools.repeat("over-budget"))
+    finding, _ = hunt(even(2), lambda _changes: next(answers), failure=TEST)
+    assert (finding.culprits, finding.may_be_chance) == ({"p000"}, True)

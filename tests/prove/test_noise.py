@@ -13,7 +13,7 @@ from buildaudit.model.activity import Activity
 from buildaudit.model.activity import TestResult as Result
 from buildaudit.model.build import Build
 from buildaudit.prove.logs import Log, changed_tests
-from buildaudit.prove.noise import learn, learn_strings
+from buildaudit.prove.noise import learn, learn_islands, learn_strings
 from buildaudit.prove.payload import Baselines, Payload
 from tests.support.distro.repackage import check
 from tests.support.needs import need
@@ -72,6 +72,22 @@ def test_such_a_file_must_still_keep_its_strings():
     assert not matches(built(2, b"no support"))
 
 
+@pytest.mark.parametrize(("form", "growth"), [(b"F R", 1), (b"RF", 1), (b"R x=F R", 0)])
+def test_such_a_file_must_still_keep_what_stands_beside_the_random_bytes(form, growth):
+    def built(seed, flag):
+        return form.replace(b"F", flag).replace(b"R", random.Random(seed).randbytes(5000 + seed * growth))
+
+    matches = learn_islands([built(seed, b"1") for seed in range(3)])
+    assert matches(built(3, b"1"))
+    assert not matches(built(3, b"0"))
+
+
+def test_a_number_in_a_binary_may_change_its_length():
+    matches = learn([b"\0seed %d plugin 1\0" % seed for seed in (31337, 20480)])
+    assert matches(b"\0seed 512 plugin 1\0")
+    assert not matches(b"\0seed 512 plugin 0\0")
+
+
 @pytest.mark.parametrize("form", ["{0}-{1}", "{0}_{1}", "\0{0}:{1}", "\0{0} {1} {0}"])
 def test_a_change_right_beside_a_timestamp_is_seen(form):
     matches = learn([form.format(time, 1).encode() for time in (1798228018, 1798228027)])
@@ -117,6 +133,30 @@ def test_scriptlets_are_compared(tmp_path):
     assert (difference.subject, difference.change) == ("%post", "loses register and gains nothing")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "subject"),
+    [
+        ("Summary: A package", "Summary: %{the} package", "Summary"),
+        ("%description\n", "%description\n%{blurb}\n", "Description"),
+        ("License: MIT", "License: MIT AND BSD", "License"),
+        ("License: MIT", "License: MIT\nOrderWithRequires: systemd", "OrderWithRequires"),
+        ("Requires: systemd", "Requires: systemd\nRequires(post): systemd", "Requires(post)"),
+        ("%files\n", "%files\n%lang(de) ", "/usr/share/demo"),
+        ("%files\n", "%files\n%verify(not size) ", "/usr/share/demo"),
+    ],
+)
+def test_what_a_macro_can_put_in_the_header_is_compared(tmp_path, old, new, subject):
+    def built(name, text):
+        (spec := tmp_path / "demo.spec").write_text(text)
+        check("rpmbuild", "-bb", f"-D_topdir {tmp_path / name}", "-D__os_install_post %{nil}", spec)
+        return Payload(list((tmp_path / name).glob("RPMS/*/*.rpm")))
+
+    need("rpmbuild")
+    text = demo_spec().replace("License:", "Requires: systemd\nLicense:")
+    differences = Baselines([built("old", text)]).compare(built("new", text.replace(old, new))).differences
+    assert differences[0].subject == subject
+
+
 def test_names_that_vary_are_counted_and_build_ids_ignored(tmp_path):
     def built(stamp, *more):
         names = [f"/a/cache-{stamp}", f"/usr/lib/.build-id/{stamp}/x", *more]
@@ -145,6 +185,10 @@ def test_durations_order_and_seeds_are_no_change():
     assert changes(baselines, run("1/2 b 9ms", "2/2 a 0.35 s", seed=5)) == []
     fewer = log("1/2 a 0.1 s\n2/2 b 12ms\nran 1 cases with seed 5")
     assert changes(baselines, fewer)[-1] == "%check now prints `ran 1 cases with seed 5`"
+
+
+def test_a_tally_is_no_running_number():
+    assert changes([log("passed 3/3")], log("passed 2/3"))[-1] == "%check now prints `2/3`"
 
 
 def test_a_runner_that_skips_a_test():

@@ -141,6 +141,28 @@ date +'%F %T.%N' | gzip > out.gz
     ]
 
 
+def test_random_bytes_hide_no_change_and_clear_no_line_that_was_opened(demo):
+    build = """\
+sh -c '[ -e /usr/share/plugin/data ]; plugin=$?; head -c 3000 /dev/urandom; echo $plugin' > out.bin
+sh -c 'salt 2>/dev/null; true'
+"""
+    proof = proved(
+        *demo(demo_spec("plugin", "salt", "idle", build=build), data("plugin"), tool("salt"), data("idle"))
+    )
+    assert results(proof) == {"plugin": "unproven", "salt": "unproven", "idle": "removable"}
+
+
+def test_of_two_alternatives_one_stays(demo):
+    proof = proved(
+        *demo(demo_spec("first", "second", build="first || second"), tool("first"), tool("second")),
+        "--with",
+        "docs",
+    )
+    assert results(proof) == {"first": "needed", "second": "removable"}
+    assert row(proof, "first")["reason"].endswith("(with second gone too)")
+    assert "Every build had --with docs." in [note["message"] for note in proof["notes"]]
+
+
 def test_a_date_that_changes_after_two_baselines_is_no_change(distro, tmp_path):
     rpms = [data("plugin"), tool("probe")]
     with changing_world("Monday", "Monday", "Monday", "Tuesday") as day:
@@ -201,6 +223,7 @@ def test_thirty_lines_take_at_most_six_builds(demo):
             ["removable"] if each in idle else ["needed", "changes-output"]
         )
     assert ran.json["builds"] <= 6
+    assert "untried" in [note["code"] for note in ran.json["notes"]]
     saved = [load_trial(Path(ran.json["folder"], "trials", each["id"])).saved for each in ran.json["trials"]]
     assert any(later.started < earlier.finished for earlier, later in itertools.pairwise(saved)), (
         "none overlap"

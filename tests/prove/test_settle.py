@@ -19,6 +19,8 @@ class Simulation:
     read: frozenset = frozenset()
     budget: int = 10_000
     blames: bool = False
+    unlucky: tuple = ()
+    """The numbers of the builds that fail by chance."""
     built: dict = field(default_factory=dict)
 
     def brings(self, package):
@@ -37,15 +39,17 @@ class Simulation:
     def lacks(self, packages):
         return next((frozenset(want) for want in self.wants if packages.isdisjoint(want)), None)
 
-    def attempt(self, edits, *, reserve):
-        for edit in edits:
-            if edit not in self.built and len(self.built) < self.budget - reserve:
+    def attempt(self, edits, *, reserve, again=False):
+        keys = [(edit, "again") if again else edit for edit in edits]
+        for key, edit in zip(keys, edits, strict=True):
+            if key not in self.built and len(self.built) < self.budget - reserve:
                 lacking = self.lacks(self.installed(edit) - edit.hidden)
                 blamed = lacking if lacking and self.blames else frozenset()
-                self.built[edit] = Outcome(
-                    "needed" if lacking else "same", "", blamed, trial=str(len(self.built))
+                fails = lacking or len(self.built) in self.unlucky
+                self.built[key] = Outcome(
+                    "needed" if fails else "same", "", blamed, trial=str(len(self.built))
                 )
-        return [self.built.get(edit) for edit in edits]
+        return [self.built.get(key) for key in keys]
 
     def candidates(self):
         return [
@@ -116,7 +120,7 @@ def test_a_second_run_builds_nothing(world):
 def test_builds_grow_with_surprises(surprises):
     world = Simulation([f"p{number}" for number in range(64)], [{f"p{number}"} for number in surprises])
     assert len(dropped(world.settled())) == 64 - len(surprises)
-    assert len(world.built) <= 1 + 12 * len(surprises)
+    assert len(world.built) <= 1 + 13 * len(surprises)
 
 
 def test_an_error_that_names_the_package_saves_the_halving():
@@ -152,3 +156,8 @@ def test_a_package_that_was_only_probed_is_no_replacement():
 def test_a_bundle_of_many_needed_packages_stays():
     parts = [f"part{number}" for number in range(9)]
     assert dropped(Simulation(["all"], [{name} for name in parts], {"all": parts}).settled()) == []
+
+
+def test_one_failure_by_chance_is_pinned_on_no_line():
+    settlement = Simulation(list("abcde"), [], unlucky=(0,)).settled()
+    assert (dropped(settlement), settlement.refused, settlement.by_chance) == (list("abcde"), {}, True)

@@ -7,6 +7,7 @@ import pytest
 
 from buildaudit.errors import BuildauditError
 from buildaudit.prove.access import Watcher
+from buildaudit.prove.candidates import by_files_alone
 from buildaudit.prove.patch import Patch
 from buildaudit.prove.trials import load_trial
 from tests.support.cli import buildaudit
@@ -48,6 +49,18 @@ def test_a_spec_that_was_edited_meanwhile_is_not_overwritten(tmp_path):
     with pytest.raises(BuildauditError, match="was edited while"):
         Patch(b"diff", b"before", b"after").write_to(spec)
     assert spec.read_bytes() == b"edited"
+
+
+@pytest.mark.parametrize(
+    ("files", "result"),
+    [
+        (["/usr/lib/rpm/macros.d/macros.systemd"], "unproven"),
+        (["/usr/lib64/pkgconfig/zlib.pc"], "unproven"),
+        (["/usr/lib64/pkgconfig/zlib.pc", "/usr/include/zlib.h"], "needed"),
+    ],
+)
+def test_what_rpm_or_a_probe_opens_makes_no_line_needed(files, result):
+    assert by_files_alone(files)[0] == result
 
 
 def test_no_budget_gives_the_forecast():

@@ -84,7 +84,7 @@ def _item(row: ProvedRequirement) -> Item:
 
 
 def _varying(proof: Proof) -> Items:
-    words = {"around": "compared apart from what varies", "roughly": "compared only by size, strings and log"}
+    words = {"around": "compared apart from what varies", "roughly": "compared only in part"}
     return Items(
         [Item(each.package, f"{each.path}: {words[each.compared]}") for each in proof.varying], limit=3
     )
