@@ -47,6 +47,11 @@ find_files() {
     done
 }
 
+require_files() {
+    find_files
+    ((${#missing[@]} == 0)) || fail "${missing[0]} is not in packages/" "Run the stage fetch."
+}
+
 lines() { if (($#)); then printf '%s\n' "$@"; fi; }
 
 fetch() {
@@ -60,9 +65,11 @@ require_plugin() {
     local found=(/usr/lib/python3*/*-packages/dnf-plugins/[b]uilddep.py) package=dnf-plugins-core
     if [[ $dnf == *5 ]]; then
         [[ $1 == builddep ]] || return 0
-        found=(/usr/lib*/dnf5/plugins/builddep*) package=dnf5-plugins
+        found=(/usr/lib*{,/*}/dnf5/plugins/builddep*) package=dnf5-plugins
     fi
-    if [[ $kit == /kit && ${#found[@]} == 0 ]]; then "$dnf" --assumeyes --quiet install "$package"; fi
+    [[ $kit == /kit && ${#found[@]} == 0 ]] || return 0
+    "$dnf" --assumeyes --quiet install "$package" >/dev/null ||
+        fail "the bootstrap image lacks $package, and cannot install it" "Give --image one that has it."
 }
 
 # usage: run_dnf SETTING_FOR_EVERY_REPO ARGUMENT...
@@ -156,23 +163,23 @@ step_download() {
 }
 
 step_verify() {
-    local file package report
+    local file index package names
     local -A must_be_signed
-    find_files
-    ((${#missing[@]} == 0)) || fail "${missing[0]} is not in packages/" "Run the stage fetch."
+    require_files
     ((${#files[@]})) || return 0
     cd -- "$kit/packages"
     rpm -qp --nosignature --queryformat '%{name}-%{version}-%{release}.%{arch}.rpm\n' "${files[@]}" >"$scratch/names" || true
-    mapfile -t report <"$scratch/names"
-    for file in "${!files[@]}"; do
-        [[ ${report[file]} == "${files[file]}" ]] ||
-            fail "packages/${files[file]} is not the package that its name says" "Delete it, and run again."
+    mapfile -t names <"$scratch/names"
+    for index in "${!files[@]}"; do
+        [[ ${names[index]} == "${files[index]}" ]] ||
+            fail "packages/${files[index]} is not the package that its name says" "Delete it, and run again."
     done
     while read -r package; do
         [[ $package =~ $nevra_form ]] && must_be_signed[$package]=1
     done < <(read_list "$kit/signed.txt" "$kit"/packages/[s]igned.txt)
     for file in "${keys[@]%% *}"; do
-        rpmkeys --dbpath "$scratch/keys" --import "$kit/keys/$file" || fail "keys/$file is no key" "Delete it, and run again."
+        # A repo can list keys that this rpm rejects, and that sign none of these packages.
+        rpmkeys --dbpath "$scratch/keys" --import "$kit/keys/$file" || echo "warning: rpm cannot use keys/$file" >&2
     done
     for file in "${files[@]}"; do
         [[ -n ${must_be_signed[${file%.rpm}]}${must_be_signed[${file%.*.rpm}]} ]] || continue
@@ -183,14 +190,6 @@ step_verify() {
                 "Check the key and the mirror. If you trust the file anyway, take it out of signed.txt and run reproduce.sh."
         fi
     done
-}
-
-begin_install() {
-    find_files
-    ((${#missing[@]} == 0)) || fail "${missing[0]} is not in packages/" "Run the stage fetch."
-    # Container images leave out translations, which the original buildroot had.
-    rm -f /etc/rpm/macros.image-language-conf
-    mkdir -p "$root"
 }
 
 installed() { rpm --root "$root" -qa --queryformat "$1\\n" | sed '/^gpg-pubkey-/d' | sort; }
@@ -208,7 +207,8 @@ end_install() {
 
 # With every package at hand there is nothing to solve, so rpm alone installs them and nothing else.
 step_install() {
-    begin_install
+    require_files
+    mkdir -p "$root"
     echo "Executing command: rpm --root $root --install"
     rpm --root "$root" --install --verbose --ignorearch --nosignature --define '_pkgverify_level digest' \
         "${files[@]/#/$kit/packages/}" || true
@@ -216,7 +216,7 @@ step_install() {
 }
 
 step_resolve() {
-    begin_install
+    require_files
     dnf_in_root install "${files[@]/#/$kit/packages/}" "${setup_packages[@]}"
     end_install
 }
@@ -225,6 +225,12 @@ step_home() {
     cp "$kit/macros" "$root/builddir/.rpmmacros"
     chown -R 1000:135 "$root/builddir"
 }
+
+# Images leave out translations, and rpm's unshare plugin makes every scriptlet fail in a container.
+if [[ $kit == /kit ]]; then
+    mkdir -p /etc/rpm
+    lines '%_install_langs all' '%__transaction_unshare %{nil}' >/etc/rpm/macros.zz-kit
+fi
 
 status=0
 for step in "$@"; do

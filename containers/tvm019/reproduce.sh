@@ -117,10 +117,13 @@ check_engine() {
 }
 
 check_emulation() {
-    local entry problem="this host has no binfmt entry that runs $arch programs"
+    local entry entries folders problem="this host has no binfmt entry that runs $arch programs"
     local fix="Install qemu-user-static, then run: sudo systemctl restart systemd-binfmt"
     is_native && return
-    for entry in /proc/sys/fs/binfmt_misc/qemu-"$qemu"{,-static}; do
+    # Entries have any name, and a namespace may have mounted its own somewhere else.
+    mapfile -t folders < <(awk '$3 == "binfmt_misc" { print $2 }' /proc/self/mounts)
+    mapfile -t entries < <(grep -rlsE "^interpreter .*[/-]$qemu(-|\$)" /proc/sys/fs/binfmt_misc/ "${folders[@]}" || true)
+    for entry in "${entries[@]}"; do
         grep -qsx enabled "$entry" || continue
         # Without the F flag the kernel looks for qemu inside the buildroot.
         if grep -q '^flags:.*F' "$entry"; then
@@ -253,6 +256,9 @@ require_sources() {
     fi
     [[ -z $spec || (-f $spec && ${spec##*/} =~ ^[[:alnum:]_][[:alnum:]._+~^-]*$) ]] ||
         fail "cannot use the spec ${spec@Q}" "Give --spec a file with a plain name."
+    if [[ -n $spec ]] && grep -qE '^Release:.*%\{?\??autorelease' "$spec" && ! grep -q 'Set by rpmautospec' "$spec"; then
+        warn "nothing here expands %autorelease, so the release will be 1. The build's SRPM has it expanded; see --srpm."
+    fi
 }
 
 # ---- podman: rpm in the bootstrap image fills a folder, and the build runs with that folder as its root.
@@ -285,7 +291,7 @@ stop_container() {
 
 # usage: in_bootstrap NETWORK MOUNT... -- STEP...
 in_bootstrap() {
-    local part options=(--network "$1" --pull never --user 0 --entrypoint bash)
+    local part options=(--network "$1" --pull never --user 0 --cap-add SYS_CHROOT --entrypoint bash)
     shift
     for part in buildroot.sh dnf.conf macros signed.txt keys; do
         options+=(--volume "$kit/$part:/kit/$part:ro")
@@ -306,7 +312,9 @@ change_buildroot() {
     for device in null zero random urandom; do mounts+=("/dev/$device:/buildroot/dev/$device"); done
     rm -f -- "$work/report/installed"
     in_bootstrap "$1" "${mounts[@]}" -- "${@:2}" >>"$results/root.log" 2>&1 || status=$?
-    ((status < 2)) || engine_failed root.log
+    # With 2, buildroot.sh has said what is wrong.
+    ((status != 2)) || { tail -n 2 -- "$results/root.log" | cat -v >&2 && exit 2; }
+    ((status < 2)) || engine_failed root.log "$image"
     echo "Child return code was: $status" >>"$results/root.log"
     if [[ -f $work/report/installed && ! -L $work/report/installed ]]; then
         cp -- "$work/report/installed" "$results/installed_pkgs.log"
@@ -316,7 +324,7 @@ change_buildroot() {
 
 engine_failed() {
     tail -n 5 -- "$results/$1" | cat -v >&2
-    fail "podman could not run its container" "The whole output is in $results/$1."
+    fail "podman could not run $2" "The whole output is in $results/$1."
 }
 
 # Sets $sandbox to podman's options for the buildroot.
@@ -346,7 +354,7 @@ run_rpmbuild() {
     if ((status != 0 && limit > 0 && SECONDS - started >= limit)); then
         echo "Timeout($limit) expired for command: rpmbuild" >>"$results/build.log"
     elif ((status >= 125 && status <= 127)); then
-        engine_failed build.log
+        engine_failed build.log "bash and rpmbuild in the buildroot"
     fi
     echo "Child return code was: $status" >>"$results/build.log"
     return "$status"

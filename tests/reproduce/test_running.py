@@ -264,3 +264,24 @@ def test_a_binfmt_entry_is_known_by_its_interpreter_and_not_its_name(tmp_path, k
     argv = emulated("sh", "-c", rename, "sh", kit / "reproduce.sh", "--check-only", "buildroot")
     done = subprocess.run(argv, capture_output=True, text=True)
     assert (done.returncode, "no binfmt entry" in done.stderr) == (0, False), done.stderr
+
+
+def test_an_images_own_rpm_settings_do_not_thin_out_the_buildroot(tmp_path, kit, distro, base):
+    """Also for what dnf adds in a later container."""
+    translated = spec_text("tiny").replace("%files\n", "%files\n%lang(de) ")
+    (tmp_path / "tiny.spec").write_text(translated)
+    folders = [f"-D_topdir {tmp_path}/top", f"-D_rpmdir {tmp_path}/repo"]
+    subprocess.run(["rpmbuild", "-bb", *folders, tmp_path / "tiny.spec"], check=True, capture_output=True)
+    setting = "echo '%_install_langs en_US' >/etc/rpm/macros.image-language-conf"
+    (tmp_path / "Containerfile").write_text(f"FROM {distro.image}\nRUN {setting}\n")
+    argv = ["podman", "build", "--quiet", "--pull=never", "--network=host", "--layers=false", tmp_path]
+    image = subprocess.check_output(argv, text=True).split()[-1]
+    source = with_spec(
+        tmp_path, build(*base, packages_complete=False), spec_text(preamble="BuildRequires: tiny")
+    )
+    options = distro.options(extra=make_repo(tmp_path / "repo", []))
+    try:
+        ran = reproduce(source[0], kit, *source[1:], "--until", "buildroot", *options, "--image", image)
+    finally:
+        subprocess.run(["podman", "rmi", image], capture_output=True)
+    assert (ran.status, (kit / "work/buildroot/usr/share/tiny/result").exists()) == (0, True), ran.err
