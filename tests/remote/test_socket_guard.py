@@ -35,7 +35,7 @@ def test_the_product_cannot_swallow_the_refusal():
 
 def test_the_guard_is_installed_here_and_in_child_processes():
     # A parallel worker is itself a child, whose guard has its own copy of the exception's class.
-    with pytest.raises(BaseException, match="a test tried to reach build.invalid"):
+    with pytest.raises(BaseException, match=r"a test tried to reach build\.invalid"):
         sys.audit("socket.gethostbyname", "build.invalid")
     event = "import sys; sys.audit('socket.gethostbyname', 'build.invalid')"
     child = subprocess.run([sys.executable, "-c", event], capture_output=True, text=True)
