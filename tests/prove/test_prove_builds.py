@@ -233,7 +233,9 @@ def test_thirty_lines_take_at_most_six_builds(demo):
 
 def test_a_budget_and_an_interruption_lose_nothing(distro, tmp_path):
     rpms = [tool("used"), data("idle")]
-    folder = result_folder(tmp_path / "result", demo_spec("used", "idle", build="used"), rpms)
+    # The trial that fails lingers, so that the signal finds it running.
+    spec = demo_spec("used", "idle", build="trap 'test $? = 0 || sleep 5' EXIT; used")
+    folder = result_folder(tmp_path / "result", spec, rpms)
     words = [folder, *distro.options(extra=make_repo(tmp_path / "extra", rpms)), "--work", tmp_path / "work"]
     assert proved(*words, "--budget", 0)["builds"] == 0
     first = proved(*words, "--budget", 1)

@@ -199,9 +199,7 @@ def test_the_containerfile_makes_the_same_buildroot(tmp_path, kit, distro):
 def test_an_interruption_leaves_no_container_or_mount(tmp_path, kit, distro, base, interruption):
     source = with_spec(tmp_path, build(*base), spec_text(build="touch ~/started; sleep 600"))
     argv = [*COMMAND, "reproduce", *source, "--out", kit, "--run", *distro.options()]
-    # A shell starts its background jobs with SIGINT ignored, and they hand that on.
-    restore = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
-    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True, preexec_fn=restore) as child:
+    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True) as child:
         wait_for(kit / "work/builddir/started")
         assert containers_of(kit) == 1
         assert "another run is using" in by_hand(kit, "clean").stdout
