@@ -1,6 +1,7 @@
 """Undoes what terminals, loggers and CI systems add to a log."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 
 from buildaudit.log.transcript import Steps, Transcript, pattern
@@ -27,6 +28,7 @@ _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,200}(?:\x07|\x1b\\
 _REDRAWN = r"(?m)^(?:[^\r\n]{0,1000}+\r++(?![ \r]{0,200}+(?:\n|\Z)))++"
 _MOCK_PREFIX = r"(?:DEBUG|INFO|WARNING|ERROR) \w{1,40}\.py(?::|, Line: )\d{1,5}:(?:  ?|(?=\n))"
 _OBS_PREFIX = r"\[ {0,5}(\d{1,7})s\] ?"
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 _HEAD = 1 << 14
 
 
@@ -36,6 +38,11 @@ def clean(name: str, data: bytes) -> Transcript:
         text.cut([(0, len(codecs.BOM_UTF8))])
     if b"\r" in data and b"\n" not in data:
         text.data = text.data.replace(b"\r", b"\n")
+    # One byte is far quicker to rule out than two. Cutting keeps the offsets into the user's file right.
+    if _NO_BREAK_SPACE[1] in data:
+        first_bytes = ((at.start(), at.start() + 1) for at in re.finditer(_NO_BREAK_SPACE, text.data))
+        text.data = text.data.replace(_NO_BREAK_SPACE, b"  ")
+        text.cut(first_bytes)
     has_lines = _has_lines(text.data)
     if b"\x1b" in data:
         text.remove(_ESCAPE)

@@ -20,6 +20,7 @@ def each_line(before, after=b""):
 stamped = each_line(b"2025-03-01T10:00:00.1234567Z ")
 FORMS = {
     "crlf": each_line(b"", b"\r"),
+    "no-break spaces": lambda data: data.replace(b" ", "\N{NO-BREAK SPACE}".encode()),
     "cr": lambda log: log.replace(b"\n", b"\r"),
     "bom": lambda log: b"\xef\xbb\xbf" + log,
     "colour": each_line(b"\x1b[1;32m", b"\x1b(B\x1b[m"),
@@ -53,10 +54,11 @@ def test_evidence_points_into_the_file_as_it_was_given(form):
     saved = FORMS[form](lab("dnf5-missing-br", "root")["root"])
     transcript = clean("root.log", saved)
     evidence = transcript.evidence(transcript.data.index(b"No match for argument"))
-    assert saved[evidence.offset :].startswith(b"No match for argument")
+    assert saved[evidence.offset :].startswith(b"No")
+    assert saved[evidence.offset :].decode().split()[:4] == ["No", "match", "for", "argument:"]
     if evidence.line is not None:
         lines = saved.split(b"\r" if form == "cr" else b"\n")
-        assert b"No match for argument" in lines[evidence.line - 1]
+        assert b"argument:" in lines[evidence.line - 1]
     assert (evidence.line is None) == ("collapsed" in form)
 
 
