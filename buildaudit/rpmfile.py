@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import importlib.machinery
 import os
 import stat
 import sys
@@ -165,6 +166,13 @@ def _bindings() -> Any:
             "this needs rpm's Python bindings, which are not installed",
             "Run `dnf install python3-rpm` or `apt install python3-rpm`, and use that system's Python.",
         ) from error
+    # In a venv, `rpm` loads the system's extension whichever Python it was built for, and that can crash.
+    extension = sys.modules["rpm._rpm"].__file__ or ""
+    if not extension.endswith(tuple(f"_rpm{suffix}" for suffix in importlib.machinery.EXTENSION_SUFFIXES)):
+        raise BuildauditError(
+            f"this needs rpm's Python bindings, and {extension} was built for another Python",
+            "Install buildaudit with the system's Python: `pipx install --python /usr/bin/python3`.",
+        )
     return rpm
 
 

@@ -153,7 +153,7 @@ def compare_files(originals: Sequence[Path], rebuilt: Sequence[Path]) -> Check:
     if not originals:
         return Check("files", None, "the original RPMs are not at hand")
     if not rpmfile.has_bindings():
-        return Check("files", None, "reading RPMs needs python3-rpm")
+        return Check("files", None, "reading RPMs needs python3-rpm for this Python")
     now = {(rpm.nevra.name, rpm.nevra.arch): rpm for rpm in map(rpmfile.read_rpm, rebuilt)}
     pairs = [
         (rpm, now[key])

@@ -1,4 +1,5 @@
 import hashlib
+import importlib.machinery
 import stat
 import subprocess
 import sys
@@ -184,4 +185,11 @@ def test_without_bindings(srpm, monkeypatch):
     with pytest.raises(BuildauditError) as raised:
         spec_of(Build(), srpm)
     assert "python3-rpm" in raised.value.hint
+    assert spec_of(Build(spec=SpecFile("demo.spec", SPEC)), srpm).origin == "text"
+
+
+def test_bindings_that_were_built_for_another_python_are_refused(srpm, monkeypatch):
+    monkeypatch.setattr(importlib.machinery, "EXTENSION_SUFFIXES", [".cpython-399-x86_64-linux-gnu.so"])
+    with pytest.raises(BuildauditError, match="built for another Python"):
+        rpmfile.read_rpm(srpm)
     assert spec_of(Build(spec=SpecFile("demo.spec", SPEC)), srpm).origin == "text"

@@ -42,7 +42,7 @@ class Recovery:
         if package.arch is None or not is_file_name(name):
             return None
         if not rpmfile.has_bindings():
-            self._note("old packages cannot be checked without rpm's Python bindings (python3-rpm)")
+            self._note("old packages cannot be checked without python3-rpm for this Python")
             return None
         folder.mkdir(parents=True, exist_ok=True)
         best = None
