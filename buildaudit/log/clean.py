@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from buildaudit.log.transcript import Steps, Transcript, pattern
 
 _DATE = r"\d{4}-\d\d-\d\d"
-_TIME = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?+(?:Z|[+-]\d\d:?\d\d| UTC)?+"
+_TIME = r"\d\d:\d\d:\d\d(?>[.,]\d{1,9})?+(?>Z|[+-]\d\d:?\d\d| UTC)?+"
 STAMPS = (
     (
         rf"{_DATE}T{_TIME} (?:SUBDEBUG|D?DEBUG|INFO|WARNING|ERROR|CRITICAL)(?! \w+\.py[:,])",
@@ -25,7 +25,7 @@ STAMPS = (
 # The times in state.log are mock's own, and give the phases' durations.
 _STAMP = f"(?:{'|'.join(stamp for stamp, _ in STAMPS)})(?! - (?:Start|Finish|Mock V|State C))(?: |(?=\n))"
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,200}(?:\x07|\x1b\\)|[()][0-B]|[78=>Mc])\x0f?"
-_REDRAWN = r"(?m)^(?:[^\r\n]{0,1000}+\r++(?![ \r]{0,200}+(?:\n|\Z)))++"
+_REDRAWN = r"(?m)^(?>[^\r\n]{0,1000}+\r++(?![ \r]{0,200}+(?:\n|\Z)))++"
 _MOCK_PREFIX = r"(?:DEBUG|INFO|WARNING|ERROR) \w{1,40}\.py(?::|, Line: )\d{1,5}:(?:  ?|(?=\n))"
 _OBS_PREFIX = r"\[ {0,5}(\d{1,7})s\] ?"
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()

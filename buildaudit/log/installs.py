@@ -207,7 +207,7 @@ class Installs:
             if not is_bootstrap(event["root"]):
                 self._settle(pattern(rf"(?<!\S){NVRA}(?!\S)").findall(data, self._query.end, event.start))
         elif event.kind == "listing" and not self._in_bootstrap:
-            found = pattern(rf"(?:(?:{NVRA}|gpg-pubkey-\S++)\s++)++").match(data, event.end)
+            found = pattern(rf"(?>(?:{NVRA}|gpg-pubkey-\S++)\s++)++").match(data, event.end)
             # A list that the log ends in may be only the list's beginning.
             if found and pattern(r"\S++\s").match(data, found.end()):
                 self._settle(found[0].split())

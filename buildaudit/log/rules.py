@@ -181,7 +181,7 @@ RULES = (
         "command",
         ("Executing command: ",),
         r"Executing command: "
-        r"(?P<argv>(?:[^ \]\n]++|(?<!')\]| (?!with env |Child return|Executing command))++)",
+        r"(?P<argv>(?>[^ \]\n]++|(?<!')\]| (?!with env |Child return|Executing command))++)",
         "Executing command: ['/bin/true'] with env {}",
     ),
     Rule(

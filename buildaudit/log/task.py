@@ -64,7 +64,7 @@ def _copr_task(console: Stream) -> dict[object, object]:
     data = console.span.transcript.data
     for event in of_kind(console.events, "copr-task")[:1]:
         depth = 0
-        tokens = pattern(r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[{}]""")
+        tokens = pattern(r"""'(?>[^'\\]|\\.)*+'?|"(?>[^"\\]|\\.)*+"?|[{}]""")
         for token in tokens.finditer(data, event.end, event.end + _MAX_TASK_BYTES):
             depth += {b"{": 1, b"}": -1}.get(token[0], 0)
             if depth == 0:

@@ -10,7 +10,7 @@ _OPERATORS = {"<": "<", "<=": "<=", "=<": "<=", "=": "=", "==": "=", ">=": ">=",
 _RICH_WORDS = frozenset({"and", "or", "if", "else", "unless", "with", "without"})
 _WORD_START = re.compile(r"[^\s,]")
 _WORD_END = re.compile(r"[\s,]|%[{(\[]|$")
-_RICH_TOKEN = re.compile(r"[()]|(?:[^\s()]|\((?:[^\s()]|\([^\s()]*\))*\))++")
+_RICH_TOKEN = re.compile(r"[()]|(?>[^\s()]|\((?:[^\s()]|\([^\s()]*\))*\))++")
 
 
 class Dependency(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from buildaudit.spec.dependencies import Dependency, split_dependencies
 from buildaudit.spec.syntax import closing
 
-_START = re.compile(r"\s*+((?:%\{[!?]+\w+:\s*+)*+)Build(?:Requires|PreReq)\s*:", re.IGNORECASE)
+_START = re.compile(r"\s*+((?>%\{[!?]+\w+:\s*+)*+)Build(?:Requires|PreReq)\s*:", re.IGNORECASE)
 
 
 class WrittenLine(NamedTuple):

@@ -25,7 +25,7 @@ _NO_MODULE = (
     r"--\s+(?:No package|Package) '(?P<name>[^'\s]+)'(?:, required by 'virtual:world',| not)? ?(?:not )?found"
 )
 _LOOKING = r"-- Looking for (?P<name>(?:(?! -)[^\n]){1,120}) - (?P<value>found|not found)"
-_SUMMARY = r"-- The following \w+ packages have (not )?been found:((?:(?!-- |CMake [A-Z])[\s\S])*+)"
+_SUMMARY = r"-- The following \w+ packages have (not )?been found:((?>(?!-- |CMake [A-Z])[\s\S])*+)"
 _COMPILER = r"-- The (?P<name>\w+) compiler identification is (?P<value>\w+(?: \d[\d.]*)?)"
 _COMPILERS = {
     ("C", "GNU"): "gcc",

@@ -3,7 +3,7 @@
 from buildaudit.log.activity.scan import Scan, compiled
 from buildaudit.log.transcript import Span, decoded
 
-_LIST = r"(Provides|Requires):((?: +(?!Processing |Checking |\S+:\s)\S+)++)"
+_LIST = r"(Provides|Requires):((?> +(?!Processing |Checking |\S+:\s)\S+)++)"
 _NEED = (
     r"(?<!\S)(?:(?P<soname>[^\s()/]+\.so(?:\.[\w.]+)?)(?:\(\)\S*)?(?!\S)"
     r"|pkgconfig\((?P<pkgconfig>[^\s()]+)\)|perl\()"

@@ -11,13 +11,13 @@ MAX_COMMANDS = 20_000
 _MAX_LENGTH = 20_000
 
 # The trace quotes every word that holds a special character, so a bare one is the command's output.
-_WORD = r"(?:'[^']*'|=\([^)]{0,500}\)|\\.|[^\s'\\\"\[\]()*<>|&;$`!?{}])++"
+_WORD = r"(?>'[^']*'|=\([^)]{0,500}\)|\\.|[^\s'\\\"\[\]()*<>|&;$`!?{}])++"
 _OUTPUT = (
     r"\++ |-- [A-Z]|~|\S+:\s|[A-Z][a-z]+ (?:[a-z#]|[A-Z][a-z]+\b)|Executing\(|Patch #"
     r"|(?:checking|patching|running|creating|mangling|extracting|gcc|g\+\+|cc|c\+\+|mkdir) "
 )
-_WITHOUT_LINES = rf"{_WORD}(?!\S)(?: (?!{_OUTPUT}){_WORD}(?!\S))*+"
-_WITH_LINES = r"(?:'[^']*'|\\.|[^\n'])++"
+_WITHOUT_LINES = rf"{_WORD}(?!\S)(?> (?!{_OUTPUT}){_WORD}(?!\S))*+"
+_WITH_LINES = r"(?>'[^']*'|\\.|[^\n'])++"
 # A name and a date are the header of a diff.
 _PROGRAM = r"'\[' |[A-Za-z_]\w*=|(?!\d+\s)[\w./:][\w./+-]*(?!\S|\s\d{4}-\d\d-\d\d )"
 # A sum in a compiler's excerpt of the source.
