@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.needs import unavailable
+from tests.support.needs import need_bindings, unavailable
 from tests.support.sockets import allow_only_loopback
 
 settings.register_profile(
@@ -32,3 +32,8 @@ def shared():
     if not os.environ.get("BUILDAUDIT_SHARED"):
         unavailable("BUILDAUDIT_SHARED does not name the folder of reference logs")
     return Path(os.environ["BUILDAUDIT_SHARED"])
+
+
+@pytest.fixture
+def bindings():
+    need_bindings()

@@ -109,6 +109,7 @@ def payload(folder, files, **fields):
     return Payload(build_rpms(folder, [Rpm("demo", files=files, **fields)]))
 
 
+@pytest.mark.usefixtures("bindings")
 def test_files_modes_and_dependencies_are_compared(tmp_path):
     old = payload(tmp_path / "old", {"/a/gone": "1", "/a/tool": "#!x", "/a/text": "1"}, requires=["libx"])
     new = payload(tmp_path / "new", {"/a/new": "1", "/a/tool": "#?x", "/a/text": "2"}, recommends=["liby"])
@@ -122,6 +123,7 @@ def test_files_modes_and_dependencies_are_compared(tmp_path):
     ]
 
 
+@pytest.mark.usefixtures("bindings")
 def test_scriptlets_are_compared(tmp_path):
     def built(command):
         (spec := tmp_path / "demo.spec").write_text(demo_spec(more=f"%post\n{command}\n"))
@@ -145,6 +147,7 @@ def test_scriptlets_are_compared(tmp_path):
         ("%files\n", "%files\n%verify(not size) ", "/usr/share/demo"),
     ],
 )
+@pytest.mark.usefixtures("bindings")
 def test_what_a_macro_can_put_in_the_header_is_compared(tmp_path, old, new, subject):
     def built(name, text):
         (spec := tmp_path / "demo.spec").write_text(text)
@@ -157,6 +160,7 @@ def test_what_a_macro_can_put_in_the_header_is_compared(tmp_path, old, new, subj
     assert differences[0].subject == subject
 
 
+@pytest.mark.usefixtures("bindings")
 def test_names_that_vary_are_counted_and_build_ids_ignored(tmp_path):
     def built(stamp, *more):
         names = [f"/a/cache-{stamp}", f"/usr/lib/.build-id/{stamp}/x", *more]

@@ -43,6 +43,7 @@ def verdicts(source):
     return {one["requirement"]: one["verdict"] for one in result("audit", source)["requirements"]}
 
 
+@pytest.mark.usefixtures("bindings")
 def test_audit_finds_the_spec_by_itself(good_and_bad):
     assert verdicts(good_and_bad[0]) == verdicts(LAB / GOOD)
     assert verdicts(good_and_bad[0])["libyaml-devel"] == "no-evidence"
@@ -61,6 +62,7 @@ def test_reproduce_writes_a_kit(good_and_bad, tmp_path):
     assert any(b"gcc-12.2.0-1.lab1" in path.read_bytes() for path in tmp_path.iterdir() if path.is_file())
 
 
+@pytest.mark.usefixtures("bindings")
 def test_a_fetched_folder_serves_every_command_offline(good_and_bad, tmp_path, monkeypatch):
     for name, reference in zip(("good", "bad"), good_and_bad, strict=True):
         result("fetch", reference, "--out", tmp_path / name)

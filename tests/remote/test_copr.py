@@ -186,6 +186,7 @@ def test_rpms_in_pulp_are_fetched_from_the_second_host_only_when_needed(copr):
     assert copr.pulp.endswith(copr.seen[-1].headers["Host"])
 
 
+@pytest.mark.usefixtures("bindings")
 def test_a_failed_build_takes_the_srpm_of_its_source_build(copr):
     job = copr.add(42, {CHROOT: BAD})
     del files_of(job)["truth.spec"]

@@ -46,6 +46,7 @@ def test_a_copr_build_outlives_its_service(copr, out):
     assert (source.srpm, source.settings.online, copr.seen) == (out / SRPM, False, [])
 
 
+@pytest.mark.usefixtures("bindings")
 def test_a_koji_build_keeps_its_spec_and_the_hubs_record(koji, out):
     koji.add(100, {"x86_64": GOOD}, scratch=True, srpm=truth_srpm())
     koji.files = {path: data for path, data in koji.files.items() if not path.endswith(".log")}

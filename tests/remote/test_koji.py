@@ -69,6 +69,7 @@ def test_a_noarch_child_serves_for_any_chroot(koji):
 
 
 @pytest.mark.parametrize("volume", ["DEFAULT", "archive02"])
+@pytest.mark.usefixtures("bindings")
 def test_a_completed_build_outlives_its_task_output(koji, volume):
     koji.add(PARENT, {"x86_64": GOOD}, volume=volume, srpm=truth_srpm())
     koji.add_rpm("truth-doc-9-2.noarch", 1, buildroot_id=5000)

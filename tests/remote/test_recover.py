@@ -15,6 +15,7 @@ from tests.support.koji import FakeKoji
 from tests.support.rpms import Rpm, build_rpms
 from tests.support.server import serve_folder
 
+pytestmark = pytest.mark.usefixtures("bindings")
 LIBZ = Package("libz", 2, "1.3", "4.el9", "x86_64")
 FILE = "libz-1.3-4.el9.x86_64.rpm"
 SIGNED = (ROOT / "tests/data/remote" / f"signed-{FILE}").read_bytes()

@@ -221,6 +221,7 @@ def test_both_halves_of_a_multilib_pair_are_priced(tmp_path):
     assert ([each.nvra for each in saving.packages], saving.exact) == (["libc-1-1.i686"], True)
 
 
+@pytest.mark.usefixtures("bindings")
 def test_packages_can_come_from_their_own_headers(folder):
     pool = Pool("x86_64")
     numbers = {path.name.rsplit("-", 2)[0]: pool.add_header(read_rpm(path)) for path in folder.glob("*.rpm")}

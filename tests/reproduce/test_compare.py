@@ -146,6 +146,7 @@ def test_results(original, same):
     assert [check.same for check in compare_results(original, made("libz.so.1"))] == same
 
 
+@pytest.mark.usefixtures("bindings")
 def test_files(tmp_path):
     old = build_rpms(tmp_path / "old", [Rpm("a", files={"/same": "", "/other": "1", "/lost": ""})])
     new = build_rpms(

@@ -261,6 +261,7 @@ def test_podman_gets_an_image_with_dnf_for_a_chroot_of_yums(tmp_path, kit):
     assert mock_options(kit)["bootstrap_image"].endswith("centos:7")
 
 
+@pytest.mark.usefixtures("bindings")
 def test_an_srpm_of_another_version_is_noted(tmp_path, kit):
     srpm = make_srpm(tmp_path, spec_text())
     for version, noted in [("1", False), ("2", True)]:
@@ -269,6 +270,7 @@ def test_an_srpm_of_another_version_is_noted(tmp_path, kit):
 
 
 @pytest.mark.parametrize(("result", "noted"), [("dnf4-rebuild", False), ("without-m4", True)])
+@pytest.mark.usefixtures("bindings")
 def test_an_srpm_with_another_spec_than_the_logs_is_noted(tmp_path, kit, result, noted):
     ran = reproduce(DATA / "lab" / result, kit, "--srpm", truth_srpm(tmp_path))
     assert ("other-spec" in note_codes(ran)) is noted

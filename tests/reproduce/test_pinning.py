@@ -89,6 +89,7 @@ def test_the_nearest_version_stands_in_only_on_request(kit, repo):
     assert pin(kit, repo[0], OLD)[0].status == "gone"
 
 
+@pytest.mark.usefixtures("bindings")
 def test_an_old_package_is_recovered_and_locked(kit, repo, koji, files):
     keep_in(koji, files)
     (found,) = pin(kit, repo[0], OLD)
@@ -98,6 +99,7 @@ def test_an_old_package_is_recovered_and_locked(kit, repo, koji, files):
     assert koji.seen == []
 
 
+@pytest.mark.usefixtures("bindings")
 def test_an_unsigned_copy_of_a_signed_package_needs_consent(kit, repo, koji, files):
     keep_in(koji, files)
     (refused,) = pin(kit, repo[0], OLD, gpgcheck=True)

@@ -14,7 +14,7 @@ from buildaudit.model.settings import Settings
 from buildaudit.model.task import Task
 from buildaudit.spec.read import spec_of
 from tests.support.cli import buildaudit
-from tests.support.needs import need, unavailable
+from tests.support.needs import need, need_bindings
 from tests.support.specs import FEDORA, spec_text
 
 SPEC = """\
@@ -62,8 +62,7 @@ EXACT = [
 @pytest.fixture(scope="module")
 def top(tmp_path_factory):
     need("rpmbuild")
-    if not rpmfile.has_bindings():
-        unavailable("python3-rpm is not installed")
+    need_bindings()
     top = tmp_path_factory.mktemp("rpmbuild")
     (top / "demo.spec").write_text(SPEC)
     command = ["rpmbuild", "-ba", "--nodeps", "-D", f"_topdir {top}", top / "demo.spec"]

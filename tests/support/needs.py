@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from buildaudit import rpmfile
+
 
 def unavailable(reason):
     if os.environ.get("CI"):
@@ -16,3 +18,8 @@ def need(*programs):
     for program in programs:
         if shutil.which(program) is None:
             unavailable(f"{program} is not installed")
+
+
+def need_bindings():
+    if not rpmfile.has_bindings():
+        unavailable("python3-rpm is not installed for this Python")

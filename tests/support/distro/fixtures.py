@@ -10,13 +10,14 @@ import pytest
 from tests.support.distro import DATA, PROGRAMS, prepare
 from tests.support.distro.packages import SUITE
 from tests.support.distro.repackage import apt_sources, check
-from tests.support.needs import need, unavailable
+from tests.support.needs import need, need_bindings, unavailable
 
 
 @pytest.fixture(scope="session")
 def distro():
     """The test distribution, with podman pointed at its private store from here on."""
     need(*PROGRAMS)
+    need_bindings()
     if not apt_sources():
         unavailable(f"the test distribution is made from Debian {SUITE}, which apt does not read here")
     made = prepare()
