@@ -54,11 +54,11 @@ def test_evidence_points_into_the_file_as_it_was_given(form):
     saved = FORMS[form](lab("dnf5-missing-br", "root")["root"])
     transcript = clean("root.log", saved)
     evidence = transcript.evidence(transcript.data.index(b"No match for argument"))
-    assert saved[evidence.offset :].startswith(b"No")
-    assert saved[evidence.offset :].decode().split()[:4] == ["No", "match", "for", "argument:"]
+    words = FORMS[form](b"No match for argument") if form == "no-break spaces" else b"No match for argument"
+    assert saved[evidence.offset :].startswith(words)
     if evidence.line is not None:
         lines = saved.split(b"\r" if form == "cr" else b"\n")
-        assert b"argument:" in lines[evidence.line - 1]
+        assert words in lines[evidence.line - 1]
     assert (evidence.line is None) == ("collapsed" in form)
 
 
