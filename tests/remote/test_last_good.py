@@ -45,6 +45,15 @@ def test_a_pruned_success_is_passed_over_and_named(copr):
     assert f"copr:2/{CHROOT}" in good.notes[-1].message
 
 
+def test_a_search_that_stops_among_pruned_successes_says_so(copr, monkeypatch):
+    monkeypatch.setattr(history, "MOST_PRUNED", 1)
+    copr.add(1)
+    copr.add(2).chroots[CHROOT].files.clear()
+    copr.add(3, {CHROOT: BAD})
+    with pytest.raises(BuildauditError, match="latest successes, up to the limit of 1, have been pruned"):
+        good_before("copr:3")
+
+
 def test_a_package_that_never_built(copr):
     copr.add(1, {CHROOT: BAD})
     with pytest.raises(BuildauditError, match=f"no success of truth in {CHROOT}"):
@@ -97,11 +106,12 @@ def test_a_new_release_falls_back_on_the_build_that_it_inherits(koji, monkeypatc
     koji.add(100, {"x86_64": GOOD}, release="1", tag="f43-build")
     koji.add(110, {"x86_64": GOOD}, release="2", tag="epel9-build")
     koji.add(120, {"x86_64": BAD}, release="3", tag="f44-build")
-    with pytest.raises(BuildauditError, match="no success of truth in f44-build"):
+    with pytest.raises(BuildauditError, match=r"no success of truth in f44-build .* the limit of 1"):
         good_before("koji:120")
     koji.tagged["f44-build"] = [1]
     good = good_before("koji:120")
     assert (good.task.build_id, good.notes[-1].code) == ("102", "last-good-other-tag")
+    assert "the limit of 1" in good.notes[-1].message
 
 
 def test_a_local_koji_log_is_found_by_its_buildroot(koji, tmp_path, monkeypatch):

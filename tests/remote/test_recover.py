@@ -154,6 +154,27 @@ def test_copr_gives_the_newest_build_that_came_before(copr, koji, rpms, tmp_path
     assert koji.seen == []
 
 
+@pytest.mark.parametrize(
+    ("limit", "what"), [("MOST_COPR_BUILDS", "builds"), ("MOST_COPR_FOLDERS", "likely builds")]
+)
+def test_a_search_of_copr_that_stops_at_a_limit_says_so(copr, rpms, tmp_path, monkeypatch, limit, what):
+    monkeypatch.setattr(f"buildaudit.sources.recover.places.{limit}", 1)
+    copr.add(1, package="libz", version="1.3-4").chroots[CHROOT].files[FILE] = rpms["right"]
+    owner = copr.add(2, package="libz", version="1.3-4").owner
+    repo = Repo("copr_base", f"{copr.backend}/results/{owner}/tools/lab-1-$basearch/")
+    recovery = Recovery(Build(service="copr", chroot=CHROOT, task=Task(build_id="3", repos=(repo,))))
+    assert recovery.find(replace(LIBZ, repo="copr_base"), tmp_path) is None
+    assert recovery.problems == [f"COPR project {owner}/tools: the search stopped at the limit of 1 {what}"]
+
+
+def test_signing_keys_that_were_not_tried_are_told_of(stream, archive, rpms, tmp_path, monkeypatch):
+    monkeypatch.setattr("buildaudit.sources.recover.places.MOST_KEYS", 1)
+    keep(stream, rpms["right"], SIGNED)
+    recovery = Recovery(build_on("centos-stream-release-9.0-30.el9"))
+    assert not recovery.find(LIBZ, tmp_path / "out").signed
+    assert recovery.problems == ["CentOS Stream's Koji: the search stopped at the limit of 1 signing keys"]
+
+
 def test_a_vendors_flat_repo_keeps_old_files(koji, stream, tmp_path):
     put(tmp_path / "repo" / FILE, SIGNED)
     with serve_folder(tmp_path / "repo") as url:

@@ -4,9 +4,10 @@ import collections
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from urllib.parse import unquote
 
+from buildaudit import http
 from buildaudit.chroots import repos_for
 from buildaudit.chroots.repos import is_web_address
 from buildaudit.model.build import Build
@@ -22,6 +23,7 @@ from buildaudit.sources.remote.reference import CoprBuild, KojiTask, parse_refer
 
 MOST_COPR_BUILDS = 5000
 MOST_COPR_FOLDERS = 20
+MOST_KEYS = 10
 _COPR_REPO = re.compile(r"https?://.+/results/(?P<owner>[^/]+)/(?P<dirname>[^/]+)/[^/]+/?")
 _REBUILDS = ("redhat-release", "rocky-release", "almalinux-release", "oraclelinux-release")
 
@@ -96,17 +98,28 @@ class Places:
         """A log gives no source name, so the folders to try are chosen by version and by name."""
         this = self._build.task.build_id or ""
         before = int(this) if self._build.service == "copr" and this.isdecimal() else float("inf")
-        jobs = [job for job in self._jobs(owner, dirname) if job.id < before and any(_likeness(job, package))]
+        listed = self._jobs(owner, dirname)
+        own = (job for job in listed[:MOST_COPR_BUILDS] if job.dirname == dirname and job.source.name)
+        jobs = [job for job in own if job.id < before and any(_likeness(job, package))]
         # One version can be built twice. The sort is stable, so the newer comes first.
         jobs.sort(key=lambda job: _likeness(job, package), reverse=True)
         for job in jobs[:MOST_COPR_FOLDERS]:
             folder = f"{job.id:08d}-{job.source.name}"
             yield f"{baseurl.rstrip('/')}/{quoted(folder, package.nvra)}.rpm"
+        _check_limit(jobs, MOST_COPR_FOLDERS, "likely builds")
+        _check_limit(listed, MOST_COPR_BUILDS, "builds")
 
     def _list_jobs(self, owner: str, dirname: str) -> list[Job]:
+        """With one past the limit, which shows that there are more."""
         frontend = self._ran_on.frontend if isinstance(self._ran_on, CoprBuild) else hosts.own_copr()
-        jobs = itertools.islice(CoprApi(frontend).jobs(owner, dirname.partition(":")[0]), MOST_COPR_BUILDS)
-        return [job for job in jobs if job.dirname == dirname and job.source.name]
+        jobs = CoprApi(frontend).jobs(owner, dirname.partition(":")[0])
+        return list(itertools.islice(jobs, MOST_COPR_BUILDS + 1))
+
+
+def _check_limit(found: Sized, limit: int, what: str) -> None:
+    """The search reports a place's error, so that the package does not simply pass for gone."""
+    if len(found) > limit:
+        raise http.HttpError(f"the search stopped at the limit of {limit:,} {what}")
 
 
 def _likeness(job: Job, package: Package) -> tuple[bool, bool, bool]:
@@ -135,5 +148,7 @@ def _in_koji(hub: Hub, package: Package, *, signed: bool) -> Iterator[str]:
     if not signed:
         yield hub.build_file(build, *file)
         return
-    for key in hub.signing_keys(rpm, build):
+    keys = hub.signing_keys(rpm, build)
+    for key in keys[:MOST_KEYS]:
         yield hub.build_file(build, "data", "signed", key, *file)
+    _check_limit(keys, MOST_KEYS, "signing keys")

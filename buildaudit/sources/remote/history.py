@@ -55,8 +55,11 @@ def last_good(reference: str, source: Source) -> Source:
         say(" ".join([f"The last good build is {candidate}.", *(note.message for note in notes)]))
         return replace(good, build=replace(good.build, notes=(*good.build.notes, *notes)))
     if pruned:
+        which = "earlier successes"
+        if len(pruned) == MOST_PRUNED:
+            which = f"latest successes, up to the limit of {MOST_PRUNED},"
         raise Gone(
-            f"the earlier successes have been pruned: {', '.join(pruned)}",
+            f"the {which} have been pruned: {', '.join(pruned)}",
             "Give a saved log or snapshot of one: buildaudit diff OLD NEW.",
         )
     raise BuildauditError(
@@ -88,20 +91,29 @@ def _in_koji(current: KojiTask, name: str | None) -> Iterator[_Candidate]:
     tag = _main_tag(root.tag_name)
     tagged = hub.tagged_builds(tag, name)
     inherited = {build.task_id for build in tagged}
-    builds = [*hub.completed_builds(name, task.create_ts, MOST_KOJI_BUILDS), *tagged]
+    # One past the limit shows that there are more.
+    completed = hub.completed_builds(name, task.create_ts, MOST_KOJI_BUILDS + 1)
+    builds = [*completed[:MOST_KOJI_BUILDS], *tagged]
     earlier = {
         build.task_id: build for build in builds if 0 < (build.task_id or 0) < (task.parent or task.id)
     }
+    is_cut = len(completed) > MOST_KOJI_BUILDS or len(earlier) > 2 * MOST_KOJI_BUILDS
+    searched = f"among the latest builds, up to the limit of {MOST_KOJI_BUILDS}"
+    none = f"No success in {tag} is {searched}" if is_cut else f"No success was built in {tag}"
+    found = False
     from_other_tags: list[_Candidate] = []
     for build in sorted(earlier.values(), key=lambda one: -(one.task_id or 0))[: 2 * MOST_KOJI_BUILDS]:
         child, built_in = _arch_task(hub, build, task.label)
         if child and built_in == tag:
+            found = True
             yield child, None
         elif child and build.task_id in inherited:
-            words = f"No success was built in {tag}; it inherits {build.nvr}, which was built in {built_in}."
+            words = f"{none}; it inherits {build.nvr}, which was built in {built_in}."
             from_other_tags.append((child, Note("last-good-other-tag", words)))
     # After a release branches, a package's last success is often that of the release before.
     yield from from_other_tags
+    if is_cut and not (found or from_other_tags):
+        raise BuildauditError(f"found no success of {name} in {tag} before {current} {searched}", _BY_HAND)
 
 
 def _arch_task(hub: Hub, build: HubBuild, arch: str | None) -> tuple[KojiTask | None, str | None]:

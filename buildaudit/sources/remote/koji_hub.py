@@ -15,7 +15,6 @@ from buildaudit.sources.remote.files import quoted
 from buildaudit.sources.remote.hosts import Koji
 
 COMPLETE = 1
-_MOST_KEYS = 10
 _Reply = TypeVar("_Reply")
 _Output = cast(type[dict[str, list[str]] | list[str]], dict[str, list[str]] | list[str])
 
@@ -162,7 +161,7 @@ class Hub(Record):
             return [signature.sigkey for signature in signatures if signature.sigkey]
         with contextlib.suppress(http.NotFound, http.Forbidden):
             index = http.get(self.build_file(build, "data", "signed", "")).decode(errors="replace")
-            return re.findall(r'href="([0-9a-f]{8,40})/"', index)[:_MOST_KEYS]
+            return re.findall(r'href="([0-9a-f]{8,40})/"', index)
         return []
 
     def build_file(self, build: HubBuild, *path: str) -> str:
