@@ -5,6 +5,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from buildaudit.errors import BuildauditError
 from buildaudit.log.tables import Table
 from buildaudit.model.package import Package, Stage
 
@@ -96,6 +97,12 @@ class Buildroot:
         for nvra, old in islice(versions.items(), _MOST_VERSIONS):
             if old.arch == package.arch or (action != "remove" and "noarch" in (old.arch, package.arch)):
                 return versions.pop(nvra)
+        if len(versions) > _MOST_VERSIONS:
+            raise BuildauditError(
+                f"the logs install more than {_MOST_VERSIONS} versions of {package.name} side by side, "
+                "which no buildroot has",
+                "Cut them down to the build that you want.",
+            )
         return None
 
 

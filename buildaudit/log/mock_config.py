@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 
 from buildaudit.log.literals import literal, number_of, text_of, texts_of
+from buildaudit.model.limits import LIMITS
 from buildaudit.model.task import Repo, Task
 
 # These describe the builder, and mock sets them again wherever it runs.
 _BUILDER_MACROS = {"_topdir", "_rpmfilename", "_buildhost", "_dbpath", "_platform_multiplier"}
 _ASSIGNMENT = r"""(?m)^config_opts\[['"]([\w.]+)['"]\](?:\[['"]([^'"\n]+)['"]\])? *= *(.+)$"""
-MAX_CONFIG_BYTES = 1 << 20
 
 
 def build_macros(macros: Mapping[str, object]) -> dict[str, str]:
@@ -22,7 +22,7 @@ def build_macros(macros: Mapping[str, object]) -> dict[str, str]:
 def read_mock_config(text: str) -> Task:
     options: dict[str, object] = {}
     macros: dict[str, object] = {}
-    for key, macro, source in re.findall(_ASSIGNMENT, text[:MAX_CONFIG_BYTES]):
+    for key, macro, source in re.findall(_ASSIGNMENT, text[: LIMITS["mock-config"]]):
         value = literal(source)
         if key == "macros":
             macros |= {macro: value} if macro else value if isinstance(value, dict) else {}
@@ -40,6 +40,7 @@ def read_mock_config(text: str) -> Task:
         network=network if isinstance(network, bool) else None,
         macros=build_macros(macros),
         timeout_seconds=number_of(options.get("rpmbuild_timeout")) or None,
+        cut=("mock-config",) if len(text) > LIMITS["mock-config"] else (),
     )
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from msgspec.structs import replace
+
 from buildaudit.errors import BuildauditError
 from buildaudit.log.activity.read import read_activity
 from buildaudit.log.buildroot import Buildroot
@@ -17,7 +19,7 @@ from buildaudit.log.refusal import proves_build_log, refusal
 from buildaudit.log.runs import Role, Run, Stream, begins_build, runs_of, streams_of
 from buildaudit.log.task import merged, request_of
 from buildaudit.log.transcript import Span, Transcript
-from buildaudit.model.build import Build, Note, Outcome, Service
+from buildaudit.model.build import Build, Note, Outcome, Service, cut_note
 from buildaudit.model.failure import Failure
 from buildaudit.model.task import Task
 
@@ -49,12 +51,18 @@ def parse_logs(
             f"there is no run {attempt}: the logs hold {held}", "Leave --attempt out for the last."
         )
     if not runs:
-        return _from_inventories(inventories, known)
+        return _with_cuts_noted(_from_inventories(inventories, known))
     attempt = attempt or count
     run = _without_stray_console(runs[attempt - 1])
     names = {plain_name(transcript.name) for transcript in transcripts}
     names |= {f"{stream.role}.log" for stream in streams}
-    return _from_run(run, attempt, count, inventories if attempt == count else [], known, names)
+    build = _from_run(run, attempt, count, inventories if attempt == count else [], known, names)
+    return _with_cuts_noted(build)
+
+
+def _with_cuts_noted(build: Build) -> Build:
+    """They come first, since a short report shows only the first notes."""
+    return replace(build, notes=(*map(cut_note, build.cut), *build.notes))
 
 
 def plain_name(name: str) -> str:

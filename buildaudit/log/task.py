@@ -12,10 +12,10 @@ from buildaudit.log.nevra import ARCH
 from buildaudit.log.runs import Run, Stream
 from buildaudit.log.transcript import decoded, pattern
 from buildaudit.model.build import Service
+from buildaudit.model.limits import LIMITS
 from buildaudit.model.record import Record
 from buildaudit.model.task import Repo, Task
 
-_MAX_TASK_BYTES = 1 << 18
 _KOJI_ROOT = r"(.+)-\d{2,}-\d+"
 """The build tag, the buildroot's id and the repo's id."""
 
@@ -34,7 +34,9 @@ def request_of(run: Run) -> Request:
     console = run.get("console")
     copr = _copr_task(console) if console else {}
     config, koji = _config(events)
-    task = merged(_from_copr(copr), _from_arguments(console) if console else Task(), _from_events(events))
+    asked = Task(cut=("copr-task",)) if copr is None else _from_copr(copr)
+    task = merged(asked, _from_arguments(console) if console else Task(), _from_events(events))
+    copr = copr or {}
     service: Service = "koji" if koji else "mock"
     if of_kind(events, "copr", "copr-task", "copr-done", "copr-failed"):
         service = "copr"
@@ -57,19 +59,23 @@ def merged(*tasks: Task) -> Task:
         {name: value for name, value in asdict(task).items() if value not in (None, (), {})}
         for task in reversed(tasks)
     )
-    return Task(**{name: value for fields in known for name, value in fields.items()})
+    whole = Task(**{name: value for fields in known for name, value in fields.items()})
+    return replace(whole, cut=tuple(dict.fromkeys(cut for task in tasks for cut in task.cut)))
 
 
-def _copr_task(console: Stream) -> dict[object, object]:
+def _copr_task(console: Stream) -> dict[object, object] | None:
+    """None where it is over the limit."""
     data = console.span.transcript.data
     for event in of_kind(console.events, "copr-task")[:1]:
-        depth = 0
+        depth, end = 0, event.end + LIMITS["copr-task"]
         tokens = pattern(r"""'(?>[^'\\]|\\.)*+'?|"(?>[^"\\]|\\.)*+"?|[{}]""")
-        for token in tokens.finditer(data, event.end, event.end + _MAX_TASK_BYTES):
+        for token in tokens.finditer(data, event.end, end):
             depth += {b"{": 1, b"}": -1}.get(token[0], 0)
             if depth == 0:
                 task = literal(decoded(data[event.end : token.end()]))
                 return task if isinstance(task, dict) else {}
+        if end < len(data):
+            return None
     return {}
 
 
@@ -108,8 +114,10 @@ def _copr_repos(repos: list[object]) -> Iterable[Repo]:
 def _from_arguments(console: Stream) -> Task:
     """mock's command line, which it prints as it starts."""
     starts = of_kind(console.events, "mock")
-    arguments = pattern(r" \(.{0,200}?\), args: (.{0,8000}?)(?=\n| Start[:(]| INFO: |\Z)")
+    arguments = pattern(r" \(.{0,200}?\), args: (.*?)(?=\n| Start[:(]| INFO: |\Z)")
     found = arguments.match(console.span.transcript.data, starts[-1].end) if starts else None
+    if found and found.end(1) - found.start(1) > LIMITS["mock-arguments"]:
+        return Task(cut=("mock-arguments",))
     try:
         words = shlex.split(decoded(found[1])) if found else []
     except ValueError:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from buildaudit.model.evidence import Evidence
+from buildaudit.model.limits import Cut
 from buildaudit.model.record import Record
 
 Result = Literal["pass", "fail", "skip"]
@@ -99,3 +100,5 @@ class Activity(Record):
     traces: tuple[Trace, ...] = ()
     incidents: tuple[Incident, ...] = ()
     unbreq: tuple[Access, ...] = ()
+    cut: tuple[Cut, ...] = ()
+    """The limits at which facts were dropped."""

@@ -4,6 +4,7 @@ from typing import Literal
 
 from buildaudit.model.activity import Activity
 from buildaudit.model.failure import Failure
+from buildaudit.model.limits import LIMITS, WORDS, Cut
 from buildaudit.model.package import BuiltRpm, Package
 from buildaudit.model.record import SCHEMA, Record
 from buildaudit.model.task import Task
@@ -27,6 +28,10 @@ class Note(Record):
 
     code: str
     message: str
+
+
+def cut_note(cut: Cut, limit: int | None = None) -> Note:
+    return Note(f"cut-{cut}", WORDS[cut].format(limit or LIMITS[cut]))
 
 
 class SpecFile(Record):
@@ -65,3 +70,11 @@ class Build(Record):
     activity: Activity = Activity()
     spec: SpecFile | None = None
     """The spec that lay with the logs, kept so that a snapshot stands alone."""
+
+    @property
+    def cut(self) -> tuple[Cut, ...]:
+        return (*(self.failure.cut if self.failure else ()), *self.activity.cut, *self.task.cut)
+
+    @property
+    def cut_notes(self) -> tuple[Note, ...]:
+        return tuple(note for note in self.notes if note.code.startswith("cut-"))

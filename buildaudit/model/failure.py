@@ -3,6 +3,7 @@
 from typing import Literal
 
 from buildaudit.model.evidence import Evidence
+from buildaudit.model.limits import Cut
 from buildaudit.model.record import Record
 
 FailureKind = Literal[
@@ -44,3 +45,5 @@ class Failure(Record):
     suggested_requirements: tuple[str, ...] = ()
     missing_log: str | None = None
     """The file that holds the cause, where it was not given."""
+    cut: tuple[Cut, ...] = ()
+    """The limits at which facts were dropped."""

@@ -1,5 +1,6 @@
 """What a build was asked to do, and with which settings."""
 
+from buildaudit.model.limits import Cut
 from buildaudit.model.record import Record
 
 
@@ -40,3 +41,5 @@ class Task(Record):
     """Names have no leading `%`."""
     timeout_seconds: int | None = None
     source_date_epoch: int | None = None
+    cut: tuple[Cut, ...] = ()
+    """The limits at which facts were dropped."""

@@ -45,6 +45,7 @@ def _columns(row: Row) -> dict[str, object]:
         "no_evidence": "; ".join(candidate.name for candidate in row.no_evidence),
         "had": "; ".join(row.had),
         "error": row.error,
+        "notes": "; ".join(note.code for note in row.notes),
     }
 
 

@@ -1,7 +1,7 @@
 """The result of a survey."""
 
 from buildaudit.audit.result import Weight
-from buildaudit.model.build import Outcome
+from buildaudit.model.build import Note, Outcome
 from buildaudit.model.failure import Failure, FailureKind
 from buildaudit.model.record import SCHEMA, Record
 
@@ -33,6 +33,8 @@ class Row(Record, kw_only=True):
     no_evidence: tuple[Candidate, ...] = ()
     had: tuple[str, ...] = ()
     """The packages of its buildroot that match a query."""
+    notes: tuple[Note, ...] = ()
+    """One for each limit at which facts of the build were dropped."""
 
 
 class Cause(Record, kw_only=True):

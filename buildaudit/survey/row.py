@@ -49,16 +49,20 @@ def _facts(source: Source, queries: Sequence[Query]) -> Row:
         packages=len(build.packages) or None,
         packages_complete=build.packages_complete,
         had=tuple(p.nevra for p in build.packages if any(query.matches(p) for query in queries)),
+        notes=build.cut_notes,
     )
 
 
 def _abridged(failure: Failure) -> Failure:
+    lists = (failure.dependencies, failure.files, failure.tests)
+    is_cut_here = max(map(len, lists)) > _MOST_LISTED and "lists" not in failure.cut
     return replace(
         failure,
         evidence=failure.evidence[:1],
         dependencies=failure.dependencies[:_MOST_LISTED],
         files=failure.files[:_MOST_LISTED],
         tests=failure.tests[:_MOST_LISTED],
+        cut=(*failure.cut, "lists") if is_cut_here else failure.cut,
     )
 
 

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from buildaudit.log.failure.diagnose import diagnose, outside_scanner, timeout_scanner
 from buildaudit.log.failure.rule import TABLES, compiled, read_table
-from buildaudit.log.failure.scan import KEPT_PER_MARKER
 from buildaudit.log.failure.script import script_scanner
 from buildaudit.log.failure.suggest import SUGGESTERS, is_present, suggestions
 from buildaudit.log.transcript import Span, Transcript
@@ -27,12 +26,12 @@ def test_each_rule_wins_its_own_example(table, lines):
         example = span(rule.example + "\n", lines)
         assert compiled(rule.pattern, lines).search(example.transcript.data), rule.example
         for scanner in scanners:
-            winners = [hit.rule for hit in scanner.scan(example)]
+            winners = [hit.rule for hit in scanner.scan(example, set())]
             assert winners == [] if rule.role == "harmless" else rule in winners, rule.example
 
 
 def test_each_suggester_is_reached_by_an_example():
-    hits = [hit for example in EXAMPLES for hit in script_scanner().scan(span(example))]
+    hits = [hit for example in EXAMPLES for hit in script_scanner().scan(span(example), set())]
     assert {name for hit in hits for name in hit.groups} >= set(SUGGESTERS)
 
 
@@ -68,8 +67,9 @@ def test_what_is_installed_is_known_by_its_other_names():
 
 
 def test_a_flood_of_one_marker_keeps_its_two_ends():
-    hits = script_scanner().scan(span("".join(f"a.c:{n}:1: error: no\n" for n in range(20_000))))
-    assert len(hits) == 2 * KEPT_PER_MARKER
+    cut = set()
+    hits = script_scanner().scan(span("".join(f"a.c:{n}:1: error: no\n" for n in range(20_000))), cut)
+    assert (len(hits), cut) == (1000, {"errors"})
     assert [hits[0].groups["place"], hits[-1].groups["place"]] == ["a.c:0", "a.c:19999"]
 
 

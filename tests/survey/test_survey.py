@@ -107,7 +107,7 @@ def test_a_row_does_not_grow_with_the_log(tmp_path):
         log.write_text(failed_script("%check", "".join(f"FAIL: t{n:05}.sh\n" for n in range(tests))))
         return len(to_json(read_row(str(log), Settings(), [])))
 
-    assert size(20_000) < size(50) + 50
+    assert size(20_000) < size(2000) + 50
 
 
 @pytest.mark.parametrize(

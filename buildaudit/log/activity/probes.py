@@ -52,9 +52,9 @@ _MESON_KINDS: dict[str, TraceKind] = {
 _IGNORED = {
     "Manually-specified variables were not used": (
         "cmake",
-        r"[^:]*:((?:\s+(?!CMake )[A-Za-z_][\w.-]*(?!\S))+)",
+        r"[^:]{0,100}:((?>\s++(?!CMake )[A-Za-z_][\w.-]*+(?!\S))++)",
     ),
-    "WARNING: unrecognized options: ": ("configure", r"[^-]*((?:--[\w+.-]+(?:, )?)+)"),
+    "WARNING: unrecognized options: ": ("configure", r"[^-]{0,100}((?>--[\w+.-]+(?:, )?)++)"),
 }
 
 
@@ -169,7 +169,8 @@ def _cmake_compiler(scan: Scan, marker: str, at: int) -> None:
 
 def _cmake_summary(scan: Scan, marker: str, at: int) -> None:
     """The only trace of a package that CMake finds through its own config file."""
-    if summary := scan.match(_SUMMARY, at, reach=20_000):
+    # It ends at the next message, so the time is linear without a reach.
+    if summary := scan.match(_SUMMARY, at, reach=scan.span.end):
         for item in compiled(r"\s\* ([\w+.-]+)").finditer(scan.data, *summary.span(2)):
             name, start = decoded(item[1]), item.start() + 1
             scan.probe("cmake", name, not summary[1], None, start, item.end())
@@ -194,6 +195,7 @@ def _meson(scan: Scan, marker: str, at: int) -> int | None:
 
 def _ignored(scan: Scan, marker: str, at: int) -> None:
     tool, source = _IGNORED[marker]
-    if found := scan.match(source, at, reach=4000):
+    # No list can hold the colon of the next, so the time is linear without a reach.
+    if found := scan.match(source, at, reach=scan.span.end):
         scan.ignored_options.update(dict.fromkeys(decoded(found[1]).replace(",", " ").split()))
         scan.incident(Incident("ignored-options", tool, scan.span.name, scan.evidence(at, found.end())))

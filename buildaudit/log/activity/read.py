@@ -21,7 +21,8 @@ _UNBREQ = (
 def read_activity(logs: Sequence[Span], sections: Sequence[Span], requested: Iterable[str] = ()) -> Activity:
     """`requested` are the packages that BuildRequires asked for, whose names may also be commands."""
     scripts = [_without_packaging(section) for section in sections if section.name in _SPEC_SECTIONS]
-    scan, shell, warnings = Scan(), Shell(), Warnings()
+    requested = list(requested)
+    scan, shell, warnings = Scan([*tools.ECHOED, *requested]), Shell(), Warnings()
     if scripts:
         rules = tools.rules(requested) | Paths().rules() | probes.rules() | warnings.rules() | shell.rules()
         scan.run(scripts, rules)
@@ -47,6 +48,7 @@ def read_activity(logs: Sequence[Span], sections: Sequence[Span], requested: Ite
         traces=tuple(scan.traces.values()),
         incidents=tuple(scan.incidents.values()),
         unbreq=tuple({(access.requirement, access.path): access for access in _unbreq(logs)}.values()),
+        cut=tuple(sorted(scan.cut)),
     )
 
 

@@ -1,14 +1,14 @@
 """One pass over rpm's sections: markers are found together, and each rule reads on from its own."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
 from buildaudit.log.transcript import Markers, Span, decoded, pattern
 from buildaudit.model.activity import Incident, Probe, Trace, TraceKind
 from buildaudit.model.evidence import Evidence
-
-MAX_TRACES = 20_000
+from buildaudit.model.limits import LIMITS, Cut
 
 compiled = cache(pattern)
 """Most logs need few of the patterns, so each is compiled when it is first used."""
@@ -28,7 +28,11 @@ class Scan:
     data: bytes
     _rules: Mapping[str, Rule]
 
-    def __init__(self) -> None:
+    def __init__(self, sought: Iterable[str] = ()) -> None:
+        """A trace of one of the `sought` names is kept even past the limit."""
+        self._sought = frozenset(sought)
+        self._kinds: Counter[TraceKind] = Counter()
+        self.cut: set[Cut] = set()
         self.traces: dict[tuple[TraceKind, str], Trace] = {}
         self.probes: dict[tuple[str, str], Probe] = {}
         self.incidents: dict[tuple[str, str], Incident] = {}
@@ -63,15 +67,26 @@ class Scan:
         rest = self.match(r"\S*", end, 100) if not self.starts_word(end) else None
         return self.span.transcript.evidence(start, rest.end() if rest else end)
 
+    def has_room(self, what: Cut, count: int) -> bool:
+        """Whether one more than `count` may be kept. If not, that is recorded."""
+        if count < LIMITS[what]:
+            return True
+        self.cut.add(what)
+        return False
+
     def trace(self, kind: TraceKind, name: str, start: int, end: int, path: str | None = None) -> None:
-        if (kind, name) not in self.traces and len(self.traces) < MAX_TRACES:
+        if (kind, name) in self.traces:
+            return
+        # Each kind has a limit of its own, so that a flood of one leaves room for the others.
+        if name in self._sought or self.has_room("traces", self._kinds[kind]):
+            self._kinds[kind] += 1
             self.traces[kind, name] = Trace(kind, name, self.evidence(start, end), path)
 
     def probe(self, tool: str, name: str, found: bool, value: str | None, start: int, end: int) -> None:
         """Something that is looked for in several ways was found if any of them found it."""
         name = " ".join(name.split())
         known = self.probes.get((tool, name))
-        if (known is None or (found and not known.found)) and len(self.probes) < MAX_TRACES:
+        if (found and not known.found) if known else self.has_room("probes", len(self.probes)):
             self.probes[tool, name] = Probe(tool, name, found, value, self.evidence(start, end))
 
     def incident(self, incident: Incident) -> None:

@@ -6,9 +6,7 @@ from itertools import dropwhile
 from buildaudit.log.activity.scan import Rule, Scan, compiled, words_of
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import Command, Incident
-
-MAX_COMMANDS = 20_000
-_MAX_LENGTH = 20_000
+from buildaudit.model.limits import LIMITS
 
 # The trace quotes every word that holds a special character, so a bare one is the command's output.
 _WORD = r"(?>'[^']*'|=\([^)]{0,500}\)|\\.|[^\s'\\\"\[\]()*<>|&;$`!?{}])++"
@@ -18,6 +16,8 @@ _OUTPUT = (
 )
 _WITHOUT_LINES = rf"{_WORD}(?!\S)(?> (?!{_OUTPUT}){_WORD}(?!\S))*+"
 _WITH_LINES = r"(?>'[^']*'|\\.|[^\n'])++"
+# What is left in reach behind a command that goes on: next to nothing, or a word whose quote is still open.
+_GOES_ON = r"(?: ?'[^']*+|.?)\Z"
 # A name and a date are the header of a diff.
 _PROGRAM = r"'\[' |[A-Za-z_]\w*=|(?!\d+\s)[\w./:][\w./+-]*(?!\S|\s\d{4}-\d\d-\d\d )"
 # A sum in a compiler's excerpt of the source.
@@ -27,6 +27,7 @@ _FLAGS = words_of("CFLAGS CXXFLAGS CPPFLAGS FFLAGS FCFLAGS LDFLAGS RUSTFLAGS VAL
 _WRAPPERS = words_of(
     "env exec time nice xargs timeout xvfb-run dbus-run-session ccache setarch linux32 linux64"
 )
+_CONFIGURERS = words_of("configure cmake cmake3 meson")
 # Unlike the project's other scripts, these print what they use.
 _OPEN_SCRIPTS = frozenset({"configure", "Configure", "config.status"})
 # Their arguments are text, or files that may not exist: no sign of use.
@@ -67,13 +68,16 @@ class Shell:
         if not (self._is_trace(scan, start) and scan.match(_PROGRAM, at + 2)):
             return None
         has_lines = scan.span.transcript.has_lines
-        found = scan.match(_WITH_LINES if has_lines else _WITHOUT_LINES, at + 2, _MAX_LENGTH)
+        found = scan.match(_WITH_LINES if has_lines else _WITHOUT_LINES, at + 2, LIMITS["arguments"])
         if not found:
             return None
         text = " ".join(decoded(found[0]).split())
-        if len(self.commands) < MAX_COMMANDS:
+        if scan.has_room("commands", len(self.commands)):
             self.commands.append(Command(text, scan.span.name))
-        program = self._read(scan, text, start, found.end())
+        is_cut = _is_cut(scan, found)
+        program = self._read(scan, text, start, found.end(), is_cut=is_cut)
+        if is_cut and _gives_settings(program, text):
+            scan.cut.add("arguments")
         if text in ("true", ":", "/bin/true", "/usr/bin/true"):
             self._masked(scan, start)
         self._last = program, text, start, found.end()
@@ -91,12 +95,17 @@ class Shell:
             data, max(0, start - 204), start
         )
 
-    def _read(self, scan: Scan, text: str, start: int, end: int) -> str:
+    def _read(self, scan: Scan, text: str, start: int, end: int, *, is_cut: bool) -> str:
         """Records what the command says, and returns its program."""
         words = [_unquoted(word) for word in re.findall(r"(?:'[^']*'|\\.|[^\s'])+", text)]
+        # Half a word must not pass for a value.
+        if is_cut and words[1:]:
+            words.pop()
         name, assigns, value = words[0].partition("=")
         if assigns:
-            if name in _FLAGS and (scan.span.name in ("%build", "%conf") or name not in self.flags):
+            if is_cut:
+                self.flags.pop(name, None)
+            elif name in _FLAGS and (scan.span.name in ("%build", "%conf") or name not in self.flags):
                 self.flags[name] = " ".join(value.split())
             return "export"
         if scan.span.name == "%prep":
@@ -147,6 +156,16 @@ class Shell:
                 return
 
 
+def _gives_settings(program: str, text: str) -> bool:
+    """The end of any other long command is a list of files, which the rules for paths still read."""
+    return program in _CONFIGURERS or text.partition("=")[0] in _FLAGS or "/SOURCES/" in text
+
+
+def _is_cut(scan: Scan, command: re.Match[bytes]) -> bool:
+    rest = command.endpos - command.end()
+    return command.endpos < scan.span.end and bool(scan.match(_GOES_ON, command.end(), rest))
+
+
 def _unquoted(word: str) -> str:
     return word.replace("'\\''", "\0").replace("'", "").replace("\0", "'")
 
@@ -167,7 +186,7 @@ def _options(program: str, arguments: list[str]) -> dict[str, str]:
     if program == "configure":
         given = (word.partition("=") for word in arguments if word.startswith("--"))
         return {name: value for name, _, value in given}
-    if program not in ("cmake", "cmake3", "meson"):
+    if program not in _CONFIGURERS:
         return {}
     options = {}
     for previous, word in zip(["", *arguments], arguments, strict=False):

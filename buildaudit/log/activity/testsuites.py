@@ -8,8 +8,6 @@ from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import Result, TestResult
 from buildaudit.model.record import Record
 
-MAX_TESTS = 100_000
-
 # An expected failure counts as a skip: it checks nothing.
 _WORDS: dict[Result, str] = {
     "pass": "pass passed ok xpassed",
@@ -163,6 +161,9 @@ SUMMARIES = (
 class TestSuites:
     def __init__(self) -> None:
         self._results: dict[str, dict[str, Result]] = defaultdict(dict)
+        self._listed = 0
+        self._unlisted: dict[str, Counter[str]] = defaultdict(Counter)
+        """The results past the limit, which still count."""
         self._totals: dict[str, Counter[str]] = defaultdict(Counter)
         self._forms: dict[str, Form] = {
             marker: form for form in (*RESULTS, *SUMMARIES) for marker in form.markers
@@ -185,17 +186,22 @@ class TestSuites:
             return self._line(scan, "FAILED ", at + 1) if marker == " FAILED" else None
         groups = {name: decoded(value) for name, value in found.groupdict().items() if value}
         if "name" in groups:
-            self._result(form.runner, groups)
+            self._result(scan, form.runner, groups)
         else:
             self._summary(form.runner, groups)
         return found.end()
 
-    def _result(self, runner: str, groups: dict[str, str]) -> None:
+    def _result(self, scan: Scan, runner: str, groups: dict[str, str]) -> None:
         result = "skip" if "skip" in groups else _result_of(groups["result"]) or "fail"
-        results = self._results[runner]
+        name, results = groups["name"], self._results[runner]
+        if name not in results:
+            if not scan.has_room("tests", self._listed):
+                self._unlisted[runner][result] += 1
+                return
+            self._listed += 1
         # A test that ran twice, as for two configurations, has failed if either run did.
-        if results.get(groups["name"]) != "fail" and len(results) < MAX_TESTS:
-            results[groups["name"]] = result
+        if results.get(name) != "fail":
+            results[name] = result
 
     def _summary(self, runner: str, groups: dict[str, str]) -> None:
         pairs = re.findall(r"([A-Za-z][A-Za-z ]*?) *[:=]\s*(\d{1,9})", groups.get("labelled", ""))
@@ -215,7 +221,8 @@ class TestSuites:
     def totals(self) -> dict[str, int]:
         totals: Counter[str] = Counter()
         for runner in self._totals.keys() | self._results.keys():
-            totals += self._totals.get(runner) or Counter(self._results[runner].values())
+            seen = self._unlisted[runner] + Counter(self._results[runner].values())
+            totals += self._totals.get(runner) or seen
         return {result: totals[result] for result in _WORDS} if totals else {}
 
 

@@ -3,8 +3,8 @@
 from buildaudit.log.activity.scan import Rule, Scan, compiled
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import WarningGroup
+from buildaudit.model.limits import LIMITS
 
-MAX_GROUPS = 50_000
 _MARKER = ": warning: "
 _MARKER_BYTES = _MARKER.encode()
 _MESSAGE_LENGTH = 200
@@ -48,10 +48,16 @@ class Warnings:
         group = self._latest.get(word)
         if group is None or not data.startswith(group.text, start):
             place = _place_of(word)
-            if place is None or len(self._latest) >= MAX_GROUPS:
+            if place is None:
                 return
             group = _Group(data, start)
-            group = self._latest[word] = self._groups.setdefault((place, group.flag), group)
+            key = place, group.flag
+            if key not in self._groups and not scan.has_room("warnings", len(self._groups)):
+                return
+            # Many words can lead to one place, and this is only a shortcut to it.
+            if len(self._latest) >= LIMITS["warnings"]:
+                self._latest.clear()
+            group = self._latest[word] = self._groups.setdefault(key, group)
         group.count += 1
 
     def groups(self) -> tuple[WarningGroup, ...]:

@@ -4,15 +4,12 @@ rpm runs its scripts with `sh -ex`: each command is traced, and the first that f
 So whatever was printed before the last trace came from commands that the script survived.
 """
 
-from collections import deque
 from collections.abc import Iterator
 
 from buildaudit.log.failure.rule import words
 from buildaudit.log.failure.scan import one_line
 from buildaudit.log.transcript import Span, pattern
 from buildaudit.model.record import Record
-
-_MAX_TRACES = 5000
 
 # They pass a failure on, or report and tidy up after one.
 _BYSTANDERS = words("""
@@ -82,10 +79,9 @@ def failing_command(script: Span) -> Command | None:
 
 def commands_backwards(script: Span) -> Iterator[Command]:
     data, has_lines = script.transcript.data, script.transcript.has_lines
-    starts = _PLUS[has_lines].finditer(data, script.start, script.end)
-    following = script.end
-    for at in reversed(deque((plus.start() for plus in starts), maxlen=_MAX_TRACES)):
-        found = _TRACE.match(data, at, at + 300)
+    at = following = script.end
+    while (at := data.rfind(b"+ ", script.start, at)) >= 0:
+        found = _TRACE.match(data, at, at + 300) if _PLUS[has_lines].match(data, at) else None
         if found is None:
             continue
         word = (found["word"] or b"").decode()

@@ -12,9 +12,9 @@ from buildaudit.log.failure.suggest import suggestions
 from buildaudit.log.transcript import Transcript, decoded, pattern
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.failure import Failure, FailureKind
+from buildaudit.model.limits import LIMITS, Cut
 
 MAX_EVIDENCE = 5
-MAX_LISTED = 1000
 _MAX_SUMMARY = 300
 _CONTEXT = 3
 
@@ -33,27 +33,27 @@ _LISTED_FILE = pattern(r"\s+(?:- )?(/\S+)")
 _PATCH_NAME = pattern(r"(?:SOURCES/|Patch #\d+ \()([^\s)']+)|(?<![^\s/])([^\s/'(]+\.(?:patch|diff))\b")
 
 
-def describe(causes: Sequence[Hit], kind: FailureKind, phase: str | None) -> Failure:
+def describe(causes: Sequence[Hit], kind: FailureKind, phase: str | None, cut: set[Cut]) -> Failure:
     cause = causes[0]
     alike = [hit for hit in causes if hit.rule.kind == cause.rule.kind]
     summary = _words(cause)
-    dependencies = _values((hit for hit in alike if hit.rule.role == cause.rule.role), "dependency")
-    files = _listed_files(cause) if kind == "files-unpackaged" else _values(alike, "file")
+    dependencies = _values((hit for hit in alike if hit.rule.role == cause.rule.role), "dependency", cut)
+    files = _listed(_unpackaged(cause), cut) if kind == "files-unpackaged" else _values(alike, "file", cut)
     patches: tuple[str, ...] = ()
     essence = cause.groups.get("what", summary)
     if kind == "patch":
-        patches = _values(alike, "patch") or _patch_before(cause)
+        patches = _values(alike, "patch", cut) or _patch_before(cause)
         where = f" to {files[0]}" if files else ""
         reason = f": {summary}" if cause.rule.says else ""
         summary = essence = f"{patches[0] if patches else 'A patch'} does not apply{where}{reason}"
     elif kind == "files-unpackaged" and files:
         essence = files[0]
-        summary += f": {_and_more(files)}"
+        summary += f": {_and_more(files, cut)}"
     elif "dependency" in cause.groups:
         essence = dependencies[0]
-        summary += f"; also unmet: {_and_more(dependencies[1:])}" if dependencies[1:] else ""
+        summary += f"; also unmet: {_and_more(dependencies[1:], cut)}" if dependencies[1:] else ""
     elif kind == "files-missing" and files[1:]:
-        summary += f"; also missing: {_and_more(files[1:])}"
+        summary += f"; also missing: {_and_more(files[1:], cut)}"
     return Failure(
         kind=kind,
         phase=phase,
@@ -64,12 +64,12 @@ def describe(causes: Sequence[Hit], kind: FailureKind, phase: str | None) -> Fai
         patches=patches,
         files=files,
         involved=involved(cause),
-        suggested_requirements=_suggested(causes),
+        suggested_requirements=_listed(_suggested(causes), cut),
     )
 
 
-def describe_tests(tests: Sequence[Hit], reason: Hit | None, phase: str | None) -> Failure:
-    names = _values(tests, "test") or _values(tests, "heading")
+def describe_tests(tests: Sequence[Hit], reason: Hit | None, phase: str | None, cut: set[Cut]) -> Failure:
+    names = _values(tests, "test", cut) or _values(tests, "heading", cut)
     tests = [hit for hit in tests if "test" in hit.groups] or tests
     why = _words(reason) if reason else tests[0].groups.get("why")
     exhausted = reason is not None and reason.rule.kind in EXHAUSTION
@@ -79,12 +79,12 @@ def describe_tests(tests: Sequence[Hit], reason: Hit | None, phase: str | None) 
     return Failure(
         kind=kind,
         phase=phase,
-        summary=shortened(f"Failing: {_and_more(names)}" + (f": {why}" if why else "")),
+        summary=shortened(f"Failing: {_and_more(names, cut)}" + (f": {why}" if why else "")),
         evidence=evidence_for([reason, *tests] if reason else tests),
         signature=signature(kind, why if why and (telling or exhausted) else names[0]),
         tests=names,
         involved=involved(reason) if reason else (),
-        suggested_requirements=_suggested([reason] if reason else []),
+        suggested_requirements=_listed(_suggested([reason] if reason else []), cut),
     )
 
 
@@ -138,12 +138,21 @@ def _words(hit: Hit) -> str:
     return hit.groups["what"] if hit.rule.role == "detail" else _PREFIX.sub("", hit.text)
 
 
-def _values(hits: Iterable[Hit], group: str) -> tuple[str, ...]:
-    values = (_BUILD_FOLDER.sub("", hit.groups[group]) for hit in hits if group in hit.groups)
-    return tuple(dict.fromkeys(values))[:MAX_LISTED]
+def _values(hits: Iterable[Hit], group: str, cut: set[Cut]) -> tuple[str, ...]:
+    return _listed((_BUILD_FOLDER.sub("", hit.groups[group]) for hit in hits if group in hit.groups), cut)
 
 
-def _suggested(causes: Sequence[Hit]) -> tuple[str, ...]:
+def _listed(values: Iterable[str], cut: set[Cut]) -> tuple[str, ...]:
+    kept: dict[str, None] = {}
+    for value in values:
+        if value not in kept and len(kept) == LIMITS["lists"]:
+            cut.add("lists")
+            break
+        kept[value] = None
+    return tuple(kept)
+
+
+def _suggested(causes: Sequence[Hit]) -> Iterator[str]:
     def bears_on_it(hit: Hit) -> bool:
         """A probe for something optional can fail just before an unrelated error."""
         cause = causes[0]
@@ -152,23 +161,19 @@ def _suggested(causes: Sequence[Hit]) -> tuple[str, ...]:
         unnamed = "required package" in cause.text and 0 < cause.start - hit.end < 100
         return unnamed or any(value in cause.text for value in hit.groups.values())
 
-    return tuple(
-        dict.fromkeys(name for hit in filter(bears_on_it, causes[:20]) for name in suggestions(hit.groups))
-    )
+    return (name for hit in filter(bears_on_it, causes) for name in suggestions(hit.groups))
 
 
-def _and_more(names: Sequence[str]) -> str:
-    count = "at least " * (len(names) == MAX_LISTED) + f"{len(names) - 1:,}"
+def _and_more(names: Sequence[str], cut: set[Cut]) -> str:
+    count = "at least " * bool(cut) + f"{len(names) - 1:,}"
     return f"{names[0]} and {count} more" if names[1:] else names[0]
 
 
-def _listed_files(heading: Hit) -> tuple[str, ...]:
-    files: list[str] = []
+def _unpackaged(heading: Hit) -> Iterator[str]:
     at = heading.end
-    while len(files) < MAX_LISTED and (found := _LISTED_FILE.match(heading.transcript.data, at, at + 4096)):
-        files.append(decoded(found[1]))
+    while found := _LISTED_FILE.match(heading.transcript.data, at, at + 4096):
+        yield decoded(found[1])
         at = found.end()
-    return tuple(dict.fromkeys(files))
 
 
 def _patch_before(cause: Hit) -> tuple[str, ...]:

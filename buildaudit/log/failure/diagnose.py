@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -14,11 +14,11 @@ from buildaudit.log.failure.suggest import is_present
 from buildaudit.log.rules import BEFORE_FAILED_SECTION
 from buildaudit.log.transcript import Span, decoded, pattern
 from buildaudit.model.failure import Failure
+from buildaudit.model.limits import Cut
 
 _ENDING = 200_000
 """Bytes at the end of a log in which a service says that it stopped the build."""
 _LAST_WORDS = 4000
-_MAX_SCRIPT_NAMES = 2000
 
 _BAD_EXIT = pattern(rf"{BEFORE_FAILED_SECTION}\((%\w+)\)(?! ?:| in corso|：)")
 _AFTER_RPMBUILD = pattern(
@@ -58,65 +58,62 @@ def diagnose(
 
     `present` names the package being built and those in its buildroot, which are never suggested.
     """
+    cut: set[Cut] = set()
     failure = (
-        _timeout(logs, sections)
-        or _failed_script(logs, sections)
-        or _outside_scripts(logs, sections, given_files)
+        _timeout(logs, sections, cut)
+        or _failed_script(logs, sections, cut)
+        or _outside_scripts(logs, sections, given_files, cut)
     )
     wanted = tuple(name for name in failure.suggested_requirements if not is_present(name, present))
-    return replace(failure, suggested_requirements=wanted)
+    return replace(failure, suggested_requirements=wanted, cut=tuple(sorted(cut)))
 
 
-def _timeout(logs: Sequence[Span], sections: Sequence[Span]) -> Failure | None:
+def _timeout(logs: Sequence[Span], sections: Sequence[Span], cut: set[Cut]) -> Failure | None:
     for log in logs:
-        if hits := timeout_scanner().scan(replace(log, start=max(log.start, log.end - _ENDING))):
-            failure = describe(hits, "timeout", sections[-1].name if sections else None)
+        if hits := timeout_scanner().scan(replace(log, start=max(log.start, log.end - _ENDING)), cut):
+            failure = describe(hits, "timeout", sections[-1].name if sections else None, cut)
             return replace(
                 failure, evidence=failure.evidence + tuple(last_lines(replace(log, end=hits[0].start), 1))
             )
     return None
 
 
-def _failed_script(logs: Sequence[Span], sections: Sequence[Span]) -> Failure | None:
+def _failed_script(logs: Sequence[Span], sections: Sequence[Span], cut: set[Cut]) -> Failure | None:
     with_sections = {id(section.transcript) for section in sections}
     for log in sorted(logs, key=lambda log: id(log.transcript) not in with_sections):
         own = [section for section in sections if section.transcript is log.transcript]
-        exits = _bad_exits(log)
-        if not exits:
+        last = next(_bad_exits(log), None)
+        if last is None:
             continue
-        phase = decoded(exits[0][1])
+        phase = decoded(last[1])
         script = next((section for section in reversed(own) if section.name == phase), None)
-        packed = log.transcript.data.find(b"Processing files: ", exits[0].end(), log.end) >= 0
-        later = script and any(section.start > exits[0].start() and section.name != phase for section in own)
+        packed = log.transcript.data.find(b"Processing files: ", last.end(), log.end) >= 0
+        later = script and any(section.start > last.start() and section.name != phase for section in own)
         if later or (packed and phase not in _PACKING_SCRIPTS):
             # The build went on, so that was a test's own rpmbuild.
             continue
         # rpm says it twice; a mock that echoes the output says it again.
-        data, last = log.transcript.data, exits[0]
         start = script.start if script and script.start < last.start() else log.start
-        exit_at = min(found.start() for found in exits if found[0] == last[0] and found.start() >= start)
-        after = _AFTER_RPMBUILD.search(data, exit_at, log.end)
+        exit_at = min(found.start() for found in _bad_exits(replace(log, start=start)) if found[0] == last[0])
+        after = _AFTER_RPMBUILD.search(log.transcript.data, exit_at, log.end)
         return explain_script(
-            Span(log.transcript, start, after.start() if after else log.end, phase), exit_at
+            Span(log.transcript, start, after.start() if after else log.end, phase), exit_at, cut
         )
     return None
 
 
-def _bad_exits(log: Span) -> list[re.Match[bytes]]:
+def _bad_exits(log: Span) -> Iterator[re.Match[bytes]]:
     """Last first."""
-    exits = []
     at = log.end
-    for _ in range(_MAX_SCRIPT_NAMES):
-        at = log.transcript.data.rfind(b"rpm-tmp.", log.start, at)
-        if at < 0:
-            break
+    while (at := log.transcript.data.rfind(b"rpm-tmp.", log.start, at)) >= 0:
         if found := _BAD_EXIT.match(log.transcript.data, at, at + 150):
-            exits.append(found)
-    return exits
+            yield found
 
 
-def _outside_scripts(logs: Sequence[Span], sections: Sequence[Span], given_files: Collection[str]) -> Failure:
-    candidates = [causes for log in logs if (causes := _causes_after_scripts(log, sections))]
+def _outside_scripts(
+    logs: Sequence[Span], sections: Sequence[Span], given_files: Collection[str], cut: set[Cut]
+) -> Failure:
+    candidates = [causes for log in logs if (causes := _causes_after_scripts(log, sections, cut))]
     if _past_set_up(sections):
         # The buildroot was installed, whatever the package manager complained of in another log.
         candidates = [
@@ -132,11 +129,11 @@ def _outside_scripts(logs: Sequence[Span], sections: Sequence[Span], given_files
     if not (causes and causes[0].rule.kind):
         if last and unfinished:
             # rpmbuild was killed, or could no longer write.
-            return explain_script(last, last.end)
+            return explain_script(last, last.end, cut)
         if source_build := next((log for log in logs if not last and _search(_SOURCE_TASK, log)), None):
-            causes = choose_causes(script_scanner().scan(source_build), None) or causes
+            causes = choose_causes(script_scanner().scan(source_build, cut), None) or causes
             if causes:
-                return describe(causes, "source", "srpm")
+                return describe(causes, "source", "srpm", cut)
         missing = _missing_log(logs, sections, given_files)
         if missing or not causes:
             ending = replace(last, name=_AFTER_BUILD) if last and _cleaned_up(sections) else last
@@ -147,7 +144,7 @@ def _outside_scripts(logs: Sequence[Span], sections: Sequence[Span], given_files
         phase = last.name
     elif _cleaned_up(sections):
         phase = _AFTER_BUILD
-    failure = describe(causes, kind, phase)
+    failure = describe(causes, kind, phase, cut)
     return failure if causes[0].rule.kind else hedged(failure)
 
 
@@ -165,14 +162,14 @@ def _script_end(script: Span, limit: int) -> int | None:
     return ended if ended >= 0 else max(script.start, packing - _LAST_WORDS)
 
 
-def _causes_after_scripts(log: Span, sections: Sequence[Span]) -> list[Hit]:
+def _causes_after_scripts(log: Span, sections: Sequence[Span], cut: set[Cut]) -> list[Hit]:
     """No script failed, so what the scripts printed is harmless."""
     own = [s for s in sections if s.transcript is log.transcript and s.name not in _PACKING_SCRIPTS]
     if own:
         log = replace(
             log, start=_script_end(own[-1], log.end) or max(own[-1].start, own[-1].end - _LAST_WORDS)
         )
-    return choose_causes(outside_scanner().scan(log), None)
+    return choose_causes(outside_scanner().scan(log, cut), None)
 
 
 def _unexplained(ending: Span, missing: str | None) -> Failure:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from buildaudit.log.failure.rule import Rule, compiled, read_table
 from buildaudit.log.transcript import Markers, Span, Transcript, decoded, pattern
+from buildaudit.model.limits import LIMITS, Cut
 from buildaudit.model.record import Record
 
-KEPT_PER_MARKER = 500
-"""Of a marker that repeats, this many are tried at each end: causes come first or last."""
 _BEFORE = 400
 _AFTER = 1200
 
@@ -38,11 +37,11 @@ class Scanner:
         self._literals = [rule.marker.encode() for rule in self.rules]
         self._markers = Markers(sorted({rule.marker for rule in self.rules}))
 
-    def scan(self, span: Span) -> list[Hit]:
-        """In the log's order."""
+    def scan(self, span: Span, cut: set[Cut]) -> list[Hit]:
+        """In the log's order. `cut` learns whether places were passed over."""
         matches = {
             (found.start(), rank): (found, at)
-            for offset, length in self._places(span)
+            for offset, length in self._places(span, cut)
             for rank, found, at in self._matches(span, offset, length)
         }
         kept: list[tuple[int, re.Match[bytes], int]] = []
@@ -60,16 +59,20 @@ class Scanner:
             if self.rules[rank].role != "harmless"
         ]
 
-    def _places(self, span: Span) -> Iterator[tuple[int, int]]:
+    def _places(self, span: Span, cut: set[Cut]) -> Iterator[tuple[int, int]]:
+        """Of a marker that repeats, only some at each end: causes come first or last."""
+        kept = LIMITS["errors"]
         seen: dict[str, int] = defaultdict(int)
-        last: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=KEPT_PER_MARKER))
+        last: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=kept))
         for marker, offset in self._markers.find(span.transcript.data, span.start, span.end):
             seen[marker] += 1
-            if seen[marker] <= KEPT_PER_MARKER:
+            if seen[marker] <= kept:
                 yield offset, len(marker)
             else:
                 last[marker].append(offset)
         for marker, offsets in last.items():
+            if seen[marker] > 2 * kept:
+                cut.add("errors")
             yield from ((offset, len(marker)) for offset in offsets)
 
     def _matches(self, span: Span, offset: int, length: int) -> Iterator[tuple[int, re.Match[bytes], int]]:

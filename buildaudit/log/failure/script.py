@@ -22,6 +22,7 @@ from buildaudit.log.failure.suggest import suggestions
 from buildaudit.log.transcript import Span, pattern
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.failure import Failure, FailureKind
+from buildaudit.model.limits import Cut
 
 _KIND_OF_PHASE: dict[str | None, FailureKind] = {
     "%prep": "prep",
@@ -52,45 +53,45 @@ def script_scanner() -> Scanner:
     )
 
 
-def explain_script(script: Span, exit_at: int) -> Failure:
+def explain_script(script: Span, exit_at: int, cut: set[Cut]) -> Failure:
     """`script` runs past rpm's report at `exit_at`, as standard output can lag behind it."""
     before_exit = replace(script, end=exit_at)
     command = failing_command(before_exit)
-    hits = _output_of(command, script)
+    hits = _output_of(command, script, cut)
     stop = next((hit for hit in hits if hit.rule.role in ("stop", "start")), None)
     if command and not command.drives_others and any(_BY_A_DRIVER.match(hit.text) for hit in hits):
         # That trace came from a script which make ran.
         command = next((outer for outer in commands_backwards(before_exit) if outer.drives_others), command)
-        hits = _output_of(command, script)
+        hits = _output_of(command, script, cut)
     elif command and not hits:
-        hits = _overtaken_output(command, before_exit)
+        hits = _overtaken_output(command, before_exit, cut)
 
     phase = script.name
     tests = [hit for hit in hits if hit.rule.role == "test"]
     causes = choose_causes(without_test_noise(hits, exit_at) if phase == "%check" else hits, exit_at)
     if tests and (phase == "%check" or not causes or causes[0].start > tests[0].start):
-        return describe_tests(tests, choose_test_reason(hits, tests[0]), phase)
+        return describe_tests(tests, choose_test_reason(hits, tests[0]), phase, cut)
     if not causes:
         return _unrecognised(before_exit, command, stop, _kind(None, phase, command, stop))
-    failure = describe(causes, _kind(causes[0], phase, command, stop), phase)
+    failure = describe(causes, _kind(causes[0], phase, command, stop), phase, cut)
     if command and command.name.startswith("%") and failure.kind == "spec":
         return _undefined_macro(failure, script, command)
     guessed = phase == "%check" and causes[0].rule.role == "vague"
     return failure if is_sure(causes[0], hits, exit_at) and not guessed else hedged(failure)
 
 
-def _output_of(command: Command | None, script: Span) -> list[Hit]:
-    return script_scanner().scan(replace(script, start=command.start) if command else script)
+def _output_of(command: Command | None, script: Span, cut: set[Cut]) -> list[Hit]:
+    return script_scanner().scan(replace(script, start=command.start) if command else script, cut)
 
 
-def _overtaken_output(command: Command, script: Span) -> list[Hit]:
+def _overtaken_output(command: Command, script: Span, cut: set[Cut]) -> list[Hit]:
     """mock reads the two streams in turns, so a quick command's output can come before its trace."""
     if command.checks_quietly or script.end - command.end > _RPMS_OWN_WORDS:
         return []
     start = max(script.start, command.start - _ONE_READ)
     for masking in _MASKING.finditer(script.transcript.data, start, command.start):
         start = masking.end()
-    hits = script_scanner().scan(replace(script, start=start, end=command.start))
+    hits = script_scanner().scan(replace(script, start=start, end=command.start), cut)
     return [hit for hit in hits if hit.rule.role in ("fatal", "test", "recovery")]
 
 

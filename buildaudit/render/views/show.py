@@ -82,6 +82,7 @@ def _summary(build: Build) -> Facts:
     commonest = "".join(f"; {count:,} {flag}" for flag, count in by_flag.most_common(1))
     sections = dict.fromkeys(phase.name for phase in build.phases if phase.name.startswith("%"))
     totals = build.activity.test_totals
+    at_least = "at least " * ("warnings" in build.cut)
     return Facts(
         [
             ("Build", " ".join(filter(None, origin)) + ", with network" * bool(task.network) or None),
@@ -90,7 +91,7 @@ def _summary(build: Build) -> Facts:
             ("Tests", ", ".join(f"{count:,} {result}" for result, count in totals.items() if count) or None),
             (
                 "Warnings",
-                f"{by_flag.total():,} at {units.counted(len(warnings), 'place')}{commonest}"
+                f"{at_least}{by_flag.total():,} at {units.counted(len(warnings), 'place')}{commonest}"
                 if warnings
                 else None,
             ),

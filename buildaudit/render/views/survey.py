@@ -36,6 +36,9 @@ def survey_report(survey: Survey) -> Report:
         for row in survey.builds
         if row.error
     ]
+    errors += [
+        Item("Limit", f"{row.source}: {note.message}", "warn") for row in survey.builds for note in row.notes
+    ]
     sections = [
         Section("had", f"Builds that had {' or '.join(survey.queries)}", _had(survey)),
         Section("causes", "Failures by cause", _causes(survey.causes, labels)),
