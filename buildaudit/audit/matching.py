@@ -11,6 +11,7 @@ from buildaudit.model.build import Build
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record
 from buildaudit.model.spec import Requirement, Spec
+from buildaudit.repo.boolean import is_too_deep
 from buildaudit.spec.dependencies import names_in
 
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ class _Matcher:
             return "in-base"
         if was_refused(requirement, build):
             return "not-installed"
-        if requirement.unknown_because:
+        if requirement.unknown_because or is_too_deep(requirement.text):
             return "unknown"
         if graph and graph.resolved:
             return "not-installed" if requirement.text in graph.unresolved else "unknown"

@@ -45,10 +45,11 @@ def about_one(
     subjects = [requirement.name]
     if match.group == "generated":
         return
-    if match.group == "undeclared" and spec and spec.complete:
+    # Without the build's --with options and macros, other lines of the spec may seem to be in force.
+    if match.group == "undeclared" and spec and spec.complete and not build.task.cut:
         message = f"The build asked for {text}, which {spec.file} does not declare."
         yield finding("undeclared", message, subjects)
-    if match.status == "not-installed":
+    if match.status == "not-installed" and (not build.task.cut or was_refused(requirement, build)):
         yield _not_installed(requirement, build, graph)
     if match.status == "in-base":
         yield finding("in-base", f"{text} is already in the base buildroot.", subjects, line=line)
@@ -59,7 +60,7 @@ def about_one(
         message = f"Nothing in the build shows that {text} was used."
         yield finding("no-evidence", message, subjects, line=line, evidence=audited.evidence)
     probe = next(filter(None, map(usage.not_found.get, match.holders)), None)
-    if probe and audited.verdict != "used" and match.packages:
+    if probe and audited.verdict != "used" and match.packages and "traces" not in build.cut:
         message = f"{_TOOLS[probe.tool]} did not find {probe.name}, though {text} was installed."
         yield finding("not-found", message, subjects, line=line, evidence=[probe.evidence])
 

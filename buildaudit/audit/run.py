@@ -108,6 +108,10 @@ def _why_unjudged(source: Source, spec: Spec | None) -> str | None:
         return "the log ends before the build does"
     if spec and requirement_findings.is_of_another_package(spec, build):
         return "the spec is another package's"
+    if "traces" in build.cut:
+        return "the traces of use were cut at a limit"
+    if build.task.cut:
+        return "the build's settings were cut at a limit"
     return None
 
 

@@ -12,6 +12,7 @@ from buildaudit.model.activity import Access, Trace, TraceKind
 from buildaudit.model.build import Build
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.record import Record
+from buildaudit.repo.boolean import MOST_NESTING, is_too_deep
 
 _MAX_EVIDENCE = 3
 _PHRASES: dict[TraceKind, str] = {
@@ -67,6 +68,8 @@ class Judge:
         if self._links and "make" in self._ran and not self._ran & knowledge.COMPILERS:
             self._hidden = self._hidden or "make"
         self._tests = any(command.phase == "%check" for command in build.activity.commands)
+        if "commands" in build.cut:
+            self._tests = self._tests or any(phase.name == "%check" for phase in build.phases)
         launched = self._ran | {trace.name.rpartition("/")[2] for trace in traces if trace.kind == "hidden"}
         drivers = (name for name in launched if "*" in knowledge.RUNS_SILENTLY.get(name, ()))
         self._driver = min(drivers, default=None)
@@ -120,6 +123,8 @@ class Judge:
             return self._obstacle
         if requirement.active is None or "%" in requirement.name:
             return "its line could not be evaluated"
+        if is_too_deep(requirement.text):
+            return f"it nests deeper than the limit of {MOST_NESTING}"
         if match.group == "generated":
             return "the project's own metadata asks for it"
         if match.status == "unknown" and names.is_virtual(names.without_isa(requirement.name)):
@@ -170,6 +175,8 @@ class Judge:
         for option, value in self._build.activity.options.items():
             if value.startswith("/usr") and word in re.split(r"[-_]", option.lower()):
                 return f"{option} points the build to it"
+        if "arguments" in self._build.cut:
+            return "an option that was cut at a limit may point the build to it"
         if name in knowledge.COMMANDS and self._hidden:
             return f"{self._hidden} hides some of what it runs"
         interpreted = any(program.startswith(("python", "ruby", "perl")) for program in self._ran)

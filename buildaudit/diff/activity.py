@@ -1,17 +1,19 @@
 """Compares what two builds did: options, flags, probes, tests, warnings and phases.
 
-A build that ended early says nothing about what came later, so its silence is no difference.
+A build that ended early says nothing about what came later, so its silence is no difference. Nor is
+what a build lacks of a list that was cut at a limit.
 """
 
 import re
 from collections.abc import Iterator
 
-from buildaudit.diff.inputs import changes, known_changes
+from buildaudit.diff.inputs import changes, known_changes, without_cut
 from buildaudit.diff.noise import Denoiser
 from buildaudit.diff.packages import across_arches, made_only_the_srpm
 from buildaudit.diff.result import Change, FeatureChange, PhaseDiff, SlowerPhase, WarningDiff
 from buildaudit.model.activity import WarningGroup
 from buildaudit.model.build import Build
+from buildaudit.model.limits import Cut
 
 _ARCH_FLAG = re.compile(r"-m.*|-fcf-protection.*|-f(no-)?omit-frame-pointer|-Wl,-z,pack-relative-relocs")
 _SPEC_SECTIONS = ("%prep", "%generate_buildrequires", "%conf", "%build", "%install", "%check")
@@ -32,7 +34,7 @@ class ActivityComparison:
             {name: clean(value) for name, value in build.activity.options.items()}
             for build, clean in self._sides
         )
-        return changes(old, new) if old and new else ()
+        return without_cut(changes(old, new), *self._cut("arguments")) if old and new else ()
 
     def flags(self) -> tuple[Change, ...]:
         """For each variable, only the words that the other side lacks."""
@@ -52,12 +54,12 @@ class ActivityComparison:
         )
         return tuple(
             change
-            for change in changes(old, new)
+            for change in without_cut(changes(old, new), *self._cut("arguments"))
             if _finished(self._new if change.old else self._old, "%prep")
         )
 
     def features(self) -> tuple[FeatureChange, ...]:
-        # Configure steps often try one name in several ways; any success counts.
+        # Configure steps often try one name in several ways; any success counts, and may have been cut.
         old, new = (
             {
                 clean(probe.name): probe
@@ -68,7 +70,9 @@ class ActivityComparison:
         return tuple(
             FeatureChange(probe.name, probe.found, probe.evidence)
             for name, probe in new.items()
-            if name in old and old[name].found != probe.found
+            if name in old
+            and old[name].found != probe.found
+            and "probes" not in (self._old if probe.found else self._new).cut
         )
 
     def tests(self) -> tuple[Change, ...]:
@@ -82,7 +86,7 @@ class ActivityComparison:
         )
         found = [
             change
-            for change in changes(old, new)
+            for change in without_cut(changes(old, new), *self._cut("tests"))
             if (change.old and change.new) or (change.new == "fail" and _finished(self._old, "%build"))
         ]
         old_totals, new_totals = (
@@ -90,13 +94,15 @@ class ActivityComparison:
             for totals in (self._old.activity.test_totals, self._new.activity.test_totals)
         )
         found.sort(key=lambda change: (change.new != "fail", change.name))
-        return (*known_changes(old_totals, new_totals), *found)
+        # The totals of a runner without a summary are counted from its list.
+        totals = () if any(self._cut("tests")) else known_changes(old_totals, new_totals)
+        return (*totals, *found)
 
     def warnings(self) -> WarningDiff:
         old, new = (_warnings_by_file(build, clean) for build, clean in self._sides)
         return WarningDiff(
-            added=tuple(_more_places(new, old)) if _finished(self._old, "%build") else (),
-            removed=tuple(_more_places(old, new)) if _finished(self._new, "%build") else (),
+            added=tuple(_more_places(new, old)) if _has_all_warnings(self._old) else (),
+            removed=tuple(_more_places(old, new)) if _has_all_warnings(self._new) else (),
         )
 
     def phases(self) -> PhaseDiff:
@@ -116,6 +122,9 @@ class ActivityComparison:
             ),
         )
 
+    def _cut(self, what: Cut) -> tuple[bool, bool]:
+        return what in self._old.cut, what in self._new.cut
+
     def _words(self, flags: str) -> list[str]:
         return [word for word in flags.split() if not (self._across_arches and _ARCH_FLAG.fullmatch(word))]
 
@@ -129,6 +138,10 @@ def _finished(build: Build, section: str) -> bool:
     names = [phase.name for phase in build.phases]
     later = _SPEC_SECTIONS[_SPEC_SECTIONS.index(section) + 1 :]
     return section in names and (build.outcome == "success" or any(name in later for name in names))
+
+
+def _has_all_warnings(build: Build) -> bool:
+    return _finished(build, "%build") and "warnings" not in build.cut
 
 
 def _skipped(build: Build, section: str) -> bool:

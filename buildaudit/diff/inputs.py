@@ -1,7 +1,7 @@
 """Compares what went into two builds, apart from packages: sources, settings, repos and tools."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from buildaudit.diff.packages import repo_names_compare, without_dist_tag
 from buildaudit.diff.result import Change
@@ -25,6 +25,15 @@ def known_changes(old: Mapping[str, str | None], new: Mapping[str, str | None]) 
     return tuple(change for change in changes(old, new) if None not in (change.old, change.new))
 
 
+def without_cut(found: Iterable[Change], old_is_cut: bool, new_is_cut: bool) -> tuple[Change, ...]:
+    """What a side lacks may have been dropped at a limit."""
+    return tuple(
+        change
+        for change in found
+        if not ((old_is_cut and change.old is None) or (new_is_cut and change.new is None))
+    )
+
+
 def diff_source_package(old: Build, new: Build) -> tuple[Change, ...]:
     return known_changes(_identity(old), _identity(new)) + tuple(diff_specs(old, new))
 
@@ -32,12 +41,13 @@ def diff_source_package(old: Build, new: Build) -> tuple[Change, ...]:
 def diff_settings(old: Build, new: Build) -> tuple[Change, ...]:
     found = known_changes(_place(old), _place(new))
     # Only the same kind of source records the same settings.
-    return found + (changes(_switches(old), _switches(new)) if old.service == new.service else ())
+    switches = changes(_switches(old), _switches(new)) if old.service == new.service else ()
+    return found + without_cut(switches, bool(old.task.cut), bool(new.task.cut))
 
 
 def diff_repos(old: Build, new: Build) -> tuple[Change, ...]:
     if old.task.repos and new.task.repos:
-        return changes(_addresses(old), _addresses(new))
+        return without_cut(changes(_addresses(old), _addresses(new)), bool(old.task.cut), bool(new.task.cut))
     if repo_names_compare(old, new) and all(
         b.packages_complete and b.outcome == "success" for b in (old, new)
     ):

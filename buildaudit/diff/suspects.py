@@ -196,7 +196,7 @@ def _could_hold_it(name: str, failure: Failure) -> bool:
 
 def _last_program(failed: Build) -> str | None:
     """Each section's script stops at the first command that fails."""
-    commands = failed.activity.commands
+    commands = () if "commands" in failed.cut else failed.activity.commands
     if not (commands and failed.failure and commands[-1].phase == failed.failure.phase):
         return None
     return commands[-1].text.partition(" ")[0].rpartition("/")[2]

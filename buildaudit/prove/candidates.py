@@ -76,7 +76,10 @@ class Triage:
         audited: Sequence[AuditedRequirement],
         read: Mapping[str, list[str]],
         scope: Scope,
+        *,
+        traces_cut: bool = False,
     ) -> None:
+        self._traces_cut = traces_cut
         self._spec, self._roots, self._read, self._scope = spec, roots, read, scope
         self._audited = {each.requirement: each for each in audited}
         self._conditional = {each.text for each in requirements if each.condition}
@@ -126,6 +129,8 @@ class Triage:
         if providers & self._roots.base:
             if audited and audited.verdict == "used":
                 obstacle = "the build uses it, and another chroot's base may lack it"
+            elif self._traces_cut:
+                obstacle = "the traces that would show a use were cut at a limit"
             elif " " in text:
                 obstacle = "it asks for more than the name"
             return ("redundant", f"the base buildroot has it; kept, since {obstacle}") if obstacle else None

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from msgspec.structs import replace
 
 from buildaudit.diff.names import mention_of
+from buildaudit.model.limits import LIMITS
 from buildaudit.prove.buildroots import Buildroots
 from buildaudit.prove.candidates import files_read, is_program
 from buildaudit.prove.logs import Log, changed_lines, changed_tests, names_its_tests
@@ -49,7 +50,8 @@ class Judge:
         payload = self.payloads.compare(Payload(trial.rpms))
         tests = changed_tests(self._logs, log) or self._unseen_tests(log, missing)
         rough = self.payloads.rough
-        if not (payload.differences or tests or rough):
+        is_cut = any("tests" in each.activity.cut for each in (*self._logs, log))
+        if not (payload.differences or payload.doubts or tests or rough or is_cut):
             return Outcome("same")
         lost, gained = changed_lines([each.whole for each in self._logs], log.whole)
         blamed = self._blamed(lost + gained, missing)
@@ -68,9 +70,13 @@ class Judge:
                 tuple(flipped[:3]),
                 tuple(differences),
             )
+        if is_cut:
+            reason = f"the tests cannot be compared: there are more than the limit of {LIMITS['tests']:,}"
+            return Outcome("unproven", reason)
         if payload.doubts:
-            return Outcome("unproven", f"{_described(payload.doubts)}, and varies widely by itself", blamed)
-        unseen = f"{rough[0]} varies too widely to compare"
+            return Outcome("unproven", f"{_described(payload.doubts)}, and varies by itself", blamed)
+        why = "varies, and is too large" if rough[0] in self.payloads.too_large else "varies too widely"
+        unseen = f"{rough[0]} {why} to compare"
         if lost or gained:
             return Outcome("unproven", f"{unseen}, and the log differs: `{(gained + lost)[0]}`", blamed)
         if opened := frozenset(missing & self.files_read.keys()):

@@ -88,13 +88,17 @@ def changed_tests(baselines: Sequence[Log], trial: Log) -> list[Difference]:
 
 def _changed_results(baselines: Sequence[Activity], trial: Activity) -> list[Difference]:
     *before, after = [{test.name: test.result for test in each.tests} for each in (*baselines, trial)]
+    names = before[0].keys() | after.keys()
+    if is_cut := any("tests" in each.cut for each in (*baselines, trial)):
+        # A test that a list lacks may have run all the same.
+        names.intersection_update(after, *before)
     words = {None: "does not run", "pass": "passes", "fail": "fails", "skip": "is skipped"}
     differences = [
         Difference(None, name, words[after.get(name)])
-        for name in sorted(before[0].keys() | after.keys())
+        for name in sorted(names)
         if after.get(name) not in {results.get(name) for results in before}
     ]
-    if differences or trial.test_totals in [each.test_totals for each in baselines]:
+    if differences or is_cut or trial.test_totals in [each.test_totals for each in baselines]:
         return differences
     return [Difference(None, "the tests", f"count {_totals(trial)}, not {_totals(baselines[0])}")]
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from buildaudit.model.record import Record
+from buildaudit.model.units import size
 from buildaudit.prove.noise import Matcher, learn, learn_islands, learn_strings
 from buildaudit.prove.result import Difference, VaryingFile
 from buildaudit.rpmfile import PackedFile, RpmFile, read_contents, read_details, read_rpm
@@ -17,7 +18,7 @@ from buildaudit.rpmfile import PackedFile, RpmFile, read_contents, read_details,
 _BUILD_ID = re.compile(r"/\.build-id(?:/|$)|^debuginfo\(build-id\)")
 _SECTIONS = {"prein": "pre", "postin": "post"}
 _SIZE_TOLERANCE = 0.01
-_MAX_COMPARED_BYTES = 256 << 20
+MAX_COMPARED_BYTES = 256 << 20
 
 Key = tuple[str, str]
 """A built package's name, and a path or a header tag."""
@@ -40,9 +41,12 @@ class Payload:
     def names(self) -> set[str]:
         return set(self._paths)
 
+    def is_too_large(self, key: Key) -> bool:
+        return key in self.files and self.files[key].size > MAX_COMPARED_BYTES
+
     def contents(self, keys: Sequence[Key]) -> dict[Key, bytes]:
         """Without the files that are absent, or too large to hold."""
-        keys = [key for key in keys if key in self.files and self.files[key].size <= _MAX_COMPARED_BYTES]
+        keys = [key for key in keys if key in self.files and not self.is_too_large(key)]
         found: dict[Key, bytes] = {}
         for name, rpm in self._paths.items():
             if paths := [path for owner, path in keys if owner == name]:
@@ -53,7 +57,7 @@ class Payload:
 class Comparison(Record):
     differences: list[Difference]
     doubts: list[Difference]
-    """Changes in files that vary too widely to tell what they mean."""
+    """Changes in files that vary too widely, or are too large, to tell what they mean."""
 
 
 class Baselines:
@@ -67,6 +71,9 @@ class Baselines:
         contents = [each.contents(varying) for each in payloads]
         self._matchers: dict[Key, Matcher] = {}
         self._rough: dict[Key, Matcher] = {}
+        self._unread = {key for key in varying if any(each.is_too_large(key) for each in payloads)}
+        self.too_large = sorted(path for _, path in self._unread)
+        """The paths among `rough` whose content is not compared at all."""
         for key in varying:
             samples = [each.get(key, b"") for each in contents]
             matcher = learn(samples) if all(key in each for each in contents) else None
@@ -108,6 +115,8 @@ class Baselines:
                 yield Difference(*key, change)
             elif key not in self._matchers and new.digest != old.digest:
                 yield Difference(*key, "has other content")
+            elif key in self._unread or trial.is_too_large(key):
+                continue
             elif (matches := self._matchers.get(key)) and not matches(contents.get(key, b"")):
                 yield Difference(*key, "has other content, beyond what varies by itself")
         counts, usual = self._passing(trial), [self._passing(each) for each in self._payloads]
@@ -138,13 +147,15 @@ class Baselines:
                 yield Difference(*key, " and ".join(parts) or "has its lines arranged otherwise")
 
     def _doubts(self, trial: Payload, contents: dict[Key, bytes]) -> Iterator[Difference]:
-        for key in sorted(self._rough):
-            if key in trial.files:
+        for key in sorted(self._matchers):
+            if trial.is_too_large(key) and key not in self._unread:
+                yield Difference(*key, f"has grown past the limit of {size(MAX_COMPARED_BYTES)}")
+            elif key in self._rough and key in trial.files:
                 sizes = [each.files[key].size for each in self._payloads]
                 slack = max(max(sizes) - min(sizes), max(sizes) * _SIZE_TOLERANCE) * (len(set(sizes)) > 1)
                 if not min(sizes) - slack <= trial.files[key].size <= max(sizes) + slack:
                     yield Difference(*key, f"has {trial.files[key].size:,} bytes, not {sizes[0]:,}")
-                elif not self._rough[key](contents.get(key, b"")):
+                elif key not in self._unread and not self._rough[key](contents.get(key, b"")):
                     yield Difference(*key, "differs where the baselines agree")
 
 

@@ -22,6 +22,7 @@ from buildaudit.prove.experiment import Experiment
 from buildaudit.prove.kit import Kit, plan_with_sources, require_sources
 from buildaudit.prove.limits import Limits, Scope
 from buildaudit.prove.patch import Patch
+from buildaudit.prove.payload import MAX_COMPARED_BYTES
 from buildaudit.prove.result import Proof, ProvedRequirement, Savings
 from buildaudit.prove.settle import Edit, Settlement, expected_builds
 from buildaudit.prove.trials import Order, Trial
@@ -120,7 +121,13 @@ def _from_baseline(
     roots = Buildroots(kit, packages, [each.text for each in requirements], srpm.generated_requires)
     experiment = Experiment(bench, kit, roots, baseline, srpm, spec.text, requirements)
     triage = Triage(
-        spec.text, requirements, roots, _audited(source, build), experiment.judge.files_read, scope
+        spec.text,
+        requirements,
+        roots,
+        _audited(source, build),
+        experiment.judge.files_read,
+        scope,
+        traces_cut="traces" in build.cut,
     )
     patience = patience_for(len(requirements), scope)
     expected = expected_builds(triage.candidates, patience)
@@ -150,6 +157,7 @@ def _from_baseline(
         trials=bench.summaries(),
         folder=str(bench.folder),
         notes=(
+            *baseline.build.cut_notes,
             *kit.notes,
             *_switches(kit.plan),
             *_notes(spec.text, len(evaluated) - len(requirements), experiment, settlement, roots),
@@ -222,7 +230,14 @@ def _notes(
         count = units.counted(len(settlement.spared), "line")
         message = f"Kept only because the build opened their files, which may be optional to it: {count}."
         yield Note("untried", message)
-    if rough := experiment.judge.payloads.rough:
+    payloads = experiment.judge.payloads
+    for path in payloads.too_large:
+        limit = units.size(MAX_COMPARED_BYTES)
+        message = (
+            f"A silent change inside {path} could go unseen: it varies, and is over the limit of {limit}."
+        )
+        yield Note("cut-payload", message)
+    if rough := [path for path in payloads.rough if path not in payloads.too_large]:
         yield Note("rough", f"A silent change inside {rough[0]} could go unseen: it varies too widely.")
     if not experiment.read:
         message = "No access times were recorded, so a test that is skipped without a word goes unseen."

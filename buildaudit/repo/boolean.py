@@ -1,9 +1,11 @@
 """Takes rpm's rich dependencies apart, as far as is needed to say which package meets which part."""
 
+from itertools import accumulate
+
 from buildaudit.model.record import Record
 
 _OPERATORS = frozenset({"and", "or", "if", "unless", "else", "with", "without"})
-_MOST_GROUPS = 200
+MOST_NESTING = 200
 
 
 class Rich(Record):
@@ -18,17 +20,20 @@ Dependency = str | Rich
 
 
 def parse(text: str) -> Dependency:
-    """A malformed text stays as it is, and nothing provides it."""
-    if not text.startswith("("):
+    """A malformed text stays as it is, and nothing provides it. So does one that is too deep."""
+    if not text.startswith("(") or is_too_deep(text):
         return text
     tokens = _tokens(text)
-    if tokens.count("(") > _MOST_GROUPS:
-        return text
     try:
         parsed, end = _group(tokens, 0)
     except IndexError:
         return text
     return parsed if end == len(tokens) else text
+
+
+def is_too_deep(text: str) -> bool:
+    depths = accumulate((token == "(") - (token == ")") for token in _tokens(text))
+    return any(depth > MOST_NESTING for depth in depths)
 
 
 def leaves(dependency: Dependency) -> list[str]:

@@ -119,3 +119,10 @@ def test_a_spec_alone_is_priced(repo, tmp_path):
         ("in-base", "unknown", 0),
     ]
     assert result["outcome"] is None
+
+
+def test_a_requirement_that_nests_too_deep_is_not_called_missing(audit):
+    result = audit(["toolkit"], spec=spec_with("(toolkit and " * 201 + "bash" + ")" * 201))
+    (deep,) = result.requirements
+    assert (deep.verdict, deep.reason) == ("unknown", "it nests deeper than the limit of 200")
+    assert findings(result, "not-installed") == []

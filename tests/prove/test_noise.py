@@ -4,6 +4,7 @@ import gzip
 import io
 import random
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -12,9 +13,10 @@ from hypothesis import strategies as st
 from buildaudit.model.activity import Activity
 from buildaudit.model.activity import TestResult as Result
 from buildaudit.model.build import Build
+from buildaudit.prove.judge import Judge
 from buildaudit.prove.logs import Log, changed_tests
 from buildaudit.prove.noise import learn, learn_islands, learn_strings
-from buildaudit.prove.payload import Baselines, Payload
+from buildaudit.prove.payload import Baselines, Comparison, Payload
 from tests.support.distro.repackage import check
 from tests.support.needs import need
 from tests.support.rpms import Rpm, build_rpms
@@ -201,6 +203,47 @@ def test_a_runner_that_skips_a_test():
     )
     assert changes([before], after) == ["xz is skipped"]
     assert changes([before, after], after) == []
+
+
+def test_a_test_that_a_cut_list_lacks_may_have_run():
+    def cut(**results):
+        return log("", tests=tuple(Result(*each) for each in results.items()), cut=("tests",))
+
+    assert changes([cut(a="pass", b="pass")], cut(a="pass", c="pass")) == []
+    assert changes([cut(a="pass", b="pass")], cut(a="skip", c="pass")) == ["a is skipped"]
+
+
+def test_cut_lists_of_tests_prove_nothing():
+    def judged(**activity):
+        trial = SimpleNamespace(
+            passed=True,
+            rpms=[],
+            log="",
+            build=Build(activity=Activity(**activity)),
+            saved=SimpleNamespace(read=(), read_in_check=()),
+        )
+        headers = SimpleNamespace(by_owner=lambda paths: {}, with_file_named_in=lambda *_: set())
+        roots = SimpleNamespace(headers=headers, pick=lambda names: ())
+        return Judge([trial, trial], roots)._compared(trial, frozenset())
+
+    assert judged().kind == "same"
+    outcome = judged(cut=("tests",))
+    assert (outcome.kind, "limit" in outcome.reason) == ("unproven", True)
+
+
+@pytest.mark.usefixtures("bindings")
+def test_a_file_that_is_too_large_to_read_is_named_and_not_accused(tmp_path, monkeypatch):
+    def built(seconds):
+        return payload(tmp_path / f"{seconds}", {"/a/big": f"made at {seconds}"})
+
+    monkeypatch.setattr("buildaudit.prove.payload.MAX_COMPARED_BYTES", 10)
+    small = Baselines([built(11), built(22)])
+    grown = small.compare(built(333))
+    assert (small.too_large, grown.differences) == ([], [])
+    assert [each.change for each in grown.doubts] == ["has grown past the limit of 10 B"]
+    large = Baselines([built(44), built(555)])
+    assert large.too_large == large.rough == ["/a/big"]
+    assert large.compare(built(666)) == Comparison([], [])
 
 
 def test_tests_that_are_switched_off_before_check():

@@ -43,3 +43,7 @@ def test_any_text_has_leaves(text):
 )
 def test_a_malformed_text_stays_whole(text):
     assert parse(text) == text
+
+
+def test_only_depth_is_limited():
+    assert len(leaves(parse("(" + " or ".join(f"(a{n} and b)" for n in range(300)) + ")"))) == 600
