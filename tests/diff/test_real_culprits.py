@@ -19,7 +19,7 @@ CULPRITS = {
     "ringbuf-devel": ("/usr/include/ringbuf.h", "#define SLOTS 4\nint push(int);\n", "int push(int, int);\n"),
     "gcc-toolset-14-gcc": (
         "/opt/toolset/cc",
-        COMPILER.format("-w"),
+        COMPILER.format("-w -Wno-error=implicit-function-declaration"),
         COMPILER.format("-Werror=implicit-function-declaration"),
     ),
     "tablegen": ("/usr/bin/tablegen", TOOL.format("--legacy"), TOOL.format("--compat")),

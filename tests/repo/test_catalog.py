@@ -52,10 +52,10 @@ def sha256(path):
 
 def replace_primary(repo, change=lambda xml: xml, suffix=".gz", href=None):
     """Packs the list of packages anew, and gives repomd.xml its name and checksum."""
-    (old,) = repo.glob("repodata/*primary.xml.gz")
+    (old,) = repo.glob("repodata/*primary.xml.*")
     new = repo / f"repodata/packages.xml{suffix}"
-    with xopen(new, "wb", threads=0) as file:
-        file.write(change(gzip.decompress(old.read_bytes())))
+    with xopen(old, "rb", threads=0) as packed, xopen(new, "wb", threads=0) as file:
+        file.write(change(packed.read()))
     repomd = repo / "repodata/repomd.xml"
     text = repomd.read_text().replace(f"repodata/{old.name}", href or f"repodata/{new.name}")
     repomd.write_text(text.replace(sha256(old), sha256(new)))
@@ -186,9 +186,9 @@ def test_a_killed_download_leaves_nothing_in_the_way(repo):
         child.kill()
         child.wait()
         killed.set()
-        assert cached("scratch")
+        assert cached(".buildaudit-scratch-*")
         assert catalog_of(url).find(TOOL)
-    assert not cached("scratch")
+    assert not cached(".buildaudit-scratch-*")
 
 
 def test_two_processes_download_once(repo):

@@ -2,12 +2,14 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 from tests.support.needs import need
 
-_ROW = re.compile(r"^ (\S+) +(\S+) +(\S+) +\S+ +[\d.]+ [kM ]$", re.MULTILINE)
+DNF = "dnf5" if shutil.which("dnf5") else "dnf"
+_ROW = re.compile(r"^ (\S+) +(\S+) +(\S+) +\S+ +[\d.]+ (?:[kM ]|[KM]iB|  B)$", re.MULTILINE)
 
 
 def spec_text(requirements):
@@ -20,7 +22,7 @@ class Dnf:
     """Installs `buildsys-build` first, and keeps its transcript in the form of mock's root.log."""
 
     def __init__(self, folder, repos, *, weak=False):
-        need("dnf", "unshare")
+        need(DNF, "unshare")
         self.folder = Path(folder)
         self.folder.mkdir(exist_ok=True)
         self._log = []
@@ -32,7 +34,7 @@ class Dnf:
     def would_install(self, requirements):
         """The names of the packages that builddep would add, or None if it cannot."""
         _, output = self._run("builddep", "--assumeno", self._spec(requirements))
-        return {row[0] for row in _ROW.findall(output)} if "Dependencies resolved" in output else None
+        return {row[0] for row in _ROW.findall(output)} if "Transaction Summary" in output else None
 
     def build(self, requirements):
         """Installs the requirements, and returns a result folder with the log and the spec."""
@@ -51,7 +53,7 @@ class Dnf:
     def _install(self, *words):
         status, output = self._run("--assumeyes", *words)
         assert status == 0, output
-        argv = ["/usr/bin/dnf", words[0], "--installroot", "/var/lib/mock/demo/root/", *words[1:]]
+        argv = [f"/usr/bin/{DNF}", words[0], "--installroot", "/var/lib/mock/demo/root/", *words[1:]]
         self._log.append(f"DEBUG util.py:557:  Executing command: {argv} with env {{}} and shell False")
         self._log += [f"DEBUG util.py:462:  {line}" for line in output.splitlines()]
         self._log.append("DEBUG util.py:610:  Child return code was: 0")
@@ -60,7 +62,7 @@ class Dnf:
         as_root = [] if os.geteuid() == 0 else ["unshare", "--map-root-user"]
         options = ["-c", self.folder / "dnf.conf", "--installroot", self.folder / "root", "--releasever", "1"]
         done = subprocess.run(
-            [*as_root, "dnf", *options, "--allowerasing", "--disableplugin=local", *words],
+            [*as_root, DNF, *options, "--disableplugin=local", *words, "--allowerasing"],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from tests.support.distro import podman
-from tests.support.distro.packages import DEBIAN_ARCHES
+from tests.support.distro.packages import SUITE
 from tests.support.distro.repackage import check, make_bootstrap, make_repos
 
 CACHE = Path(__file__).parents[3] / ".cache/distro"
@@ -35,6 +35,7 @@ class Distro:
 
     def repo(self, name="baseos", arch="x86_64"):
         """`baseos` is what the lab logs record. `updates` has a newer, empty release of each package."""
+        _make_once(arch, lambda scratch: make_repos(arch, self.folder / arch, scratch))
         return self.folder / arch / name
 
     def options(self, arch="x86_64", decoys=False, **more_repos):
@@ -46,7 +47,7 @@ class Distro:
 def prepare():
     """The distribution, made first if it is missing or its recipe has changed."""
     recipe = hashlib.sha256(b"".join(Path(__file__).with_name(name).read_bytes() for name in _RECIPE))
-    stamp = f"{recipe.hexdigest()} {CACHE}"
+    stamp = f"{recipe.hexdigest()} {SUITE} {CACHE}"
     distro = Distro(CACHE)
     CACHE.parent.mkdir(exist_ok=True)
     with FileLock(CACHE.with_suffix(".lock")):
@@ -60,13 +61,20 @@ def _make(distro):
     shutil.rmtree(CACHE, ignore_errors=True)
     CACHE.mkdir(exist_ok=True)
     podman.configure(CACHE)
-    with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor() as pool:
-        scratch = Path(name)
-        scratch.chmod(0o755)  # apt downloads as a user of its own
-        jobs = [pool.submit(make_repos, arch, CACHE / arch, scratch / arch) for arch in DEBIAN_ARCHES]
-        make_bootstrap(scratch / "bootstrap.tar")
-        check(
-            "podman", "import", scratch / "bootstrap.tar", distro.image, env=os.environ | distro.environment
-        )
-        for job in jobs:
+
+    def make_image(scratch):
+        make_bootstrap(scratch / "image.tar")
+        check("podman", "import", scratch / "image.tar", distro.image, env=os.environ | distro.environment)
+
+    with ThreadPoolExecutor() as pool:
+        for job in [pool.submit(_make_once, "image", make_image), pool.submit(distro.repo)]:
             job.result()
+
+
+def _make_once(part, make):
+    with FileLock(CACHE / f"{part}.lock"):
+        if not (CACHE / f"{part}.made").exists():
+            with tempfile.TemporaryDirectory() as scratch:
+                Path(scratch).chmod(0o755)  # apt downloads as a user of its own
+                make(Path(scratch))
+            (CACHE / f"{part}.made").touch()

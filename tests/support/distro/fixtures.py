@@ -1,5 +1,6 @@
 """The `distro` fixture, and source packages to build on it."""
 
+import re
 import shutil
 import tarfile
 import tempfile
@@ -18,8 +19,8 @@ def distro():
     """The test distribution, with podman pointed at its private store from here on."""
     need(*PROGRAMS)
     need_bindings()
-    if not apt_sources():
-        unavailable(f"the test distribution is made from Debian {SUITE}, which apt does not read here")
+    if not (SUITE and apt_sources()):
+        unavailable("the test distribution is made from this machine's Debian, which apt does not read here")
     made = prepare()
     with pytest.MonkeyPatch.context() as patch:
         for name, value in made.environment.items():
@@ -41,7 +42,7 @@ def make_srpm(folder, spec, *sources):
                 shutil.copy(source, top)
         macros = [f"-D_topdir {top}", f"-D_sourcedir {top}", f"-D_srcrpmdir {folder}", "-Ddist .lab1"]
         output = check("rpmbuild", "-bs", "--nodeps", *macros, top / f"{name}.spec")
-    return Path(output.rpartition("Wrote: ")[2].strip())
+    return Path(re.search(r"^Wrote: (.+)", output, re.MULTILINE)[1])
 
 
 def truth_srpm(folder, spec="truth.spec"):

@@ -24,9 +24,8 @@ _STORAGE = """\
 [storage]
 driver = "overlay"
 graphroot = "{store}"
-rootless_storage_path = "{store}"
 runroot = "{run}/storage"
-"""
+{rootless}"""
 _REGISTRIES = "unqualified-search-registries = []\n" + "".join(
     f'[[registry]]\nprefix = "*.{domain}"\nblocked = true\n' for domain in ("com", "io", "net", "org")
 )
@@ -44,5 +43,7 @@ def configure(folder):
     # podman refuses a runtime folder whose path is over 50 characters long.
     run = Path(tempfile.gettempdir(), f"lab-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}")
     (folder / "containers.conf").write_text(_CONTAINERS.format(run=run))
-    (folder / "storage.conf").write_text(_STORAGE.format(run=run, store=folder / "store"))
+    store = folder / "store"
+    rootless = f'rootless_storage_path = "{store}"\n' if os.geteuid() else ""
+    (folder / "storage.conf").write_text(_STORAGE.format(run=run, store=store, rootless=rootless))
     (folder / "registries.conf").write_text(_REGISTRIES)

@@ -1,21 +1,26 @@
 """Makes the repos and the bootstrap image from the apt sources of this machine."""
 
 import os
+import re
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
 
 from tests.support.distro.packages import (
     BOOTSTRAP_DEBS,
-    DBPATH,
     DEBIAN_ARCHES,
     DECOY_RELEASE,
+    HAS_DNF5,
     PACKAGES,
     RELEASE,
+    RPM_SETTINGS,
     SUITE,
 )
 
 _LEFT_OUT = ("usr/share/doc", "usr/share/man", "usr/share/info", "usr/share/locale", "usr/share/lintian")
+# Libraries, but not headers, sanitizers or an interpreter's; and the pieces of the toolchain.
+_PART = re.compile(r"lib(?!\w*san\d|perl|python|.*-dev$).*|libgcc-\d+-dev|(gcc|cpp|binutils)(-.*)?")
 _HEADER = """\
 %global __os_install_post %{nil}
 %global debug_package %{nil}
@@ -55,7 +60,10 @@ def make_bootstrap(tarball):
         '--aptopt=Acquire::Check-Valid-Until "false"',
         "--dpkgopt=force-unsafe-io",
         *(f"--dpkgopt=path-exclude=/{folder}/*" for folder in _LEFT_OUT if "man" not in folder),
-        f'--customize-hook=mkdir -p "$1/etc/rpm" && echo "{DBPATH.strip()}" > "$1/etc/rpm/macros.dbpath"',
+        '--customize-hook=mkdir -p "$1/etc/rpm"',
+        f'--customize-hook=printf %s {shlex.quote(RPM_SETTINGS)} >"$1/etc/rpm/macros.lab"',
+        # Fedora's images with dnf5 have no Python.
+        *['--customize-hook=rm -r "$1"/usr/bin/python3* "$1"/usr/lib/python3*'] * HAS_DNF5,
         SUITE,
         tarball,
         *apt_sources(),
@@ -65,13 +73,27 @@ def make_bootstrap(tarball):
 def make_repos(arch, folder, scratch):
     """Write `baseos`, and `updates` with an empty newer release of each package, under `folder`."""
     debs = _download(arch, scratch / "apt")
-    owned = {package.name: _unpack(package, arch, debs, scratch / "root") for package in PACKAGES}
+    owned = {package.name: _unpack(package, debs[package.name], scratch / "root") for package in PACKAGES}
     _build(arch, RELEASE, owned, folder / "baseos", scratch)
     _build(arch, DECOY_RELEASE, {}, folder / "updates", scratch)
 
 
-def _deb_names(package, arch):
-    return package.debs.format(triplet=f"{arch.replace('_', '-')}-linux-gnu").split()
+def _deb_names(index):
+    """For each package, its debs and the parts that they depend on, whose names change with the versions."""
+    depends = {}
+    for stanza in index.split("\n\n"):
+        fields = re.findall(r"^(?:Package|Depends|Pre-Depends): (.*)", stanza, re.MULTILINE)
+        if fields:
+            depends[fields[0]] = re.findall(r", ([^\s,:]+)", ", ".join(fields))
+    taken = {name for package in PACKAGES for name in package.debs.split()}
+    names = {}
+    for package in PACKAGES:
+        names[package.name] = found = package.debs.split()
+        for name in found:
+            parts = {part for part in depends[name] if _PART.fullmatch(part) and part in depends} - taken
+            found += sorted(parts)
+            taken |= parts
+    return names
 
 
 def _download(arch, folder):
@@ -87,18 +109,20 @@ def _download(arch, folder):
         "Dir::Etc::sourcelist": folder / "sources.list",
         "Dir::Etc::sourceparts": "-",
     }
-    apt = ["apt-get", *(f"-o{key}={value}" for key, value in settings.items())]
-    check(*apt, "update")
-    check(*apt, "download", *(name for package in PACKAGES for name in _deb_names(package, arch)), cwd=folder)
-    return {path.name.split("_")[0]: path for path in folder.glob("*.deb")}
+    options = [f"-o{key}={value}" for key, value in settings.items()]
+    check("apt-get", *options, "update")
+    names = _deb_names(check("apt-cache", *options, "dumpavail"))
+    check("apt-get", *options, "download", *(name for group in names.values() for name in group), cwd=folder)
+    files = {path.name.split("_")[0]: path for path in folder.glob("*.deb")}
+    return {package: [files[name] for name in group] for package, group in names.items()}
 
 
-def _unpack(package, arch, debs, root):
+def _unpack(package, debs, root):
     """Add the package's files to `root`, and return the lines of its %files."""
     tree = root.with_name(package.name)
     tree.mkdir()
-    for name in _deb_names(package, arch):
-        check("dpkg-deb", "--extract", debs[name], tree)
+    for deb in debs:
+        check("dpkg-deb", "--extract", deb, tree)
     for folder in _LEFT_OUT:
         shutil.rmtree(tree / folder, ignore_errors=True)
     lines = []
