@@ -6,6 +6,7 @@ Results are frozen records whose fields are the keys of their JSON.
 import os
 from pathlib import Path
 
+from buildaudit import disk
 from buildaudit.audit.result import Audit
 from buildaudit.audit.run import audit_source
 from buildaudit.diff.result import Diff
@@ -53,4 +54,5 @@ def diff(old: _Reference, new: _Reference, settings: Settings = _DEFAULTS) -> Di
 
 def write_kit(source: _Reference, out: _Reference, settings: Settings = _DEFAULTS) -> list[str]:
     """Write a reproduction kit into the folder `out`, and return the names of its files."""
-    return kit.write_kit(load_with_spec(os.fspath(source), settings), Path(out))
+    with disk.guarding():
+        return kit.write_kit(load_with_spec(os.fspath(source), settings), Path(out))

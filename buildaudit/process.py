@@ -4,7 +4,7 @@ import contextlib
 import os
 import signal
 import subprocess
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from buildaudit.errors import BuildauditError
@@ -47,7 +47,7 @@ def run(
     except OSError as error:
         raise BuildauditError(f"cannot run {argv[0]}: {error.strerror}", "Is it installed?") from error
     lines: list[str] = []
-    with child:
+    with child, _ending_with_us(child):
         try:
             for line in child.stdout or ():
                 (on_line or lines.append)(line)
@@ -55,6 +55,20 @@ def run(
             _stop(child)
             raise
     return Finished(status=child.returncode, output="".join(lines))
+
+
+@contextlib.contextmanager
+def _ending_with_us(child: "subprocess.Popen[str]") -> Iterator[None]:
+    """If this process is killed outright, a watcher finds its input closed, and tells the child to stop."""
+    argv = ["/bin/sh", "-c", 'read -r _ || kill -s TERM -- "-$1"', "watcher", str(child.pid)]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        argv, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0
+    ) as watcher:
+        try:
+            yield
+        finally:
+            watcher.communicate(b"\n")
 
 
 def _stop(child: "subprocess.Popen[str]") -> None:

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from buildaudit import disk, rpmlead
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import SpecFile
 from buildaudit.model.package import Nevra
@@ -31,7 +32,15 @@ _DETAILS = {
 _PLAIN_REQUIREMENT = ("manual", "auto", "rpmlib", "config")
 _TRIGGERS = ("trigger", "filetrigger", "transfiletrigger")
 _OTHER_DEPENDENCIES = ("conflict", "obsolete", "recommend", "suggest", "supplement", "enhance")
-_SIGNATURES = ("rsaheader", "dsaheader", "siggpg", "sigpgp", "openpgp")
+_COMPRESSORS = ("gzip", "bzip2", "xz", "lzma", "zstd")
+
+
+class UnreadableRpmError(BuildauditError):
+    pass
+
+
+class DamagedRpmError(UnreadableRpmError):
+    """No other rpm could read it either."""
 
 
 class PackedFile(Record):
@@ -79,9 +88,13 @@ def has_bindings() -> bool:
     return True
 
 
-def read_rpm(path: Path) -> RpmFile:
+def read_rpm(path: Path, *, need_digests: bool = False) -> RpmFile:
+    """Without `need_digests`, digests of a kind that this rpm does not know are None."""
     with _opened(path) as (header, _payload):
-        return _describe(header)
+        package = _describe(header, signed=rpmlead.is_signed(path))
+        if need_digests and any(header["filedigests"]) and not any(file.digest for file in package.files):
+            raise _too_old(path, "the kind of its files' digests")
+        return package
 
 
 def read_details(path: Path) -> dict[str, tuple[str, ...]]:
@@ -98,8 +111,7 @@ def read_details(path: Path) -> dict[str, tuple[str, ...]]:
 def read_contents(path: Path, wanted: Collection[str]) -> dict[str, bytes]:
     """Those of the `wanted` paths that are regular files in the payload."""
     contents: dict[str, bytes] = {}
-    with _opened(path) as (header, stream):
-        archive = _archive(header, stream)
+    with _opened(path) as (header, stream), _archive(path, header, stream) as archive:
         for file in archive:
             # Of several hard links, one carries the content.
             if stat.S_ISREG(file.mode) and archive.hascontent():
@@ -112,17 +124,17 @@ def spec_in_srpm(path: Path) -> SpecFile:
     rpm = _bindings()
     with _opened(path) as (header, stream):
         if not header.isSource():
-            raise BuildauditError(f"{path} is a binary RPM", "Give the .src.rpm that it was built from.")
+            raise DamagedRpmError(f"{path} is a binary RPM", "Give the .src.rpm that it was built from.")
         specs = [file for file in rpm.files(header) if file.fflags & rpm.RPMFILE_SPECFILE]
         if not specs:
-            raise BuildauditError(f"{path} holds no spec", "Give the spec with --spec.")
+            raise DamagedRpmError(f"{path} holds no spec", "Give the spec with --spec.")
         if specs[0].size > MAX_SPEC_BYTES:
-            raise BuildauditError(f"the spec in {path} is larger than the limit of {size(MAX_SPEC_BYTES)}")
-        archive = _archive(header, stream)
-        for file in archive:
-            if file.name == specs[0].name and len(data := archive.read()) == file.size:
-                return SpecFile(_text(Path(file.name).name), data.decode(errors="replace"))
-    raise BuildauditError(f"{path} is cut short before its spec", "Download it again.")
+            raise UnreadableRpmError(f"the spec in {path} is larger than the limit of {size(MAX_SPEC_BYTES)}")
+        with _archive(path, header, stream) as archive:
+            for file in archive:
+                if file.name == specs[0].name and len(data := archive.read()) == file.size:
+                    return SpecFile(_text(Path(file.name).name), data.decode(errors="replace"))
+    raise DamagedRpmError(f"{path} is cut short before its spec", "Download it again.")
 
 
 def evaluate_with_rpm(
@@ -146,7 +158,7 @@ def evaluate_with_rpm(
                     rpm.delMacro(name)
                 if value is not None:
                     rpm.addMacro(name, value)
-            return _describe(rpm.spec(copy.name).sourceHeader)
+            return _describe(rpm.spec(copy.name).sourceHeader, signed=False)
         except (ValueError, rpm.error) as error:
             reason = said.read_text(errors="replace").replace(copy.name, spec.name).strip() or error
             raise BuildauditError(
@@ -197,25 +209,43 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
     rpm = _bindings()
     transaction = rpm.TransactionSet()
     transaction.setVSFlags(rpm.RPMVSF_MASK_NOSIGNATURES)
-    with path.open("rb") as file:
+    with disk.open_input(path) as file:
         rpm.setVerbosity(rpm.RPMLOG_EMERG)
         try:
             stream = rpm.fd(file.fileno())
             yield transaction.hdrFromFdno(stream), stream
         except (rpm.error, OSError) as error:
-            raise BuildauditError(
+            if rpmlead.has_unknown_format(path):
+                raise _too_old(path, "its format") from error
+            raise DamagedRpmError(
                 f"{path} is no RPM, or is damaged: {error}", "Check it with `rpm -K --nosignature`."
             ) from error
         finally:
             rpm.setVerbosity(rpm.RPMLOG_NOTICE)
 
 
-def _archive(header: Any, stream: Any) -> Any:
+@contextlib.contextmanager
+def _archive(path: Path, header: Any, stream: Any) -> Iterator[Any]:
     rpm = _bindings()
-    return rpm.files(header).archive(rpm.fd(stream, flags=header["payloadcompressor"] or "gzip"))
+    compressor = header["payloadcompressor"] or "gzip"
+    try:
+        # rpm 6's archive does not keep its stream open, so this does.
+        with contextlib.closing(rpm.fd(stream, flags=compressor)) as payload:
+            yield rpm.files(header).archive(payload)
+    except (rpm.error, OSError) as error:
+        if compressor in _COMPRESSORS:
+            raise
+        raise _too_old(path, f"its compression, {_text(compressor)[:40]}") from error
 
 
-def _describe(header: Any) -> RpmFile:
+def _too_old(path: Path, feature: str) -> UnreadableRpmError:
+    return UnreadableRpmError(
+        f"rpm {_bindings().__version__} is too old for {path}: it does not know {feature}",
+        "Run buildaudit where rpm is newer, as in a container of today's Fedora.",
+    )
+
+
+def _describe(header: Any, *, signed: bool) -> RpmFile:
     rpm = _bindings()
     requires = [
         (_text(text), flags)
@@ -239,7 +269,7 @@ def _describe(header: Any) -> RpmFile:
         other_dependencies={kind: texts for kind, texts in others.items() if texts},
         files=tuple(_packed(file) for file in rpm.files(header)),
         scriptlets=_scriptlets(header),
-        signed=any(header[tag] for tag in _SIGNATURES if _is_tag(tag)),
+        signed=signed,
     )
 
 

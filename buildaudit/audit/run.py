@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from buildaudit.audit import requirement_findings
 from buildaudit.audit.build_findings import about_build, about_outcome
 from buildaudit.audit.carriers import spare_carriers
@@ -12,13 +10,13 @@ from buildaudit.audit.codes import CODES
 from buildaudit.audit.gate.policy import Ignore
 from buildaudit.audit.matching import Group, Match, match_all, requirements_of
 from buildaudit.audit.result import Audit, AuditedRequirement, Metadata
+from buildaudit.audit.spec import spec_with_notes
 from buildaudit.audit.usage import Usage
 from buildaudit.audit.verdicts import Judge, Judgement
 from buildaudit.audit.weight import by_package, by_repo, cost_of, weigh
 from buildaudit.model.build import Build, Note
 from buildaudit.model.spec import Spec
 from buildaudit.sources.source import Source
-from buildaudit.spec.read import spec_of
 
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
 def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ignore] = ()) -> Audit:
     """`use_rpm` lets rpm evaluate the spec, which runs the spec's shell and Lua."""
     build = source.build
-    spec = spec_of(build, source.srpm, replace(source.settings, spec=source.spec_path), use_rpm=use_rpm)
+    spec, spec_notes = spec_with_notes(source, use_rpm=use_rpm)
     loaded = _load_graph(source, spec)
     graph = loaded if loaded and (loaded.exactness.exact or loaded.exactness.by_name) else None
     packages = graph.packages if graph else build.packages
@@ -72,7 +70,7 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
         repos=by_repo(added),
         packages=by_package(packages, brought_by),
         metadata=_metadata(graph) if graph else None,
-        notes=(*_notes(source, spec, graph), *(loaded.notes if loaded else ()), *build.notes),
+        notes=(*spec_notes, *_notes(source, spec, graph), *(loaded.notes if loaded else ()), *build.notes),
     )
 
 
@@ -164,7 +162,7 @@ def _metadata(graph: "Graph") -> Metadata:
 
 def _notes(source: Source, spec: Spec | None, graph: "Graph | None") -> list[Note]:
     build = source.build
-    notes = [Note("spec", note) for note in spec.notes] if spec else []
+    notes = []
     if spec is None and requirements_of(build, None):
         notes.append(
             Note("no-spec", "No spec, so these are the packages that the log asked for. Try --spec.")

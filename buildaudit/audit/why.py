@@ -4,15 +4,15 @@ import difflib
 
 from msgspec.structs import replace
 
+from buildaudit.audit.spec import spec_with_notes
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
 from buildaudit.model.record import SCHEMA, Record
-from buildaudit.model.spec import Requirement, Spec
+from buildaudit.model.spec import Requirement
 from buildaudit.repo.graph import Graph, load_graph
 from buildaudit.repo.results import Chain, Exactness, Link
 from buildaudit.sources.source import Source
-from buildaudit.spec.read import spec_of
 
 
 class SpecChain(Chain, kw_only=True):
@@ -41,7 +41,7 @@ class Why(Record, kw_only=True):
 def explain(source: Source, query: str) -> Why:
     """`query` is a package's name or NEVRA or, with metadata, anything that one provides."""
     build = source.build
-    spec = spec_of(build, source.srpm, source.settings)
+    spec, spec_notes = spec_with_notes(source)
     listed = [each for each in (spec.requirements if spec else ()) if each.active is not False]
     lines = {_text(each): each for each in reversed(listed) if each.active and "%" not in each.name}
     loaded = load_graph(build, source.settings, list(lines)[::-1])
@@ -67,7 +67,7 @@ def explain(source: Source, query: str) -> Why:
         asked_for_with=() if chains else tuple(sorted({other.name for other in same_stage})),
         metadata=graph.exactness if graph else None,
         exact=bool(graph and graph.is_exact),
-        notes=(*(loaded.notes if loaded else [_NO_METADATA]), *_spec_notes(spec)),
+        notes=(*(loaded.notes if loaded else [_NO_METADATA]), *spec_notes, *build.loss_notes),
     )
 
 
@@ -91,10 +91,6 @@ def _with_line(chain: Chain, lines: dict[str, Requirement], listed: list[Require
     return SpecChain(
         origin="requirement", requirement=requirement.text, line=requirement.line, links=chain.links
     )
-
-
-def _spec_notes(spec: Spec | None) -> list[Note]:
-    return [Note("spec", message) for message in spec.notes] if spec else []
 
 
 def _find(query: str, packages: tuple[Package, ...], graph: Graph | None) -> Package | None:

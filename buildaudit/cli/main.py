@@ -8,8 +8,8 @@ import signal
 import sys
 from collections.abc import Iterable, Sequence
 
-from buildaudit import __version__
-from buildaudit.cli.output import settle_output
+from buildaudit import __version__, disk
+from buildaudit.cli.output import output_files, settle_format
 from buildaudit.errors import BuildauditError
 from buildaudit.terminal import say
 
@@ -86,6 +86,11 @@ def _suggestion(word: str, known: Iterable[str]) -> str | None:
     return f"Did you mean {close[0]}?" if close else None
 
 
+def _drop_output() -> None:
+    """Python would try again to write it as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     # Records hold no cycles, so collecting at Python's usual pace would only cost time.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
@@ -93,18 +98,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Being terminated cleans up containers and half-written files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        settle_output(args)
-        status: int = args.handler(args)
+        settle_format(args)
+        with disk.guarding(output_files(args)):
+            status: int = args.handler(args)
         sys.stdout.flush()
     except BuildauditError as error:
         say(f"buildaudit: {error.message}" + (f"\n  hint: {error.hint}" if error.hint else ""))
         return 2
     except BrokenPipeError:
-        # Python flushes standard output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return 128 + signal.SIGPIPE
     except OSError as error:
         say(f"buildaudit: {error.filename}: {error.strerror}" if error.filename else f"buildaudit: {error}")
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _drop_output()
         return 2
     except UnicodeEncodeError as error:
         say(f"buildaudit: an argument or a file's name is not valid UTF-8: {error.object[:200]}")

@@ -1,12 +1,12 @@
 """The options that choose a format, and writing a result in it."""
 
 import argparse
-import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.model.record import to_json
 from buildaudit.terminal import printable
@@ -36,12 +36,13 @@ def add_output_options(parser: argparse.ArgumentParser, more_formats: Sequence[s
     )
 
 
-def settle_output(args: argparse.Namespace) -> None:
-    """Chooses the format and checks the file before the work, which can take hours."""
+def output_files(args: argparse.Namespace) -> list[Path]:
+    return [path for name in ("output", "patch") if (path := vars(args).get(name))]
+
+
+def settle_format(args: argparse.Namespace) -> None:
     if "formats" not in args:
         return
-    if args.output:
-        _check_file(args.output, args)
     if args.format is None:
         ending = args.output.suffix.lower() if args.output else ""
         named = _ENDINGS.get(ending, ending[1:])
@@ -52,20 +53,6 @@ def settle_output(args: argparse.Namespace) -> None:
 
 def _file(name: str) -> Path | None:
     return None if name == "-" else Path(name)
-
-
-def _check_file(output: Path, args: argparse.Namespace) -> None:
-    if output.is_dir():
-        raise BuildauditError(f"cannot write {output}: it is a folder", "Give -o the name of a file.")
-    if not output.parent.is_dir():
-        raise BuildauditError(f"cannot write {output}: its folder does not exist")
-    given = (value for name, value in vars(args).items() if name != "output")
-    words = (word for value in given for word in (value if isinstance(value, list) else [value]))
-    inputs = {
-        os.path.realpath(word) for word in words if isinstance(word, str | Path) and word != args.format
-    }
-    if output.is_file() and os.path.realpath(output) in inputs:
-        raise BuildauditError(f"{output} is an input, and would be overwritten", "Give -o another name.")
 
 
 def emit(args: argparse.Namespace, result: object, view: Callable[[], "Report"]) -> None:
@@ -82,7 +69,7 @@ def emit(args: argparse.Namespace, result: object, view: Callable[[], "Report"])
 
 def write(args: argparse.Namespace, data: bytes) -> None:
     if args.output:
-        args.output.write_bytes(data)
+        disk.write_file(args.output, data)
         return
     # JSON and patches keep a stranger's control characters for programs, and a terminal would obey them.
     if args.format not in _REPORT_FORMATS and sys.stdout.isatty():

@@ -8,6 +8,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from buildaudit import disk
 from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load
 from buildaudit.cli.output import add_output_options, emit, write
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
@@ -48,8 +49,10 @@ def run(args: argparse.Namespace) -> int:
     from buildaudit.prove.run import prove
 
     source = load(args.source, args)
-    if args.write and source.spec_path is None:
-        raise BuildauditError("--write has no spec file to edit", "Name it with --spec FILE.")
+    if args.write:
+        if source.spec_path is None:
+            raise BuildauditError("--write has no spec file to edit", "Name it with --spec FILE.")
+        disk.check_writable(source.spec_path)
     scope = Scope(try_all=args.try_all, keep=tuple(args.keep))
     proof, patch = prove(source, options_from(args), limits_from(args), scope)
 
@@ -63,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         emit(args, proof, view)
     if args.patch:
-        args.patch.write_bytes(patch.diff)
+        disk.write_file(args.patch, patch.diff)
     if args.write and source.spec_path and patch.diff:
         patch.write_to(source.spec_path)
         say(f"Edited {source.spec_path}")

@@ -3,7 +3,9 @@
 import argparse
 from pathlib import Path
 
+from buildaudit import disk
 from buildaudit.reproduce.plan import Options
+from buildaudit.reproduce.safety import local_path
 
 
 def add_rebuild_options(parser: argparse.ArgumentParser, *, engines: bool = False) -> None:
@@ -31,6 +33,10 @@ def add_rebuild_options(parser: argparse.ArgumentParser, *, engines: bool = Fals
 
 
 def options_from(args: argparse.Namespace) -> Options:
+    # The kit's scripts read these.
+    for _, address in args.key or ():
+        if address.startswith("file:"):
+            disk.note_input(Path(local_path(address)))
     return Options(
         engine=vars(args).get("engine", "podman"),
         image=args.image,

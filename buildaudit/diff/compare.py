@@ -142,5 +142,5 @@ def _notes(old: Build, new: Build, packages: PackageDiff) -> Iterator[str]:
             yield f"The {label} build stopped before it could install {unreached} of the other's packages."
         if build.outcome == "incomplete":
             yield f"The {label} log has no ending; what it does not reach is not compared."
-        for note in build.cut_notes:
+        for note in build.loss_notes:
             yield f"In the {label} build: {note.message}"

@@ -2,11 +2,11 @@
 
 import contextlib
 import hashlib
-import secrets
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from buildaudit import disk
 from buildaudit.http.problems import BrokeOff, HttpError, NotFound, TooLarge, WrongChecksum
 from buildaudit.http.reply import CHUNK_BYTES, Reply, shown
 from buildaudit.model import units
@@ -47,8 +47,8 @@ def _download_once(url: str, target: Path, checksum: str | None, limit: int) -> 
         raise HttpError(f"cannot check {shown(url)} against the unknown checksum {checksum}")
     digests = {name: hashlib.new(name, usedforsecurity=False) for name in ("sha256", algorithm)}
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{secrets.token_hex(8)}.part")
-    try:
+    with disk.writing(target), disk.scratch_in(target.parent) as scratch:
+        partial = scratch / "download"
         with (
             _opened(url) as reply,
             partial.open("xb") as file,
@@ -65,8 +65,6 @@ def _download_once(url: str, target: Path, checksum: str | None, limit: int) -> 
                 "The file was replaced or damaged after its checksum was recorded.",
             )
         partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
     return digests["sha256"].hexdigest()
 
 
@@ -83,7 +81,7 @@ def _local_file(url: str) -> Iterator[Reply]:
     path = Path(unquote(urlsplit(url).path))
     if not path.is_file():
         raise NotFound(f"there is no file at {url}", "Check the path.")
-    with path.open("rb") as file:
+    with disk.open_input(path) as file:
         yield Reply(path.stat().st_size, iter(lambda: file.read(CHUNK_BYTES), b""))
 
 

@@ -38,6 +38,11 @@ def of_kind(events: Iterable[Event], *kinds: Kind) -> list[Event]:
     return [event for event in events if event.kind in kinds]
 
 
+def has_any_event(transcript: Transcript) -> bool:
+    """Also one that `scan` drops for telling nothing by itself."""
+    return next(_found(transcript.data), None) is not None
+
+
 def scan(transcript: Transcript) -> list[Event]:
     events: list[Event] = []
     for event in _with_exits(_without_echoes(_found(transcript.data))):

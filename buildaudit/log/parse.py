@@ -8,7 +8,7 @@ from buildaudit.errors import BuildauditError
 from buildaudit.log.activity.read import read_activity
 from buildaudit.log.buildroot import Buildroot
 from buildaudit.log.built import built_by
-from buildaudit.log.events import Event, of_kind, scan
+from buildaudit.log.events import Event, has_any_event, of_kind, scan
 from buildaudit.log.identity import arch_of, name_version_release, tools_of
 from buildaudit.log.inventory import Inventory, read_inventory
 from buildaudit.log.nested import without_nested_builds
@@ -19,7 +19,7 @@ from buildaudit.log.refusal import proves_build_log, refusal
 from buildaudit.log.runs import Role, Run, Stream, begins_build, runs_of, streams_of
 from buildaudit.log.task import merged, request_of
 from buildaudit.log.transcript import Span, Transcript
-from buildaudit.model.build import Build, Note, Outcome, Service, cut_note
+from buildaudit.model.build import Build, Note, Outcome, Service, cut_note, unread_note
 from buildaudit.model.failure import Failure
 from buildaudit.model.task import Task
 
@@ -39,7 +39,7 @@ def parse_logs(
     transcripts: Sequence[Transcript], attempt: int | None = None, task: Task | None = None
 ) -> Build:
     """`task` is what is known besides the logs, such as from a mock config."""
-    streams, inventories = _sorted_out(transcripts)
+    streams, inventories, strays = _sorted_out(transcripts)
     known = merged(task or Task(), *(inventory.task for inventory in inventories))
     if not streams and not inventories:
         raise refusal(transcripts[0])
@@ -50,19 +50,20 @@ def parse_logs(
         raise BuildauditError(
             f"there is no run {attempt}: the logs hold {held}", "Leave --attempt out for the last."
         )
+    unread = [unread_note(refusal(stray).message) for stray in strays if stray.data.strip()]
     if not runs:
-        return _with_cuts_noted(_from_inventories(inventories, known))
+        return _with_losses_noted(_from_inventories(inventories, known), unread)
     attempt = attempt or count
     run = _without_stray_console(runs[attempt - 1])
     names = {plain_name(transcript.name) for transcript in transcripts}
     names |= {f"{stream.role}.log" for stream in streams}
     build = _from_run(run, attempt, count, inventories if attempt == count else [], known, names)
-    return _with_cuts_noted(build)
+    return _with_losses_noted(build, unread)
 
 
-def _with_cuts_noted(build: Build) -> Build:
+def _with_losses_noted(build: Build, unread: list[Note]) -> Build:
     """They come first, since a short report shows only the first notes."""
-    return replace(build, notes=(*map(cut_note, build.cut), *build.notes))
+    return replace(build, notes=(*unread, *map(cut_note, build.cut), *build.notes))
 
 
 def plain_name(name: str) -> str:
@@ -72,15 +73,18 @@ def plain_name(name: str) -> str:
     return name.removesuffix(".txt") if name.endswith(".log.txt") else name
 
 
-def _sorted_out(transcripts: Sequence[Transcript]) -> tuple[list[Stream], list[Inventory]]:
+def _sorted_out(transcripts: Sequence[Transcript]) -> tuple[list[Stream], list[Inventory], list[Transcript]]:
+    """The last are those that have the name of a log, and are none."""
     streams: dict[Role, Stream] = {}
-    inventories = []
+    inventories, strays = [], []
     for transcript in sorted(transcripts, key=_rank):
         if inventory := read_inventory(transcript):
             inventories.append(inventory)
             continue
         events = list(without_nested_builds(scan(transcript)))
         if not any(map(proves_build_log, events)):
+            if plain_name(transcript.name) in LOG_NAMES and not has_any_event(transcript):
+                strays.append(transcript)
             continue
         for stream in streams_of(transcript, events):
             rival = streams.setdefault(stream.role, stream).span.transcript
@@ -92,7 +96,7 @@ def _sorted_out(transcripts: Sequence[Transcript]) -> tuple[list[Stream], list[I
     bare = streams.get("bare")
     if bare and len(streams) > 1 and plain_name(bare.span.transcript.name) not in LOG_NAMES:
         del streams["bare"]
-    return list(streams.values()), inventories
+    return list(streams.values()), inventories, strays
 
 
 def _without_stray_console(run: Run) -> Run:

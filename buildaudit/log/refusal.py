@@ -5,7 +5,7 @@ import re
 from buildaudit.errors import BuildauditError
 from buildaudit.log.events import COMMON_STATES, Event
 from buildaudit.log.tables import first_row
-from buildaudit.log.transcript import Transcript, pattern
+from buildaudit.log.transcript import Transcript
 
 EXPECTED = "Give a log of COPR, Koji, mock, OBS, rpmbuild or dnf, a result folder, or a snapshot."
 FORMATS = (
@@ -15,6 +15,9 @@ FORMATS = (
     (rb"\x7fELF|\x89PNG|%PDF|\xff\xd8\xff|GIF8", "a binary file", EXPECTED),
 )
 """Known by their first bytes, and refused even if a log is somewhere inside."""
+_WEB_PAGE = re.compile(
+    rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|!--|\?xml|(?:html|head|body|meta|script)\b)"
+)
 
 
 # Other programs say `Complete!`, `Requires: ` and `Building for target` too.
@@ -26,6 +29,10 @@ _COMMON = {
 
 def proves_build_log(event: Event) -> bool:
     return event.kind not in _COMMON and event["name"] not in COMMON_STATES
+
+
+def is_web_page(head: bytes) -> bool:
+    return _WEB_PAGE.match(head) is not None
 
 
 def refuse_by_head(name: str, head: bytes) -> None:
@@ -40,7 +47,7 @@ def refusal(transcript: Transcript) -> BuildauditError:
         return BuildauditError(f"{name} is empty", EXPECTED)
     if b"\0" in head:
         return BuildauditError(f"{name} is a binary file, not a build log", EXPECTED)
-    if pattern(r"(?i)\s*<(?:!doctype html|html)").match(head):
+    if is_web_page(head):
         return BuildauditError(f"{name} is a web page, not a build log", "Save the raw log, or give its URL.")
     if head.startswith(b"error: incorrect format: unknown tag"):
         return BuildauditError(

@@ -34,6 +34,13 @@ def cut_note(cut: Cut, limit: int | None = None) -> Note:
     return Note(f"cut-{cut}", WORDS[cut].format(limit or LIMITS[cut]))
 
 
+UNREAD = "file-unread"
+
+
+def unread_note(reason: str) -> Note:
+    return Note(UNREAD, f"A file was left out: {reason}.")
+
+
 class SpecFile(Record):
     name: str
     text: str
@@ -76,5 +83,6 @@ class Build(Record):
         return (*(self.failure.cut if self.failure else ()), *self.activity.cut, *self.task.cut)
 
     @property
-    def cut_notes(self) -> tuple[Note, ...]:
-        return tuple(note for note in self.notes if note.code.startswith("cut-"))
+    def loss_notes(self) -> tuple[Note, ...]:
+        """Those that say that something was not read."""
+        return tuple(note for note in self.notes if note.code.startswith("cut-") or note.code == UNREAD)

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from pathlib import Path
 from typing import Literal
 
-from buildaudit import http
+from buildaudit import disk, http
 from buildaudit.errors import BuildauditError
 from buildaudit.model import units
 from buildaudit.prove.access import Watcher, pausing_before_check
@@ -39,6 +39,7 @@ def work_folder(limits: Limits, plan: Plan) -> Path:
 @contextlib.contextmanager
 def open_bench(folder: Path, limits: Limits) -> Iterator["Bench"]:
     (folder / "trials").mkdir(parents=True, exist_ok=True)
+    disk.note_inputs_in(folder / "trials")
     with http.locked(folder / "trials"):
         yield Bench(folder, limits)
 
@@ -114,7 +115,7 @@ class Bench:
         self._workspaces.add(workspace)
         try:
             saved = self._carry_out(kit, order, workspace, scratch)
-            shutil.rmtree(self._place(name), ignore_errors=True)
+            disk.remove_folder(self._place(name))
             return save_trial(workspace.results.rename(self._place(name)), saved)
         finally:
             self._workspaces.remove(workspace)

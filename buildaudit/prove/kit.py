@@ -23,8 +23,8 @@ from buildaudit.spec.edit import read_exactly
 def plan_with_sources(source: Source, options: Options) -> Plan:
     plan = make_plan(source, options)
     if plan.inputs.description is None:
-        online = replace(source, settings=replace(source.settings, online=True))
-        plan = make_plan(replace(source, srpm=remote.srpm_of(online)), options)
+        online = replace(source, srpm=None, settings=replace(source.settings, online=True))
+        plan = make_plan(replace(source, srpm=remote.srpm_of(online) or source.srpm), options)
     return plan
 
 
@@ -120,7 +120,8 @@ class Kit:
         elif inputs.git_commit:
             given = sorted((self.folder / "downloads" / inputs.git_commit).iterdir()) + given
         files = {path.name: path for path in given if path.is_file() and path != srpm}
-        digests = {file.path: file.digest or "" for file in rpmfile.read_rpm(srpm).files} if srpm else {}
+        packed = rpmfile.read_rpm(srpm, need_digests=True).files if srpm else ()
+        digests = {file.path: file.digest or "" for file in packed}
         digests |= {name: sha256_of(path) for name, path in files.items()}
         if srpm and not inputs.spec:
             name = rpmfile.spec_in_srpm(srpm).name

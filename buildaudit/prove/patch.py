@@ -1,9 +1,8 @@
 """The proved edit in the spec's own bytes, which JSON cannot hold where they are no UTF-8."""
 
-import shutil
-import tempfile
 from pathlib import Path
 
+from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.model.record import Record
 
@@ -19,9 +18,4 @@ class Patch(Record):
                 f"{spec} was edited while the builds ran, so it is left as it is",
                 "Run again, or apply the patch by hand.",
             )
-        target = spec.resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            copy = Path(scratch, target.name)
-            copy.write_bytes(self.after)
-            shutil.copymode(target, copy)
-            copy.replace(target)
+        disk.write_file(spec, self.after)

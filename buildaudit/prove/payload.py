@@ -30,7 +30,7 @@ class Payload:
         self.tags: dict[Key, tuple[str, ...]] = {}
         self._paths: dict[str, Path] = {}
         for path in rpms:
-            rpm = read_rpm(path)
+            rpm = read_rpm(path, need_digests=True)
             name = rpm.nevra.name
             self._paths[name] = path
             self.files |= {(name, file.path): file for file in rpm.files if not _BUILD_ID.search(file.path)}

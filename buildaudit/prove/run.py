@@ -157,7 +157,7 @@ def _from_baseline(
         trials=bench.summaries(),
         folder=str(bench.folder),
         notes=(
-            *baseline.build.cut_notes,
+            *baseline.build.loss_notes,
             *kit.notes,
             *_switches(kit.plan),
             *_notes(spec.text, len(evaluated) - len(requirements), experiment, settlement, roots),

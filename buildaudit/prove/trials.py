@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
@@ -93,9 +94,7 @@ class Trial:
 
 
 def save_trial(folder: Path, saved: Saved) -> Trial:
-    partial = folder / f"{RECORD}.partial"
-    partial.write_bytes(to_json(saved))
-    partial.replace(folder / RECORD)
+    disk.put_files(folder, {RECORD: to_json(saved)})
     return Trial(folder, saved)
 
 

@@ -1,14 +1,12 @@
 """One repo's metadata in the user's cache, in the form that loads fastest."""
 
-import contextlib
 import re
-import shutil
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import msgspec
 
-from buildaudit import http
+from buildaudit import disk, http
 from buildaudit.errors import BuildauditError
 from buildaudit.model import units
 from buildaudit.model.task import Repo
@@ -36,7 +34,7 @@ class Store:
             raise BuildauditError(f"its repomd.xml lists no {kind}")
         # File lists extend the packages by their place, so they are valid for one list of packages only.
         kept = self._folder / f"{kind}-{http.cache_key(self.index.parts['primary'].checksum + part.checksum)}"
-        with self._scratch() as scratch:
+        with http.locked(self._folder / "scratch"), disk.scratch_in(self._folder) as scratch:
             if kept.exists() and read(kept):
                 return
             # The progress bar shows the file's name, and a repo's id can be a stranger's text.
@@ -44,11 +42,11 @@ class Store:
             self._download(part, packed)
             _unpack(packed, scratch / "unpacked")
             convert(scratch / "unpacked", scratch / "converted")
+            if not read(scratch / "converted"):
+                raise BuildauditError(f"its {kind} cannot be read")
             for older in self._folder.glob(f"{kind}-*"):
                 older.unlink()
             (scratch / "converted").replace(kept)
-            if not read(kept):
-                raise BuildauditError(f"its {kind} cannot be read")
 
     def _current_index(self, variables: Mapping[str, str]) -> Index:
         kept = self._folder / "index.json"
@@ -61,9 +59,7 @@ class Store:
                 raise error from None
             self.stale_because = error.message
             return index
-        with self._scratch() as scratch:
-            (scratch / kept.name).write_bytes(msgspec.json.encode(index))
-            (scratch / kept.name).replace(kept)
+        disk.put_files(self._folder, {kept.name: msgspec.json.encode(index)})
         return index
 
     def _download(self, part: Part, target: Path) -> None:
@@ -75,17 +71,6 @@ class Store:
             except http.HttpError as error:
                 problems.append(error)
         raise problems[0]
-
-    @contextlib.contextmanager
-    def _scratch(self) -> Iterator[Path]:
-        """Takes the lock. What a killed process left behind goes when the next one is done."""
-        scratch = self._folder / "scratch"
-        with http.locked(scratch):
-            scratch.mkdir(exist_ok=True)
-            try:
-                yield scratch
-            finally:
-                shutil.rmtree(scratch)
 
 
 def _unpack(packed: Path, target: Path) -> None:

@@ -12,6 +12,7 @@ from buildaudit.model.build import Build
 from buildaudit.model.failure import Failure
 from buildaudit.model.units import counted
 from buildaudit.reproduce.result import Check
+from buildaudit.sources.unread import reason_of
 
 # The kinds of failure that consist of a list, which tools print in any order and in their own words.
 _LISTS = {
@@ -154,20 +155,29 @@ def compare_files(originals: Sequence[Path], rebuilt: Sequence[Path]) -> Check:
         return Check("files", None, "the original RPMs are not at hand")
     if not rpmfile.has_bindings():
         return Check("files", None, "reading RPMs needs python3-rpm for this Python")
-    now = {(rpm.nevra.name, rpm.nevra.arch): rpm for rpm in map(rpmfile.read_rpm, rebuilt)}
-    pairs = [
-        (rpm, now[key])
-        for rpm in map(rpmfile.read_rpm, originals)
-        if (key := (rpm.nevra.name, rpm.nevra.arch)) in now
-    ]
+    unread: list[str] = []
+    then, now = _headers(originals, unread), _headers(rebuilt, unread)
+    pairs = [(rpm, now[key]) for key, rpm in then.items() if key in now]
     if not pairs:
-        return Check("files", None, "none of the original RPMs at hand was built again")
+        return Check("files", None, "; ".join(unread) or "none of the original RPMs at hand was built again")
     differences = tuple(text for before, after in pairs for text in _differences(before, after))
     compared = (
         f"{counted(sum(len(before.files) for before, _ in pairs), 'file')} of {counted(len(pairs), 'RPM')}"
     )
     summary = f"{counted(len(differences), 'difference')} in" if differences else "the same digests for"
-    return Check("files", not differences, f"{summary} {compared}", differences)
+    same = False if differences else None if unread else True
+    return Check("files", same, "; ".join([f"{summary} {compared}", *unread]), differences)
+
+
+def _headers(paths: Sequence[Path], unread: list[str]) -> dict[tuple[str, str | None], rpmfile.RpmFile]:
+    headers = {}
+    for path in paths:
+        try:
+            rpm = rpmfile.read_rpm(path, need_digests=True)
+            headers[rpm.nevra.name, rpm.nevra.arch] = rpm
+        except (rpmfile.UnreadableRpmError, OSError) as error:
+            unread.append(reason_of(error, path))
+    return headers
 
 
 def _differences(before: rpmfile.RpmFile, after: rpmfile.RpmFile) -> Iterator[str]:

@@ -1,23 +1,29 @@
 """Writes a kit's files, and remembers their checksums so that it never replaces one of the user's."""
 
 import hashlib
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
+from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.model.record import Record, to_json
 
 MANIFEST = ".kit.json"
-VERSION = 1
+VERSION = 2
+_OTHER = "other"
 _HINT = "Choose another folder with --out, or let --force replace what is in the way."
 
 
 class _Manifest(Record):
     version: int
     files: dict[str, str] = {}
+    """The checksums of the files that buildaudit wrote."""
+    coming: dict[str, str] = {}
+    """The same for those that it is about to write, in case it is killed."""
+    unsure: tuple[str, ...] = ()
+    """Those of `files` that may be the user's: version 1 also listed the sources that it found in place."""
 
 
 def sha256_of(path: Path) -> str:
@@ -32,32 +38,60 @@ def claim(folder: Path, *, force: bool = False) -> None:
     if folder.exists() and not folder.is_dir():
         raise BuildauditError(f"{folder} is a file", "Give --out a folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    if not force and any(folder.iterdir()):
+    if not force and disk.entries_of(folder):
         raise BuildauditError(f"{folder} is not empty, and is no kit", _HINT)
-    (folder / MANIFEST).write_bytes(to_json(_Manifest(VERSION)))
+    _record(folder, _Manifest(VERSION))
 
 
 def save_files(folder: Path, files: Mapping[str, Path | str], *, force: bool = False) -> None:
     """A value is a file to copy, or text. Nothing is written unless all can be."""
+    for name in (*files, MANIFEST):
+        disk.note_own(folder / name)
     claim(folder, force=force)
-    before = {} if force and not _is_readable(folder) else _manifest(folder).files
-    after = {
-        name: sha256_of(content)
-        if isinstance(content, Path)
-        else hashlib.sha256(content.encode()).hexdigest()
-        for name, content in files.items()
+    known = _Manifest(VERSION) if force and not _is_readable(folder) else _manifest(folder)
+    contents = {name: each if isinstance(each, Path) else each.encode() for name, each in files.items()}
+    wanted = {name: _checksum(content) for name, content in contents.items()}
+    present = {name: _state(folder, name) for name in known.files | known.coming | wanted}
+    ours = {
+        name: state
+        for name, state in present.items()
+        if state not in (None, _OTHER) and state in (known.files.get(name), known.coming.get(name))
     }
-    present = {name: _state(folder, name) for name in before | after}
-    users = [name for name in after if present[name] not in (None, before.get(name), after[name])]
-    if users and not force:
+    coming = {name: wanted[name] for name in wanted if not _is_in_place(folder / name, files[name])}
+    coming = {name: checksum for name, checksum in coming.items() if present[name] != checksum}
+    if not force and (users := [name for name in coming if present[name] and name not in ours]):
         raise BuildauditError(f"{folder / users[0]} is not as buildaudit wrote it", _HINT)
-    for name, content in files.items():
-        if present[name] != after[name]:
-            _write(folder, name, content)
-    for name in before.keys() - after.keys():
-        if present[name] == before[name]:
+    unsure = tuple(name for name in known.unsure if name in ours and name not in coming)
+    stale = [name for name in ours.keys() - {*wanted, *unsure} if not disk.is_input(folder / name)]
+    if not (coming or stale) and known == _Manifest(VERSION, ours, unsure=unsure):
+        return
+    with disk.staged(folder, {name: contents[name] for name in coming}):
+        _record(folder, _Manifest(VERSION, ours, coming, unsure))
+        for name in stale:
             (folder / name).unlink()
-    (folder / MANIFEST).write_bytes(to_json(_Manifest(VERSION, after)))
+            del ours[name]
+        for inner in {(folder / name).parent for name in coming} - {folder}:
+            if inner.is_symlink():
+                inner.unlink()
+    _record(folder, _Manifest(VERSION, ours | coming, unsure=unsure))
+
+
+def _checksum(content: Path | bytes) -> str:
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    disk.note_input(content)
+    return sha256_of(content)
+
+
+def _is_in_place(target: Path, content: Path | str) -> bool:
+    """As with `--sources kit/sources`, where it may be a link of the user's."""
+    return isinstance(content, Path) and content.parent.resolve() / content.name == (
+        target.parent.resolve() / target.name
+    )
+
+
+def _record(folder: Path, manifest: _Manifest) -> None:
+    disk.put_files(folder, {MANIFEST: to_json(manifest)})
 
 
 def _manifest(folder: Path) -> _Manifest:
@@ -67,6 +101,9 @@ def _manifest(folder: Path) -> _Manifest:
         raise BuildauditError(f"{folder / MANIFEST} is damaged: {error}", _HINT) from error
     if manifest.version > VERSION:
         raise BuildauditError(f"{folder} is a kit from a newer buildaudit", _HINT)
+    if manifest.version == 1:
+        sources = tuple(name for name in manifest.files if name.startswith("sources/"))
+        return _Manifest(VERSION, manifest.files, unsure=sources)
     return manifest
 
 
@@ -79,24 +116,10 @@ def _is_readable(folder: Path) -> bool:
 
 
 def _state(folder: Path, name: str) -> str | None:
-    """A file's checksum, None where there is none, and "other" for anything but a file inside the kit."""
+    """A file's checksum, None where there is none, and _OTHER for anything but a file inside the kit."""
     path = folder / name
     if path.resolve() != folder.resolve() / name or not path.resolve().is_relative_to(folder.resolve()):
-        return "other"
+        return _OTHER
     if not path.exists():
         return None
-    return sha256_of(path) if path.is_file() else "other"
-
-
-def _write(folder: Path, name: str, content: Path | str) -> None:
-    path = folder / name
-    if path.parent != folder and path.parent.is_symlink():
-        path.parent.unlink()
-    path.parent.mkdir(exist_ok=True)
-    path.unlink(missing_ok=True)
-    if isinstance(content, Path):
-        shutil.copy2(content, path)
-    else:
-        path.write_bytes(content.encode())
-        if content.startswith("#!"):
-            path.chmod(0o755)
+    return sha256_of(path) if path.is_file() else _OTHER

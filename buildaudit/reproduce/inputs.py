@@ -4,12 +4,14 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from buildaudit import rpmfile
 from buildaudit.errors import BuildauditError
-from buildaudit.model.build import Note
+from buildaudit.model.build import Note, unread_note
 from buildaudit.model.record import Record
 from buildaudit.model.task import Task
 from buildaudit.reproduce import safety
 from buildaudit.sources.source import Source
+from buildaudit.sources.unread import reason_of
 
 # A dist-git address, and the folder of its lookaside cache.
 LOOKASIDES = (
@@ -56,7 +58,7 @@ def choose_inputs(source: Source, folder: Path | None, notes: list[Note]) -> Inp
     spec = next(iter(given), None)
     if folder:
         return _from_folder(folder, given)
-    if source.srpm:
+    if source.srpm and _is_usable(source.srpm, source, notes):
         name = _srpm_name(source.srpm.name)
         return Inputs(files={name: source.srpm, **given}, srpm=name, spec=spec)
     task = source.build.task
@@ -81,6 +83,20 @@ def lookaside_of(repo: str, task: Task) -> str | None:
         if found := re.fullmatch(pattern, repo):
             return found.expand(template)
     return None
+
+
+def _is_usable(srpm: Path, source: Source, notes: list[Note]) -> bool:
+    try:
+        rpmfile.spec_in_srpm(srpm)
+    except (rpmfile.DamagedRpmError, OSError) as error:
+        if source.srpm_is_named:
+            raise
+        notes.append(unread_note(reason_of(error, srpm)))
+        return False
+    except BuildauditError:
+        # This machine's rpm is absent or too old. The buildroot has its own.
+        pass
+    return True
 
 
 def _srpm_name(name: str) -> str:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record
@@ -54,10 +55,8 @@ def read_lock(path: Path) -> list[Locked]:
 
 def write_lock(path: Path, entries: Iterable[Locked]) -> None:
     lines = sorted(map(_line, entries))
-    partial = path.with_suffix(".partial")
     header = f"# buildaudit lock {VERSION}\n# package\tsha256\turl\torigin\n"
-    partial.write_text(header + "".join(lines), encoding="utf-8")
-    partial.replace(path)
+    disk.put_files(path.parent, {path.name: (header + "".join(lines)).encode()})
 
 
 def _line(entry: Locked) -> str:

@@ -2,14 +2,13 @@
 
 import contextlib
 import functools
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from buildaudit import http, rpmfile
+from buildaudit import disk, http, rpmfile
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
@@ -18,6 +17,7 @@ from buildaudit.reproduce.folder import claim, sha256_of
 from buildaudit.reproduce.lock import LOCK_FILE, Locked, read_lock, write_lock
 from buildaudit.reproduce.pin import Pin, needs_signature
 from buildaudit.reproduce.plan import Plan
+from buildaudit.terminal import say
 
 if TYPE_CHECKING:
     from buildaudit.repo.catalog import Catalog, Listing
@@ -60,6 +60,8 @@ class _Pool:
         locks = [path for path in [kit / LOCK_FILE] if path.exists()] + list(
             filter(None, [plan.options.lock])
         )
+        if plan.options.lock and plan.options.lock.resolve() != (kit / LOCK_FILE).resolve():
+            disk.note_input(plan.options.lock)
         self.lock = {entry.package.nvra: entry for path in locks for entry in read_lock(path)}
         self._folder.mkdir(exist_ok=True)
 
@@ -92,6 +94,7 @@ class _Pool:
         listing, path = self._listings[pin.file], self._folder / pin.file
         if path.is_file() and listing.checksum == f"sha256:{(sha256 := sha256_of(path))}":
             return self._keep(replace(pin, sha256=sha256))
+        _clear(path, "the repo's")
         *mirrors, last = self._addresses(listing)[:_MIRRORS_TO_TRY]
         for url in mirrors:
             with contextlib.suppress(http.HttpError):
@@ -121,11 +124,13 @@ class _Pool:
         is_stand_in = entry.origin.startswith(_STAND_IN)
         if is_stand_in and not self._plan.options.substitute:
             del self.lock[entry.package.nvra]
-            path.unlink(missing_ok=True)
+            # Another file than the stand-in is the user's own copy.
+            if path.is_file() and sha256_of(path) == entry.sha256:
+                path.unlink()
             return None
         url = safety.permitted_address(entry.url, self._plan.local_folders)
         if not (path.is_file() and sha256_of(path) == entry.sha256):
-            path.unlink(missing_ok=True)
+            _clear(path, "the lock's")
             if url is None:
                 return None
             try:
@@ -159,8 +164,8 @@ class _Pool:
 
     def _from_archives(self, wanted: Package, refusals: list[str]) -> Pin | None:
         options = self._plan.options
-        with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
-            copy = self._recovery.find(wanted, Path(scratch))
+        with disk.scratch_in(self._folder) as scratch:
+            copy = self._recovery.find(wanted, scratch)
             if copy is None:
                 return None
             if not copy.own_build and not options.substitute:
@@ -219,3 +224,8 @@ class _Pool:
         if pin.url:
             self.lock[pin.found.nvra] = Locked(pin.found, pin.sha256, pin.url, pin.origin or "unknown")
         return pin
+
+
+def _clear(path: Path, whose: str) -> None:
+    if path.exists():
+        say(f"warning: {path} does not have {whose} checksum, and is now {disk.set_aside(path).name}")

@@ -24,6 +24,7 @@ from buildaudit.reproduce.workspace import Workspace
 from buildaudit.sources import remote
 from buildaudit.sources.local import load_path
 from buildaudit.sources.source import Source
+from buildaudit.sources.unread import noting_failure, reason_of
 from buildaudit.spec.read import read_spec_file
 from buildaudit.terminal import say
 
@@ -72,9 +73,8 @@ def _plan(source: Source, options: Options | None) -> Plan:
 
 
 def _with_srpm(source: Source) -> Source:
-    return replace(
-        source, srpm=remote.srpm_of(replace(source, settings=replace(source.settings, online=True)))
-    )
+    online = replace(source, srpm=None, settings=replace(source.settings, online=True))
+    return replace(source, srpm=remote.srpm_of(online) or source.srpm)
 
 
 def _with_sources_fetched(plan: Plan, source: Source, workspace: Workspace) -> Plan:
@@ -114,17 +114,22 @@ def _notes_on_srpm(source: Source) -> list[Note]:
     build, given = source.build, source.settings.srpm
     if not (given and source.has_log and rpmfile.has_bindings()):
         return []
-    srpm = rpmfile.read_rpm(given).nevra
+    try:
+        srpm, spec = rpmfile.read_rpm(given).nevra, rpmfile.spec_in_srpm(given)
+    except rpmfile.UnreadableRpmError as error:
+        return [Note("srpm-unchecked", f"The SRPM was not compared with the log: {reason_of(error, given)}.")]
     if build.version and (srpm.name, srpm.version) != (build.name, build.version):
         now, was = (safety.slug(f"{one.name}-{one.version}") for one in (srpm, build))
         return [Note("other-version", f"The SRPM is of {now}, and the log of {was}.")]
     beside = source.folder and source.folder / f"{safety.slug(srpm.name)}.spec"
     if source.settings.spec or not (beside and beside.is_file()):
         return []
-    if rpmfile.spec_in_srpm(given).text.split() == read_spec_file(beside).text.split():
-        return []
-    message = "The SRPM's spec is built, and it differs from the one beside the log; see --spec."
-    return [Note("other-spec", message)]
+    notes: list[Note] = []
+    with noting_failure(beside, notes):
+        if spec.text.split() != read_spec_file(beside).text.split():
+            message = "The SRPM's spec is built, and it differs from the one beside the log; see --spec."
+            notes.append(Note("other-spec", message))
+    return notes
 
 
 def _announce(plan: Plan, with_sources: bool) -> None:

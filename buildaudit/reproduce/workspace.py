@@ -6,7 +6,7 @@ import signal
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from buildaudit import process
+from buildaudit import disk, process
 from buildaudit.errors import BuildauditError
 from buildaudit.model.package import Nevra
 from buildaudit.reproduce import safety
@@ -28,6 +28,8 @@ class Workspace:
         self.failure: str | None = None
         """What the script said of the last buildroot or build that failed."""
         self._running = False
+        for part in ("sources", "packages", "keys", "downloads"):
+            disk.note_inputs_in(kit / part)
 
     def prepare(self, on_phase: OnPhase = None) -> None:
         self.run(["--check-only", "buildroot", "build"])

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import IO
 
+from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.log.refusal import refuse_by_head
 from buildaudit.model.units import size
@@ -20,7 +21,7 @@ _COMPRESSED = (b"\x1f\x8b", b"\xfd7zXZ\0", b"BZh", b"\x28\xb5\x2f\xfd")
 
 def read_file(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
+        with disk.open_input(path) as file:
             return _read(file, path.name)
     except FileNotFoundError:
         raise BuildauditError(f"{path} does not exist", "Check the path.") from None
@@ -31,6 +32,7 @@ def read_file(path: Path) -> bytes:
 def read_standard_input() -> bytes:
     if sys.stdin is None or sys.stdin.isatty():
         raise BuildauditError("nothing is piped to standard input", "Try: buildaudit show - < build.log")
+    disk.note_input(Path("/dev/stdin"))
     return _read(sys.stdin.buffer, "standard input")
 
 

@@ -1,9 +1,11 @@
 """Builds on this machine: a log, a result folder, a snapshot, or a spec or an SRPM alone."""
 
+import os
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.log.clean import clean
 from buildaudit.log.identity import chroot_arch
@@ -11,12 +13,13 @@ from buildaudit.log.mock_config import read_mock_config
 from buildaudit.log.nevra import parse_file_name
 from buildaudit.log.parse import LOG_NAMES, parse_logs, plain_name
 from buildaudit.log.refusal import EXPECTED
-from buildaudit.log.transcript import decoded
+from buildaudit.log.transcript import Transcript, decoded
 from buildaudit.model.build import Build, Note, SpecFile
 from buildaudit.model.settings import Settings
 from buildaudit.sources.files import read_file, read_standard_input
 from buildaudit.sources.snapshot import read_snapshot
 from buildaudit.sources.source import Source
+from buildaudit.sources.unread import noting_failure, reason_of
 
 ORIGIN = "buildaudit-origin.json"
 """What `fetch` leaves beside a remote build's files."""
@@ -53,6 +56,14 @@ def is_build_folder(path: Path) -> bool:
     return path.is_dir() and any(plain_name(file.name) in (*LOG_NAMES, ORIGIN) for file in _files(path))
 
 
+def note_inputs(path: Path) -> None:
+    """The files of the build at `path`, whether or not this command gets to open each."""
+    for file in _files(path) if path.is_dir() else [path]:
+        name = plain_name(file.name)
+        if file == path or name in (*LOG_NAMES, ORIGIN) or name.endswith((".log", ".spec", ".rpm")):
+            disk.note_input(file)
+
+
 def _load_data(name: str, data: bytes, settings: Settings) -> Source:
     build = read_snapshot(name, data)
     if build is None:
@@ -63,12 +74,12 @@ def _load_data(name: str, data: bytes, settings: Settings) -> Source:
 
 
 def _files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.is_file())
+    return sorted(path for path in folder.iterdir() if os.path.isfile(path))  # noqa: PTH113
 
 
 def _load_folder(folder: Path, settings: Settings) -> Source:
+    note_inputs(folder)
     files = _files(folder)
-    # Of a log and its compressed copy, the one that sorts last wins: the copy is made once the log is whole.
     by_name = {plain_name(path.name): path for path in files}
     logs = [
         path
@@ -87,10 +98,19 @@ def _load_folder(folder: Path, settings: Settings) -> Source:
     if not logs:
         hint = "If one of its files is a log under another name, give that file." if files else EXPECTED
         raise BuildauditError(f"{folder} holds no build log", hint)
-    task = None
-    if _CONFIG in by_name:
-        task = read_mock_config(decoded(clean(_CONFIG, read_file(by_name[_CONFIG])).data))
-    build = parse_logs([clean(path.name, read_file(path)) for path in logs], settings.attempt, task)
+    notes: list[Note] = []
+    transcripts = [found for log in logs if (found := _first_readable(_copies_of(log, files), notes))]
+    config = _first_readable(_copies_of(folder / _CONFIG, files), notes)
+    task = read_mock_config(decoded(config.data)) if config else None
+    try:
+        # With no log left, reading one again raises its error.
+        transcripts = transcripts or [clean(logs[0].name, read_file(logs[0]))]
+        build = parse_logs(transcripts, settings.attempt, task)
+    except BuildauditError as error:
+        if transcripts and notes:
+            raise BuildauditError(f"{error.message}. {notes[0].message}", error.hint) from error
+        raise
+    build = replace(build, notes=(*notes, *build.notes))
     latest = build.attempt == build.attempts
     written = {f"{rpm.nvra}.rpm" for rpm in build.built}
     binaries = [path for path in files if path.suffix == ".rpm" and not path.name.endswith(_SRPM)]
@@ -102,6 +122,18 @@ def _load_folder(folder: Path, settings: Settings) -> Source:
         rpms=tuple(path for path in binaries if latest and _made_by(build, path, written)),
         folder=folder,
     )
+
+
+def _copies_of(log: Path, files: list[Path]) -> list[Path]:
+    """The compressed one first: it is made once the log is whole."""
+    return [path for path in reversed(files) if plain_name(path.name) == plain_name(log.name)]
+
+
+def _first_readable(copies: list[Path], notes: list[Note]) -> Transcript | None:
+    for path in copies:
+        with noting_failure(path, notes):
+            return clean(path.name, read_file(path))
+    return None
 
 
 def _only(paths: list[Path]) -> Path | None:
@@ -130,14 +162,17 @@ def with_settings(source: Source) -> Source:
     settings, build = source.settings, source.build
     if settings.srpm and not settings.srpm.is_file():
         raise BuildauditError(f"{settings.srpm} does not exist", "Check the path given to --srpm.")
+    for named in filter(None, (settings.srpm, source.srpm)):
+        disk.note_input(named)
     spec_path = settings.spec or (None if settings.srpm else source.spec_path)
     source = replace(source, spec_path=spec_path, srpm=settings.srpm or source.srpm)
     try:
         build = replace(build, spec=_spec_of(source) or build.spec)
-    except BuildauditError as error:
+    except (BuildauditError, OSError) as error:
         if settings.spec or settings.srpm or not source.has_log:
             raise
-        note = Note("spec-unread", f"The spec beside the logs was not read: {error.message}")
+        reason = reason_of(error, source.spec_path or source.srpm or Path())
+        note = Note("spec-unread", f"The spec beside the logs was not read: {reason}")
         build, source = replace(build, notes=(*build.notes, note)), replace(source, spec_path=None)
     if not source.has_log and source.srpm and (srpm := parse_file_name(source.srpm.name)):
         build = replace(build, name=srpm.name, version=srpm.version, release=srpm.release)

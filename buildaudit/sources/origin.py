@@ -6,13 +6,15 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
-from buildaudit.model.build import Note, Service
+from buildaudit.model.build import Note, Service, unread_note
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record, to_json
 from buildaudit.model.task import Task
 from buildaudit.sources.local import ORIGIN
+from buildaudit.sources.unread import reason_of
 
 FORMAT = 1
 
@@ -65,21 +67,22 @@ def is_file_name(name: str) -> bool:
 
 
 def write_origin(origin: Origin, folder: Path) -> None:
-    (folder / ORIGIN).write_text(shown(to_json(origin).decode()), encoding="utf-8")
+    disk.put_files(folder, {ORIGIN: shown(to_json(origin).decode()).encode()})
 
 
-def read_origin(folder: Path | None) -> Origin | None:
+def read_origin(folder: Path | None, notes: list[Note] | None = None) -> Origin | None:
+    """None also for one that cannot be read, which `notes` is then told."""
     if folder is None or not (path := folder / ORIGIN).is_file():
         return None
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
     try:
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
         if (found := msgspec.json.decode(text, type=_Header).format) > FORMAT:
             raise BuildauditError(
                 f"{path} has format {found}, and this buildaudit reads up to {FORMAT}", "Upgrade buildaudit."
             )
         return msgspec.json.decode(text, type=Origin)
-    except msgspec.DecodeError as error:
-        raise BuildauditError(
-            f"{path} is damaged: {error}",
-            "Fetch the build again, or delete this file to read the logs alone.",
-        ) from error
+    except (OSError, msgspec.DecodeError, RecursionError) as error:
+        if notes is not None:
+            reason = reason_of(error, path) if isinstance(error, OSError) else f"{ORIGIN} is damaged: {error}"
+            notes.append(unread_note(reason))
+        return None

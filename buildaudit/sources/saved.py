@@ -6,23 +6,28 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
+from buildaudit.log.parse import plain_name
 from buildaudit.log.task import merged
 from buildaudit.log.transcript import decoded
 from buildaudit.model.build import Build, Note
 from buildaudit.model.failure import Failure
 from buildaudit.model.settings import Settings
 from buildaudit.sources.files import read_file
-from buildaudit.sources.local import load_path, with_settings
+from buildaudit.sources.local import load_path, note_inputs, with_settings
 from buildaudit.sources.origin import Origin, read_origin
 from buildaudit.sources.source import Source
+from buildaudit.sources.unread import noting_failure
 
 _BACKEND_FAILURE = re.compile(r"\[ ERROR\]\[PID:\d+\] Build failed: (?!.*No success file)(.{1,300})")
 
 
 def load_saved(folder: Path, settings: Settings) -> Source:
-    origin = read_origin(folder)
+    note_inputs(folder)
+    notes: list[Note] = []
+    origin = read_origin(folder, notes)
     if origin is None:
-        return load_path(folder, settings)
+        source = load_path(folder, settings)
+        return replace(source, build=replace(source.build, notes=(*notes, *source.build.notes)))
     path = folder / (origin.only_file or "")
     try:
         logged = has_logs(origin, folder) or origin.service is None
@@ -32,7 +37,8 @@ def load_saved(folder: Path, settings: Settings) -> Source:
             raise
         # The user knows the build by its address, and not by its place in the cache.
         raise BuildauditError(error.message.replace(str(path), origin.url), error.hint) from error
-    origin = replace(origin, reason=origin.reason or _backend_failure(folder))
+    reason = origin.reason or _backend_failure(folder, notes)
+    origin = replace(origin, reason=reason, notes=(*origin.notes, *notes))
     return replace(source, folder=folder, build=_completed(source.build, origin))
 
 
@@ -51,10 +57,14 @@ def _without_logs(origin: Origin, folder: Path, settings: Settings) -> Source:
     return with_settings(Source(Build(notes=(note,)), settings, srpm=srpm))
 
 
-def _backend_failure(folder: Path) -> str | None:
-    logs = sorted(folder.glob("backend.log*"))
-    reasons = _BACKEND_FAILURE.findall(decoded(read_file(logs[-1]))) if logs else []
-    return reasons[-1].strip() if reasons else None
+def _backend_failure(folder: Path, notes: list[Note]) -> str | None:
+    for log in sorted(folder.glob("backend.log*"), reverse=True):
+        if plain_name(log.name) != "backend.log":
+            continue
+        with noting_failure(log, notes):
+            reasons = _BACKEND_FAILURE.findall(decoded(read_file(log)))
+            return reasons[-1].strip() if reasons else None
+    return None
 
 
 def _completed(build: Build, origin: Origin) -> Build:

@@ -19,3 +19,8 @@ class Source(Record):
     folder: Path | None = None
     has_log: bool = True
     """False for a spec or an SRPM alone."""
+
+    @property
+    def srpm_is_named(self) -> bool:
+        """Whether the user chose it. Any other was only found with the build."""
+        return self.settings.srpm is not None or not (self.has_log or self.folder)

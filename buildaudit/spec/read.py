@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from buildaudit import rpmfile
+from buildaudit import disk, rpmfile
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build, SpecFile
 from buildaudit.model.settings import Settings
@@ -16,7 +16,7 @@ _HOST_NOTE = (
 
 def read_spec_file(path: Path) -> SpecFile:
     """The text keeps its line endings, so that a patch made from it applies."""
-    with path.open("rb") as file:
+    with disk.open_input(path) as file:
         data = file.read(MAX_SPEC_BYTES + 1)
     if len(data) > MAX_SPEC_BYTES:
         raise BuildauditError(f"{path} is larger than the limit of {size(MAX_SPEC_BYTES)} for a spec")

@@ -49,7 +49,7 @@ def _facts(source: Source, queries: Sequence[Query]) -> Row:
         packages=len(build.packages) or None,
         packages_complete=build.packages_complete,
         had=tuple(p.nevra for p in build.packages if any(query.matches(p) for query in queries)),
-        notes=build.cut_notes,
+        notes=build.loss_notes,
     )
 
 

@@ -1,5 +1,6 @@
 """A survey, from what the user named to its result."""
 
+import contextlib
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,8 +8,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from buildaudit import disk
 from buildaudit.model.failure import Failure
 from buildaudit.model.settings import Settings
+from buildaudit.sources.local import note_inputs
 from buildaudit.sources.remote import is_remote
 from buildaudit.survey.cluster import dask_pool
 from buildaudit.survey.discover import find_builds
@@ -32,6 +35,10 @@ def survey_builds(
     """`settings.chroot` narrows a COPR project; each build keeps its own chroot."""
     queries = [parse_query(text) for text in had]
     builds = find_builds(references, settings.chroot)
+    for name in builds if disk.has_outputs() else ():
+        # The workers read them. One that cannot be listed gets its row there.
+        with contextlib.suppress(OSError):
+            note_inputs(Path(name))
     # A cluster's workers have another working directory.
     names = {name if is_remote(name) else str(Path(name).absolute()): name for name in builds}
     pool: Pool = functools.partial(local_pool, min(jobs or usable_cores(), len(names)))

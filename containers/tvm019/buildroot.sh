@@ -104,9 +104,10 @@ step_keys() {
         mkdir -p -- "$kit/keys"
         if [[ $url == file://* && -f $path ]]; then
             cp -- "$path" "$file"
-        elif [[ ! -f $file ]]; then
+        elif ! grep -qs 'BEGIN PGP' -- "$file"; then
+            # What an earlier run got in place of the key, such as a sign-in page, is asked for again.
             echo "==> fetching the key ${url/#"$key_folder"/$key_upstream}" >&2
-            fetch "${url/#"$key_folder"/$key_upstream}" "$file" ||
+            fetch "${url/#"$key_folder"/$key_upstream}" "$file" || [[ -f $file ]] ||
                 fail "cannot get the signing key $url" "For a distribution's key, install distribution-gpg-keys."
         fi
     done
@@ -114,7 +115,7 @@ step_keys() {
 
 # Fetches what the lock has an http(s) address for. dnf looks for whatever is still missing afterwards.
 step_locked() {
-    local package sum url file
+    local package sum url file aside number=0
     local -A is_wanted
     [[ -f $kit/packages.lock ]] || return 0
     [[ $(read_list <(sed -n '1s/^.*# buildaudit lock //p' "$kit/packages.lock")) == 1 ]] ||
@@ -126,8 +127,10 @@ step_locked() {
         file=$kit/packages/$package.rpm
         if [[ ! -f $file && $url =~ ^https?:// ]]; then fetch "$url" "$file" || true; fi
         if [[ -f $file && $(sha256sum <"$file") != "$sum "* ]]; then
-            rm -- "$file"
-            fail "$package does not have the checksum in packages.lock" \
+            # It may be the user's own copy.
+            while aside=$file.~$((++number))~ && [[ -e $aside ]]; do :; done
+            mv -- "$file" "$aside"
+            fail "$package does not have the checksum in packages.lock, and is now ${aside##*/}" \
                 "Run again to fetch it anew. If it was rebuilt under the same name, delete its line."
         fi
     done < <(read_list "$kit/packages.lock")
@@ -156,10 +159,26 @@ step_download() {
     dnf_on_repos download --destdir="$partial" "${missing[@]}" ||
         fail "dnf could not download the packages" "Run again to go on where it stopped."
     for file in "$partial"/*.rpm; do
-        package=$(rpm -qp --nosignature --queryformat '%{name}-%{version}-%{release}.%{arch}' "$file")
-        if [[ $package =~ $nevra_form ]]; then mv -- "$file" "$kit/packages/$package.rpm"; fi
+        package=$(rpm -qp --nosignature --queryformat '%{name}-%{version}-%{release}.%{arch}' "$file") || continue
+        if [[ $package =~ $nevra_form && ! -e $kit/packages/$package.rpm ]]; then
+            mv -- "$file" "$kit/packages/$package.rpm"
+        fi
     done
     step_locked
+}
+
+knows_format_6() { [[ $(rpm --querytags) == *RPMFORMAT* ]]; }
+too_old() { fail "$(rpm --version | sed 's/^RPM version/rpm/') is too old: it $1" "Give --image one with a newer rpm, and use podman."; }
+
+# Otherwise rpm would report a missing dependency or a bad digest, as if the packages were at fault.
+require_rpm_features() {
+    local lacking
+    ((${#files[@]})) || return 0
+    rpm -qp --nosignature --queryformat '[%{requirename}\n]digest %{filedigestalgo}\n' \
+        "${files[@]/#/$kit/packages/}" | sort -u >"$scratch/needs" || true
+    lacking=$(comm -23 <(grep -x 'rpmlib([[:alnum:]]*)' "$scratch/needs" | grep -v ShortCircuited) <(rpm --showrc | grep -o 'rpmlib([[:alnum:]]*)' | sort -u))
+    [[ -z $lacking ]] || too_old "lacks ${lacking//$'\n'/, }, which the packages need"
+    if ! knows_format_6 && grep -qxE 'digest 1[24]' "$scratch/needs"; then too_old "does not know the packages' SHA3 digests"; fi
 }
 
 step_verify() {
@@ -186,6 +205,10 @@ step_verify() {
         # rpmkeys passes a package that has no signature at all.
         if ! rpmkeys --dbpath "$scratch/keys" --checksig --verbose "$file" >"$scratch/checks" 2>&1 ||
             ! grep -qi '^ .*signature.*: OK$' "$scratch/checks"; then
+            # The lead of a package of format 6 has the number 4.
+            if ! knows_format_6 && (($(od -An -tu1 -j4 -N1 -- "$file") == 4)) && ! grep -qi signature "$scratch/checks"; then
+                too_old "cannot check the signature of ${file%.rpm}, a package of format 6"
+            fi
             fail "${file%.rpm} has no valid signature by a key of its repo" \
                 "Check the key and the mirror. If you trust the file anyway, take it out of signed.txt and run reproduce.sh."
         fi
@@ -208,15 +231,16 @@ end_install() {
 # With every package at hand there is nothing to solve, so rpm alone installs them and nothing else.
 step_install() {
     require_files
+    require_rpm_features
     mkdir -p "$root"
     echo "Executing command: rpm --root $root --install"
-    rpm --root "$root" --install --verbose --ignorearch --nosignature --define '_pkgverify_level digest' \
-        "${files[@]/#/$kit/packages/}" || true
+    rpm --root "$root" --install --verbose --ignorearch --nosignature "${files[@]/#/$kit/packages/}" || true
     end_install
 }
 
 step_resolve() {
     require_files
+    require_rpm_features
     dnf_in_root install "${files[@]/#/$kit/packages/}" "${setup_packages[@]}"
     end_install
 }
@@ -227,9 +251,10 @@ step_home() {
 }
 
 # Images leave out translations, and rpm's unshare plugin makes every scriptlet fail in a container.
+# Signatures are checked repo by repo, where rpm 6 can be set to refuse every unsigned package.
 if [[ $kit == /kit ]]; then
     mkdir -p /etc/rpm
-    lines '%_install_langs all' '%__transaction_unshare %{nil}' >/etc/rpm/macros.zz-kit
+    lines '%_install_langs all' '%__transaction_unshare %{nil}' '%_pkgverify_level digest' >/etc/rpm/macros.zz-kit
 fi
 
 status=0

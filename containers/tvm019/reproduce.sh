@@ -62,6 +62,7 @@ package_list=$kit/packages.txt
 srpm=${kit_srpm:+$kit/sources/$kit_srpm}
 spec=${kit_spec:+$kit/sources/$kit_spec}
 source_folder=
+fetched_srpm=
 as_root=no
 check_only=no
 last_step=-ba
@@ -190,6 +191,7 @@ check_out() {
     mv -- "$source_folder.partial" "$source_folder"
 }
 
+is_rpm() { [[ -f $1 && $(od -An -tx1 -N4 -- "$1") == ' ed ab ee db' ]]; }
 has_checksum() { [[ -f $1 && $("$2sum" <"$1") == "$3 "* ]]; }
 
 fetch_lookaside() {
@@ -211,6 +213,11 @@ fetch_lookaside() {
                 "Give the build's source RPM with --srpm FILE."
         has_checksum "$source_folder/$file" "$kind" "$sum" && continue
         path=${file//%/%25} path=${path// /%20} path=${path//'#'/%23} path=${path//'?'/%3F}
+        if [[ -e $source_folder/$file ]]; then
+            warn "$file does not have the recorded checksum, and is moved to $kit/downloads/set-aside"
+            mkdir -p -- "$kit/downloads/set-aside"
+            mv --backup=numbered -- "$source_folder/$file" "$kit/downloads/set-aside/"
+        fi
         download "$lookaside/$path/$kind/$sum/$path" "$source_folder/$file" ||
             fail "the lookaside cache does not give $file" "Give the build's source RPM with --srpm FILE."
         if ! has_checksum "$source_folder/$file" "$kind" "$sum"; then
@@ -231,6 +238,7 @@ locate_sources() {
         source_folder=$kit/downloads/$git_commit
     elif [[ -n $srpm_url ]]; then
         srpm=$kit/downloads/$(sha256sum <<<"$srpm_url" | cut -c1-12)/$name.src.rpm
+        fetched_srpm=yes
     fi
 }
 
@@ -238,9 +246,13 @@ stage_sources() {
     if [[ $source_folder == "$kit"/downloads/* ]]; then
         [[ -d $source_folder ]] || check_out
         fetch_lookaside
-    elif [[ $srpm == "$kit"/downloads/* && ! -f $srpm ]]; then
+    elif [[ -n $fetched_srpm ]] && ! is_rpm "$srpm"; then
         mkdir -p -- "${srpm%/*}"
         download "$srpm_url" "$srpm" || fail "cannot fetch $srpm_url" "Give a copy of it with --srpm FILE."
+        if ! is_rpm "$srpm"; then
+            rm -- "$srpm"
+            fail "$srpm_url is no RPM" "The server may want you to sign in. Try again, or give --srpm FILE."
+        fi
     fi
 }
 
@@ -274,10 +286,12 @@ as_owner() { if ((EUID == 0)); then "$@"; else podman unshare "$@"; fi; }
 container() {
     local status=0
     container_name=buildaudit-$$-$RANDOM
-    setsid podman run --rm --name "$container_name" --log-driver none --security-opt label=disable "$@" 9>&- &
+    echo "$container_name" >"$work/container"
+    setsid podman --log-level error run --rm --name "$container_name" --log-driver none --security-opt label=disable "$@" 9>&- &
     client=$!
     wait "$client" || status=$?
     client=
+    rm -f -- "$work/container"
     return "$status"
 }
 
@@ -287,6 +301,14 @@ stop_container() {
         podman rm --force --time 0 "$container_name" >/dev/null 2>&1 || true
         sleep 0.1
     done
+    rm -f -- "$work/container"
+}
+
+# A run that was killed outright leaves its container running in the buildroot.
+remove_abandoned_container() {
+    [[ -f $work/container ]] || return 0
+    podman rm --force --time 0 -- "$(<"$work/container")" >/dev/null 2>&1 || true
+    rm -f -- "$work/container"
 }
 
 # usage: in_bootstrap NETWORK MOUNT... -- STEP...
@@ -583,15 +605,24 @@ done
 set -E
 trap 'fail "stopped at line $LINENO of reproduce.sh" "The message before this one names the cause."' ERR
 
+if [[ ! -e $work/lock ]]; then
+    for part in buildroot builddir cache report files pid container; do
+        [[ ! -e $work/$part ]] || fail "$work/$part is not the kit's, and would be replaced" "Give --work a new folder."
+    done
+fi
+
 # The buildroot holds strangers' setuid programs, which no other user of this host should reach.
 mkdir -p -- "$work"
 chmod 700 -- "$work"
 exec 9>>"$work/lock"
-flock --nonblock 9 || fail "another run is using $work" "Wait for it, or give --work another folder."
-trap 'trap "" INT TERM HUP; stop_container; rm -f -- "$work/pid"' EXIT
+# A run that has removed its pid is only stopping its container.
+flock --wait 1 9 || { [[ ! -e $work/pid ]] && flock --wait 60 9; } ||
+    fail "another run is using $work" "Wait for it, or give --work another folder."
+trap 'trap "" INT TERM HUP PIPE; rm -f -- "$work/pid"; stop_container' EXIT
 trap 'exit 130' INT
 trap 'exit 143' TERM HUP PIPE
 echo $$ >"$work/pid"
+remove_abandoned_container
 
 locate_sources
 if [[ $check_only == yes ]]; then

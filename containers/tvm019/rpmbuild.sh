@@ -11,7 +11,7 @@ top=/builddir/build
 specs=("$top"/SPECS/*)
 if ((${#specs[@]} == 0)); then
     if [[ -f $top/originals/source.src.rpm ]]; then
-        rpm --install --nodeps --nosignature "$top/originals/source.src.rpm"
+        rpm --install --nodeps --nosignature --define '_pkgverify_level digest' "$top/originals/source.src.rpm"
     fi
     for given in "$top"/originals/*; do
         [[ $given != "$top/originals/source.src.rpm" ]] || continue

@@ -3,16 +3,15 @@
 import json
 from typing import get_args
 
-import msgspec
 import pytest
 
 from buildaudit.errors import BuildauditError
 from buildaudit.model.activity import Activity, Command
-from buildaudit.model.build import Build, Phase, cut_note
+from buildaudit.model.build import Phase, cut_note
 from buildaudit.model.limits import LIMITS, WORDS, Cut
 from buildaudit.model.record import to_json
 from buildaudit.model.task import Task
-from buildaudit.model.unmarked import with_cuts_inferred
+from buildaudit.sources.snapshot import read_snapshot
 from tests.support.audits import activity_of, audit_of, findings, spec_with
 from tests.support.cli import ROOT, buildaudit
 from tests.support.failures import failed_rpmbuild, failed_script, failure_of, script
@@ -322,5 +321,5 @@ def test_an_unmarked_snapshot_shows_its_cut_by_its_lengths(marked, traces, cut):
     if not marked:
         del snapshot["activity"]["cut"], snapshot["task"]["cut"]
     data = json.dumps(snapshot).encode()
-    build = with_cuts_inferred(msgspec.json.decode(data, type=Build), data)
-    assert (build.cut, build.cut_notes) == (cut, tuple(map(cut_note, cut)))
+    build = read_snapshot("old.json", data)
+    assert (build.cut, build.loss_notes) == (cut, tuple(map(cut_note, cut)))

@@ -36,6 +36,7 @@ def bisected(distro, tmp_path):
     return run
 
 
+@pytest.mark.both_hosts
 def test_one_culprit_among_32_takes_at_most_8_builds(bisected):
     result = bisected(parts(32, "1"), parts(32, "2", broken=[21]), NONE_BROKEN)
     assert (result["cause"], names(result["culprits"]), result["updates"]) == ("buildroot", ["part21"], 32)

@@ -68,6 +68,7 @@ def demo(distro, tmp_path):
     return words
 
 
+@pytest.mark.both_hosts
 def test_every_line_of_truth_gets_the_right_advice(distro, tmp_path):
     folder = lab_result("dnf4-rebuild", tmp_path)
     before = (folder / "truth.spec").read_text()
@@ -197,6 +198,7 @@ def test_a_line_that_another_pulls_in_goes_only_if_the_build_does_not_use_it(dem
     assert proof["savings"]["packages"] == []
 
 
+@pytest.mark.both_hosts
 def test_what_the_generator_needs_stays_though_its_output_brings_it_again(demo):
     more = "\n%generate_buildrequires\ntest -e /usr/share/helper/data\necho late\n"
     rpms = [

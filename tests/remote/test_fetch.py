@@ -151,14 +151,33 @@ def test_the_first_format_still_opens(frozen):
     assert show(frozen) == build
 
 
+def change_origin(folder, change):
+    (folder / ORIGIN).write_text(json.dumps(json.loads((folder / ORIGIN).read_text()) | change))
+
+
+def test_a_newer_record_is_refused(frozen):
+    change_origin(frozen, {"format": 2, "files": 7})
+    assert "has format 2" in refusal("show", frozen)
+
+
 @pytest.mark.parametrize(
-    ("change", "words"),
+    "change",
     [
-        ({"format": 2, "files": 7}, "has format 2"),
-        ({"only_file": "../../secret"}, "is damaged"),
-        ({"files": [{"name": "a.src.rpm", "role": "srpm", "urls": ["file:///etc/hostname"]}]}, "is damaged"),
+        {"only_file": "../../secret"},
+        {"files": [{"name": "a.src.rpm", "role": "srpm", "urls": ["file:///etc/hostname"]}]},
     ],
 )
-def test_a_newer_or_tampered_record_is_refused(frozen, change, words):
-    (frozen / ORIGIN).write_text(json.dumps(json.loads((frozen / ORIGIN).read_text()) | change))
-    assert words in refusal("show", frozen)
+def test_nothing_is_taken_from_a_tampered_record(frozen, change):
+    change_origin(frozen, change)
+    build = show(frozen)
+    assert f"{ORIGIN} is damaged" in build["notes"].pop(0)["message"]
+    assert build == show(LAB / BAD)
+
+
+def test_what_an_earlier_fetch_left_may_have_been_edited_and_stays(copr, out):
+    copr.add(41, package="other")
+    copr.add(42)
+    fetch("copr:41", out)
+    (out / "other.spec").write_text("my edits")
+    assert "set-aside" in note_codes(fetch("copr:42", out, "--force"))
+    assert (contents(out)["other.spec.~1~"], show(out)["spec"]["name"]) == (b"my edits", "truth.spec")

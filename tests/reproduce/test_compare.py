@@ -159,3 +159,12 @@ def test_files(tmp_path):
         "a now requires b",
     )
     assert (compare_files(old, old).same, compare_files([], new).same) == (True, None)
+
+
+@pytest.mark.usefixtures("bindings")
+def test_an_original_that_cannot_be_read_costs_only_its_own_comparison(tmp_path):
+    rpms = build_rpms(tmp_path, [Rpm("a", files={"/a": "a"})])
+    (tmp_path / "b.rpm").write_text("half a download")
+    check = compare_files([*rpms, tmp_path / "b.rpm"], rpms)
+    assert check.same is None
+    assert check.summary.startswith("the same digests for 1 file of 1 RPM; b.rpm is no RPM")

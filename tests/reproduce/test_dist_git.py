@@ -106,6 +106,14 @@ def test_a_file_with_another_checksum_is_refused(tmp_path, kit, dist_git):
     assert list(kit.rglob("a.tar*")) == []
 
 
+def test_a_download_that_the_user_changed_is_set_aside(tmp_path, kit, dist_git):
+    task = dist_git.commit(sources=dist_git.upload("a.tar", b"a"))
+    fetch(tmp_path, kit, task)
+    (kit / "downloads" / task.git_commit / "a.tar").write_bytes(b"changed")
+    assert by_hand(kit, "sources").returncode == 0
+    assert sorted(path.read_bytes() for path in kit.rglob("a.tar")) == [b"a", b"changed"]
+
+
 @pytest.mark.parametrize("name", ["../../escaped", "/etc/passwd", "-o", ".."])
 def test_a_name_that_is_a_path_or_an_option_is_refused(tmp_path, kit, dist_git, name):
     done = fetch(tmp_path, kit, dist_git.commit(sources=f"SHA512 ({name}) = 00\n"))

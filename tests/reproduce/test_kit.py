@@ -12,6 +12,7 @@ from buildaudit.reproduce.inputs import lookaside_of
 from tests.support.cli import ROOT, buildaudit
 from tests.support.distro import DATA
 from tests.support.distro.fixtures import make_srpm, truth_srpm
+from tests.support.folders import contents
 from tests.support.kits import (
     TVM_LOG,
     by_hand,
@@ -24,10 +25,6 @@ from tests.support.kits import (
 )
 from tests.support.models import build, package
 from tests.support.rpms import Rpm, build_rpms
-
-
-def contents(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def repos_in(text):

@@ -69,6 +69,14 @@ def test_a_lock_spares_another_kit_the_search_and_mends_a_damaged_file(tmp_path,
     (kit / "packages/a-1-1.noarch.rpm").write_text("damaged")
     pin(kit, url, A)
     assert [request.path for request in seen] == ["/a-1-1.noarch.rpm"] * 2
+    assert (kit / "packages/a-1-1.noarch.rpm.~1~").read_text() == "damaged"
+
+
+def test_a_copy_of_the_users_that_differs_from_the_repos_is_set_aside(kit, repo):
+    pin(kit, repo[0], B)
+    (kit / "packages/a-1-1.noarch.rpm").write_text("my own build")
+    pin(kit, repo[0], A)
+    assert (kit / "packages/a-1-1.noarch.rpm.~1~").read_text() == "my own build"
 
 
 def test_another_epoch_is_another_package(kit, repo):

@@ -29,6 +29,7 @@ def repo_without(distro, folder, name, *others):
     return make_repo(folder, others)
 
 
+@pytest.mark.both_hosts
 def test_a_mock_log_is_rebuilt_with_its_own_packages_although_newer_are_offered(tmp_path, kit, distro):
     result = lab_result("dnf4-rebuild", tmp_path)
     ran = reproduce(result, kit, "--run", *distro.options(decoys=True))
@@ -74,9 +75,9 @@ def test_a_recorded_failure_is_reproduced_and_its_buildroot_can_be_entered(tmp_p
     ran = reproduce(lab_result("without-m4", tmp_path), kit, "--run", *distro.options(decoys=True))
     assert (ran.status, ran.json["outcome"], ran.json["matches"]) == (0, "failure", True), ran.err
     assert "m4 not found" in ran.json["failure"]["summary"]
-    typed = "id -un; ls build/BUILD/truth-1.0/configure"
+    typed = "id -un; find build/BUILD -name configure -printf %f"
     shell = subprocess.run(shlex.split(ran.json["shell"]), input=typed, capture_output=True, text=True)
-    assert shell.stdout.split() == ["mockbuild", "build/BUILD/truth-1.0/configure"]
+    assert shell.stdout.split() == ["mockbuild", "configure"]
 
 
 def test_another_failure_is_a_mismatch(tmp_path, kit, distro):
@@ -89,6 +90,7 @@ def test_another_failure_is_a_mismatch(tmp_path, kit, distro):
     assert "nosuchtool" in ran.json["failure"]["summary"]
 
 
+@pytest.mark.both_hosts
 def test_a_failure_to_install_buildrequires_is_reproduced(tmp_path, kit, distro):
     ran = reproduce(lab_result("dnf5-missing-br", tmp_path), kit, "--run", *distro.options())
     assert (ran.status, ran.json["matches"], ran.json["failure"]["kind"]) == (0, True, "dependency"), ran.err
@@ -103,6 +105,7 @@ def test_an_srpm_alone_is_built_and_compared_with_nothing(tmp_path, kit, distro)
     assert installed(kit) == recorded(DATA / "lab/dnf4-rebuild")
 
 
+@pytest.mark.both_hosts
 def test_a_package_that_has_gone_stops_the_run_unless_a_substitute_is_wanted(tmp_path, kit, distro):
     result = lab_result("dnf4-rebuild", tmp_path)
     repo = repo_without(

@@ -1,5 +1,6 @@
 """What a running kit does, with real podman: its sandbox, its checks, and being stopped."""
 
+import os
 import signal
 import subprocess
 import time
@@ -75,6 +76,7 @@ def test_the_build_is_unprivileged_and_has_the_logs_settings(tmp_path, kit, dist
     assert ran.json["rpms"] == ["demo-1-1.noarch.rpm", "demo-1-1.src.rpm"]
 
 
+@pytest.mark.both_hosts
 def test_dynamic_buildrequires_are_resolved_and_then_pinned(tmp_path, kit, distro, base):
     tools = [
         Rpm("first", files={"/usr/share/first": "second\n"}),
@@ -102,6 +104,7 @@ def test_dynamic_buildrequires_are_resolved_and_then_pinned(tmp_path, kit, distr
     by_hand(tmp_path / "second", "clean")
 
 
+@pytest.mark.both_hosts
 def test_scriptlets_run_and_a_set_that_rpm_refuses_is_explained(tmp_path, kit, distro, base):
     spec = spec_text(
         "tiny",
@@ -122,6 +125,7 @@ def test_scriptlets_run_and_a_set_that_rpm_refuses_is_explained(tmp_path, kit, d
 
 
 @pytest.mark.parametrize("signer", ["its repo", "another", "nobody"])
+@pytest.mark.both_hosts
 def test_signatures_are_checked_where_the_repo_had_checks(tmp_path, kit, distro, signer):
     rpms = build_rpms(tmp_path / "repo", [Rpm("tiny")])
     key = sign(tmp_path / "own", *rpms[: signer == "its repo"])
@@ -147,6 +151,7 @@ def test_signatures_are_checked_where_the_repo_had_checks(tmp_path, kit, distro,
 
 
 @pytest.mark.parametrize("is_signed", [True, False])
+@pytest.mark.both_hosts
 def test_a_key_given_for_a_repo_holds_for_what_dnf_adds_too(tmp_path, kit, distro, is_signed):
     rpms = build_rpms(tmp_path / "repo", [Rpm("tiny"), Rpm("buildsys-build")])
     key = sign(tmp_path / "own", *rpms[: 1 + is_signed])
@@ -173,6 +178,7 @@ def test_the_kit_alone_follows_its_lock_and_checks_each_file(tmp_path, kit, dist
     assert "is not the package that its name says" in by_hand(kit, "fetch").stdout
 
 
+@pytest.mark.both_hosts
 def test_the_containerfile_makes_the_same_buildroot(tmp_path, kit, distro):
     repo = make_repo(
         tmp_path / "repo", [Rpm("tiny", files={"/one": ""}), Rpm("tiny", "2", files={"/two": ""})]
@@ -207,6 +213,22 @@ def test_an_interruption_leaves_no_container_or_mount(tmp_path, kit, distro, bas
         assert child.communicate(timeout=60)[1].endswith("interrupted\n")
     assert containers_of(kit) == 0
     assert str(tmp_path) not in Path("/proc/self/mountinfo").read_text()
+
+
+@pytest.mark.both_hosts
+@pytest.mark.parametrize("with_script", [False, True])
+def test_the_run_after_a_kill_works(tmp_path, kit, distro, base, with_script):
+    source = with_spec(tmp_path, build(*base), spec_text(build="touch ~/started; sleep %{?nap}%{!?nap:0}"))
+    argv = [*COMMAND, "reproduce", *source, "--out", kit, "--run", "-D", "nap 600", *distro.options()]
+    with subprocess.Popen(argv, stderr=subprocess.DEVNULL) as child:
+        wait_for(kit / "work/builddir/started")
+        script = int((kit / "work/pid").read_text())
+        child.send_signal(signal.SIGSTOP)
+        if with_script:
+            os.killpg(script, signal.SIGKILL)
+        child.kill()
+    ran = run(kit, *source, *distro.options())
+    assert (ran.status, containers_of(kit)) == (0, 0), ran.err
 
 
 def test_a_workspace_can_be_stopped_from_another_thread(tmp_path, kit, distro, base):

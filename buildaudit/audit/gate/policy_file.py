@@ -8,6 +8,7 @@ from typing import get_args
 
 import yaml
 
+from buildaudit import disk
 from buildaudit.audit.codes import CODES
 from buildaudit.audit.gate.policy import Budget, Ignore, Measure, Policy, Scope, choices_hint, triggers
 from buildaudit.errors import BuildauditError
@@ -30,7 +31,7 @@ class _FaultError(Exception):
 
 
 def read_policy(path: Path) -> Policy:
-    with path.open("rb") as file:
+    with disk.open_input(path) as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise BuildauditError(f"{path} is larger than the limit of {size(MAX_BYTES)} for a policy")

@@ -1,11 +1,10 @@
 """Tries each place in turn, and keeps the best file that really is the package."""
 
-import tempfile
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from buildaudit import http, rpmfile
+from buildaudit import disk, http, rpmfile
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
@@ -46,12 +45,12 @@ class Recovery:
             return None
         folder.mkdir(parents=True, exist_ok=True)
         best = None
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".recover-") as scratch:
+        with disk.scratch_in(folder) as scratch:
             places = sorted(self._places.of(package), key=lambda place: not place.own_build)
             for number, place in enumerate(places):
                 if best and (best.signed or best.own_build > place.own_build):
                     break
-                copy = self._copy_at(place, package, Path(scratch, str(number), name))
+                copy = self._copy_at(place, package, scratch / str(number) / name)
                 if copy and (best is None or copy.signed):
                     best = copy
             return replace(best, path=best.path.replace(folder / name)) if best else None
@@ -77,8 +76,8 @@ class Recovery:
             return None
         try:
             rpm = rpmfile.read_rpm(path)
-        except BuildauditError:
-            self._note(f"{url} is no RPM, or is damaged")
+        except BuildauditError as error:
+            self._note(error.message.replace(str(path), url))
             return None
         if rpm.nevra.nvra != package.nvra or package.epoch not in (None, rpm.nevra.epoch):
             self._note(f"{url} holds {rpm.nevra.nevra}, not {package.nevra}")

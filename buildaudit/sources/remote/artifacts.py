@@ -1,18 +1,21 @@
 """A remote build's SRPM and RPMs. They can be large, so only the commands that need them download them."""
 
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from buildaudit import http, rpmfile
+from buildaudit import http, rpmfile, rpmlead
 from buildaudit.errors import BuildauditError
+from buildaudit.model.build import unread_note
 from buildaudit.model.settings import Settings
 from buildaudit.sources.origin import Origin, Role, read_origin
-from buildaudit.sources.remote.files import bring
+from buildaudit.sources.remote.files import WrongFile, bring
 from buildaudit.sources.remote.identify import identify
 from buildaudit.sources.remote.store import load_reference, temporary_folder
 from buildaudit.sources.source import Source
+from buildaudit.sources.unread import reason_of
 from buildaudit.terminal import say
 
 
@@ -22,7 +25,12 @@ def srpm_of(source: Source) -> Path | None:
 
 
 def rpms_of(source: Source) -> tuple[Path, ...]:
-    return source.rpms or tuple(brought(_origin(source), "rpm"))
+    """For a comparison, which can do without them."""
+    try:
+        return source.rpms or tuple(brought(_origin(source), "rpm"))
+    except WrongFile as error:
+        say(f"buildaudit: going on without the original RPMs: {error.message}")
+        return ()
 
 
 def with_spec(source: Source) -> Source:
@@ -31,10 +39,14 @@ def with_spec(source: Source) -> Source:
         return source
     if remote.build.spec:
         return replace(source, build=replace(source.build, spec=remote.build.spec))
-    srpm = srpm_of(remote) if rpmfile.has_bindings() else None
-    if srpm is None:
-        return source
-    return replace(source, srpm=srpm, build=replace(source.build, spec=rpmfile.spec_in_srpm(srpm)))
+    srpm = None
+    try:
+        if not (rpmfile.has_bindings() and (srpm := srpm_of(remote))):
+            return source
+        return replace(source, srpm=srpm, build=replace(source.build, spec=rpmfile.spec_in_srpm(srpm)))
+    except (WrongFile, rpmfile.UnreadableRpmError) as error:
+        note = unread_note(reason_of(error, srpm) if srpm else error.message)
+        return replace(source, build=replace(source.build, notes=(*source.build.notes, note)))
 
 
 def brought(origin: Origin | None, role: Role) -> Iterator[Path]:
@@ -47,8 +59,20 @@ def brought(origin: Origin | None, role: Role) -> Iterator[Path]:
             folder.touch()
         else:
             folder = temporary_folder()
-        if (folder / file.name).is_file() or bring(file, folder):
-            yield folder / file.name
+        path = folder / file.name
+        if path.is_file() and not is_damaged(path):
+            yield path
+        elif bring(file, folder):
+            yield Path(shutil.move(path, temporary_folder())) if is_damaged(path) else path
+
+
+def is_damaged(path: Path) -> bool:
+    """As far as this machine can tell. Such a file is not cached."""
+    try:
+        (rpmfile.spec_in_srpm if path.name.endswith(".src.rpm") else rpmfile.read_rpm)(path)
+    except BuildauditError as error:
+        return isinstance(error, rpmfile.DamagedRpmError) or not rpmlead.is_rpm(path)
+    return False
 
 
 def _origin(source: Source) -> Origin | None:

@@ -2,19 +2,18 @@
 
 import filecmp
 import itertools
-import shutil
-import tempfile
 from pathlib import Path
 
+from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Note
 from buildaudit.model.record import SCHEMA, Record
 from buildaudit.sources.local import ORIGIN
 from buildaudit.sources.origin import Origin, State, is_file_name, read_origin
 from buildaudit.sources.remote import is_remote
-from buildaudit.sources.remote.artifacts import brought
+from buildaudit.sources.remote.artifacts import brought, is_damaged
 from buildaudit.sources.remote.reference import parse_reference
-from buildaudit.sources.remote.store import logs_folder
+from buildaudit.sources.remote.store import SOUND, faults_in, logs_folder
 from buildaudit.sources.saved import has_logs
 
 
@@ -53,9 +52,21 @@ def fetch(
     assert origin is not None
     srpms = list(itertools.islice(brought(origin, "srpm"), 1)) if srpm else None
     binaries = list(brought(origin, "rpm")) if rpms else None
-    files = {path.name: path for path in [*folder.iterdir(), *(srpms or ()), *(binaries or ())]}
+    small = [path for path in disk.entries_of(folder) if path.name not in (SOUND, ORIGIN)]
+    # The origin comes last, so a folder that has it has the rest.
+    files = {path.name: path for path in [*small, *(srpms or ()), *(binaries or ()), folder / ORIGIN]}
+    faults = [] if (folder / SOUND).exists() else faults_in(folder)
+    damaged = filter(is_damaged, [*(srpms or ()), *(binaries or ())])
+    faults += [
+        Note("damaged", f"{path.name} is no RPM, or is damaged. It was saved as it came.") for path in damaged
+    ]
     _check_room(out, files, origin, force)
-    _place(out, files, _outdated(out, origin, files))
+    outdated = _outdated(out, origin, files)
+    out.mkdir(parents=True, exist_ok=True)
+    with disk.staged(out, files):
+        # Nothing tells whether the user has changed them, so they stay, under names that are not read.
+        aside = [f"{name} is now {disk.set_aside(out / name).name}" for name in outdated]
+    moved = [Note("set-aside", f"An earlier fetch's {change}.") for change in aside]
     return Fetched(
         url=origin.url,
         name=origin.name,
@@ -63,19 +74,20 @@ def fetch(
         state=origin.state,
         folder=str(out),
         files=tuple(SavedFile(name, path.stat().st_size) for name, path in sorted(files.items())),
-        notes=_gaps(origin, has_logs(origin, folder), srpms, binaries),
+        notes=(*faults, *_gaps(origin, has_logs(origin, folder), srpms, binaries), *moved),
     )
 
 
 def _check_room(out: Path, files: dict[str, Path], origin: Origin, force: bool) -> None:
     """Another build's files would be read as this one's, so they are in the way even under other names."""
-    present = sorted(out.iterdir()) if out.is_dir() else []
+    present = disk.entries_of(out) if out.is_dir() else []
     for path in present:
         if path.name in files and path.is_dir() and not path.is_symlink():
             raise BuildauditError(f"{path} is a folder, where a file must go", "Give --out a new folder.")
     changed = [path.name for path in present if path.name in files and not _same(path, files[path.name])]
-    is_this_build = _same(out / ORIGIN, files[ORIGIN])
-    if force or not present or (is_this_build and not changed):
+    # A fetch that was killed leaves some of the files, and no origin.
+    is_this_build = _same(out / ORIGIN, files[ORIGIN]) or all(path.name in files for path in present)
+    if force or (is_this_build and not changed):
         return
     problem = (
         f"would replace {', '.join(changed)} in {out}" if changed else f"would mix with what {out} holds"
@@ -92,17 +104,6 @@ def _outdated(out: Path, origin: Origin, files: dict[str, Path]) -> list[str]:
     current = {file.name for file in origin.files if earlier and earlier.url == origin.url} | set(files)
     names = [file.name for file in earlier.files] if earlier else []
     return [name for name in names if name not in current and is_file_name(name) and (out / name).is_file()]
-
-
-def _place(out: Path, files: dict[str, Path], outdated: list[str]) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out, prefix=".fetch-") as scratch:
-        copies = [Path(shutil.copyfile(path, Path(scratch, name))) for name, path in files.items()]
-        # Renaming replaces a symbolic link, where writing would follow it out of the folder.
-        for copy in copies:
-            copy.replace(out / copy.name)
-    for name in outdated:
-        (out / name).unlink()
 
 
 def _same(one: Path, other: Path) -> bool:

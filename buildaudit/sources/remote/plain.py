@@ -1,7 +1,6 @@
 """A log, or a folder of mock's results, on any web server."""
 
 import contextlib
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -10,19 +9,17 @@ from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
 from buildaudit.sources.origin import Origin, RemoteFile, is_file_name
-from buildaudit.sources.remote.files import MOCK_LOGS, bring, files_in, links_in
-
-_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", re.IGNORECASE)
+from buildaudit.sources.remote.files import MOCK_LOGS, WrongFile, bring, files_in, is_page, links_in
 
 
 def bring_url(url: str, folder: Path) -> Origin:
     parts = urlsplit(url)
     name = unquote(parts.path.rpartition("/")[2])
     named = RemoteFile(name if is_file_name(name) else "download.log", "log", (url,))
-    path = bring(named, folder)
+    path = bring(named, folder, may_be_page=True)
     if path is None:
         raise http.NotFound(f"there is no log at {shown(url)}", "Check the address.")
-    if _is_web_page(path):
+    if is_page(path):
         return _from_index(url, path)
     log = name.removesuffix(".gz")
     if log not in MOCK_LOGS or parts.query:
@@ -51,14 +48,6 @@ def _at_hand(files: Iterable[RemoteFile], folder: Path) -> Iterable[RemoteFile]:
         if file.role in ("srpm", "rpm"):
             yield file
             continue
-        with contextlib.suppress(http.Forbidden):
-            path = bring(file, folder)
-            if path and _is_web_page(path):
-                path.unlink()
-            elif path:
+        with contextlib.suppress(http.Forbidden, WrongFile):
+            if bring(file, folder):
                 yield file
-
-
-def _is_web_page(path: Path) -> bool:
-    with path.open("rb") as file:
-        return _WEB_PAGE.match(file.read(1024)) is not None

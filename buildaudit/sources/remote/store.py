@@ -8,16 +8,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from buildaudit import http
+from buildaudit import disk, http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
 from buildaudit.log.nevra import is_arch
+from buildaudit.model.build import UNREAD, Note, unread_note
 from buildaudit.model.settings import Settings
-from buildaudit.sources.local import ORIGIN
-from buildaudit.sources.origin import FORMAT, Origin, write_origin
+from buildaudit.sources.origin import FORMAT, Origin, read_origin, write_origin
 from buildaudit.sources.remote import copr, koji, plain
 from buildaudit.sources.remote.choice import Gone
-from buildaudit.sources.remote.files import bring
+from buildaudit.sources.remote.files import WrongFile, bring, is_page
 from buildaudit.sources.remote.reference import (
     SOURCE_BUILD,
     CoprBuild,
@@ -34,6 +34,8 @@ from buildaudit.sources.saved import load_saved
 from buildaudit.sources.source import Source
 
 UNUSED_DAYS = 30
+SOUND = ".sound"
+"""Marks an entry of the cache that has been read without a fault."""
 _INSTEAD = "Resubmit it, or give a copy of its log. Next time, `buildaudit fetch` keeps a build."
 _GONE = {
     "copr": f"COPR deletes failed and superseded builds after 14 days. {_INSTEAD}",
@@ -65,17 +67,38 @@ def logs_folder(reference: Reference, chroot: str | None) -> Path:
         reference, chroot = replace(reference, chroot=reference.chroot or chroot), None
     entry = http.cache_folder("builds") / http.cache_key(f"{FORMAT} {reference!r} {chroot}")
     with http.locked(entry):
-        if (entry / ORIGIN).is_file():
+        if (entry / SOUND).exists() or _mark_if_sound(entry):
             entry.touch()
             return entry
         origin = _locate(reference, chroot)
         if not origin.finished:
             return _fill(temporary_folder(), origin)
         _forget_unused(entry.parent)
-        with tempfile.TemporaryDirectory(dir=entry.parent) as scratch:
-            filled = _fill(Path(scratch, "build"), origin)
-            shutil.rmtree(entry, ignore_errors=True)
+        with disk.writing(entry.parent), disk.scratch_in(entry.parent) as scratch:
+            filled = _fill(scratch / "build", origin)
+            if not _mark_if_sound(filled):
+                return Path(shutil.move(filled, temporary_folder()))
+            disk.remove_folder(entry)
             return filled.rename(entry)
+
+
+def faults_in(folder: Path) -> list[Note]:
+    """What keeps the build that was brought here from being read in full."""
+    try:
+        notes = load_saved(folder, Settings(online=True)).build.notes
+    except BuildauditError as error:
+        return [Note(UNREAD, f"It cannot be read: {error.message}.")]
+    return [note for note in notes if note.code in (UNREAD, "spec-unread")]
+
+
+def _mark_if_sound(folder: Path) -> bool:
+    origin = read_origin(folder)
+    if origin is None:
+        return False
+    if any(map(is_page, disk.entries_of(folder))) or faults_in(folder):
+        return False
+    (folder / SOUND).touch()
+    return True
 
 
 def temporary_folder() -> Path:
@@ -103,8 +126,11 @@ def _fill(folder: Path, origin: Origin) -> Path:
     if not logs and not origin.buildroot:
         raise _without_logs(origin)
     for other in origin.files:
-        if other.role in ("spec", "other"):
-            bring(other, folder)
+        try:
+            if other.role in ("spec", "other"):
+                bring(other, folder)
+        except WrongFile as error:
+            origin = replace(origin, notes=(*origin.notes, unread_note(error.message)))
     write_origin(origin, folder)
     return folder
 
@@ -121,12 +147,12 @@ def _without_logs(origin: Origin) -> BuildauditError:
 
 
 def _forget_unused(cache: Path) -> None:
-    for entry in cache.iterdir():
+    for entry in disk.entries_of(cache):
         try:
             unused = entry.stat().st_mtime < time.time() - UNUSED_DAYS * 86400
         except FileNotFoundError:
             continue
         if unused and entry.is_dir():
-            shutil.rmtree(entry, ignore_errors=True)
+            disk.remove_folder(entry)
         elif unused:
             entry.unlink(missing_ok=True)

@@ -1,0 +1,106 @@
+"""A file beside the logs that cannot be read costs only what it would have added."""
+
+import gzip
+import json
+import os
+import subprocess
+
+import pytest
+
+from tests.support.cli import buildaudit
+from tests.support.distro.fixtures import lab_result
+from tests.support.kits import COMMAND
+from tests.support.needs import need
+
+SRPM = "truth-1.0-1.lab1.src.rpm"
+CUT_ARCHIVE = gzip.compress(b"Mock Version: 6.7\n" * 99)[:30]
+
+
+@pytest.fixture
+def results(tmp_path, bindings):
+    need("rpmbuild")
+    return lab_result("dnf4-rebuild", tmp_path)
+
+
+def audit(*words):
+    ran = buildaudit("audit", *words, "--format", "json")
+    assert ran.status == 0, ran.err
+    return ran.json
+
+
+def assert_only_a_note_differs(noted, clean, name):
+    (note,) = [note for note in noted["notes"] if note not in clean["notes"]]
+    assert (note["code"] in ("file-unread", "spec-unread"), name in note["message"]) == (True, True), note
+    assert noted | {"notes": None} == clean | {"notes": None}
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        (SRPM, b""),
+        (SRPM, b"half a download"),
+        ("truth.spec", b"\0\1\2"),
+        ("truth.spec", b"#" * (5 << 20)),
+        ("build.log.gz", CUT_ARCHIVE),
+        ("build.log", b"<!DOCTYPE html>Sign in"),
+        ("root.log", CUT_ARCHIVE),
+        ("mock_config.log", b"\xff\xfec\0"),
+        ("core.log", b"\x7fELF"),
+        ("buildaudit-origin.json", b"{"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else len(value),
+)
+def test_a_damaged_file(results, name, data):
+    (results / name).unlink(missing_ok=True)
+    clean = audit(results)
+    (results / name).write_bytes(data)
+    assert_only_a_note_differs(audit(results), clean, name)
+
+
+@pytest.mark.parametrize("name", [SRPM, "truth.spec", "root.log"])
+def test_a_file_that_may_not_be_read(results, name):
+    need("setpriv")
+    (results / name).chmod(0)
+    as_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+    noted = json.loads(subprocess.check_output([*as_user, *COMMAND, "audit", results, "--format", "json"]))
+    (results / name).unlink()
+    assert_only_a_note_differs(noted, audit(results), name)
+
+
+def test_a_damaged_srpm_is_noted_once_where_it_was_the_only_spec(results):
+    (results / "truth.spec").unlink()
+    (results / SRPM).unlink()
+    clean = audit(results)
+    (results / SRPM).write_bytes(b"half a download")
+    assert_only_a_note_differs(audit(results), clean, SRPM)
+
+
+@pytest.mark.parametrize("command", ["why {} gcc", "reproduce {} --out {}/kit", "prove {} --budget 0"])
+def test_the_other_commands_go_on_too(results, command):
+    (results / SRPM).write_bytes((results / SRPM).read_bytes()[:-300])
+    ran = buildaudit(*(word.format(results) for word in command.split()), "--format", "json")
+    assert ran.status == 0, ran.err
+    assert [SRPM in note["message"] for note in ran.json["notes"] if note["code"] == "file-unread"] == [True]
+
+
+@pytest.mark.parametrize("command", ["audit", "reproduce --out {}/kit"])
+@pytest.mark.parametrize(
+    "named", ["{} --srpm {}/bad.src.rpm --spec {}/truth.spec", "{}/bad.src.rpm --spec {}/truth.spec"]
+)
+def test_an_srpm_that_the_user_named_is_an_error(results, command, named):
+    (results / "bad.src.rpm").write_bytes(b"half a download")
+    ran = buildaudit(*(word.format(results) for word in f"{command} {named}".split()))
+    assert (ran.status, "bad.src.rpm is no RPM" in ran.err) == (2, True), ran.err
+
+
+def test_so_is_a_spec_or_a_log(results):
+    (results / "truth.spec").write_bytes(b"\0\1\2")
+    (results / "build.log.gz").write_bytes(CUT_ARCHIVE)
+    assert buildaudit("audit", results, "--spec", results / "truth.spec").status == 2
+    assert buildaudit("audit", results / "build.log.gz").status == 2
+
+
+def test_a_folder_with_no_log_left_is_an_error(tmp_path):
+    (tmp_path / "build.log.gz").write_bytes(CUT_ARCHIVE)
+    ran = buildaudit("audit", tmp_path)
+    assert (ran.status, "build.log.gz is a truncated archive" in ran.err) == (2, True)
