@@ -12,9 +12,10 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from buildaudit.errors import BuildauditError
+from buildaudit.terminal import say
 
 _SCRATCH = ".buildaudit-scratch-"
 _LOCK = ".lock"
@@ -78,7 +79,7 @@ def has_outputs() -> bool:
     return bool(run and run.outputs)
 
 
-def open_input(path: Path) -> BinaryIO:
+def open_input(path: Path) -> IO[bytes]:
     note_input(path)
     return path.open("rb")
 
@@ -105,8 +106,12 @@ def write_file(path: Path, data: bytes) -> None:
     check_writable(path)
     if (descriptor := _descriptor(path)) is not None or _is_stream(path):
         # Opening /dev/stdout anew would empty a file that the shell appends to.
-        with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:  # noqa: PTH123
-            stream.write(data)
+        try:
+            with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:  # noqa: PTH123
+                stream.write(data)
+        except OSError as error:
+            error.filename = str(path)
+            raise
         return
     with writing(path):
         target = Path(os.path.realpath(path))
@@ -150,10 +155,13 @@ def put_files(folder: Path, files: Mapping[str, Path | bytes]) -> None:
         pass
 
 
-def set_aside(path: Path) -> Path:
+def set_aside(path: Path, aloud: str | None = None) -> Path:
     """For a file that is in the way and may be the user's. It is named as `mv --backup` would."""
     names = (path.with_name(f"{path.name}.~{number}~") for number in itertools.count(1))
-    return path.rename(next(name for name in names if not os.path.lexists(name)))
+    moved = path.rename(next(name for name in names if not os.path.lexists(name)))
+    if aloud:
+        say(f"warning: {path} {aloud}, and is now {moved.name}")
+    return moved
 
 
 def remove_folder(folder: Path) -> None:
@@ -261,14 +269,28 @@ def _swap(target: Path, data: bytes, old: os.stat_result | None) -> None:
 
 
 def _overwrite(target: Path, data: bytes) -> None:
-    """Where a new file cannot stand for the old. Putting the old bytes back needs no new space."""
+    """Where a new file cannot stand for the old. A copy of the old stays until the new is whole."""
     before = target.read_bytes()
-    try:
-        _fill(target, data)
-    except BaseException:
-        with contextlib.suppress(OSError):
-            _fill(target, before)
-        raise
+    folder = target.parent if os.access(target.parent, os.W_OK) else None
+    with contextlib.ExitStack() as stack:
+        descriptor, copy = tempfile.mkstemp(prefix=f"{target.name[:50]}.", suffix=".before", dir=folder)
+        stack.callback(os.unlink, copy)
+        with os.fdopen(descriptor, "wb") as kept, tempfile.TemporaryFile(dir=folder) as rehearsal:
+            # On btrfs, even rewriting a file takes new space.
+            for file, content in ((kept, before), (rehearsal, data)):
+                file.write(content)
+                _flush(file)
+        try:
+            _fill(target, data)
+        except BaseException:
+            with contextlib.suppress(OSError):
+                _fill(target, before)
+            if target.read_bytes() != before:
+                stack.pop_all()
+                raise BuildauditError(
+                    f"cannot write {target}", f"Its earlier content is in {copy}."
+                ) from None
+            raise
 
 
 def _fill(target: Path, data: bytes) -> None:
@@ -297,7 +319,7 @@ def _make(new: Path, content: Path | bytes, target: Path) -> None:
     new.chmod(mode)
 
 
-def _flush(file: BinaryIO) -> None:
+def _flush(file: IO[bytes]) -> None:
     """Some file systems tell only now that they are full."""
     file.flush()
     os.fsync(file.fileno())

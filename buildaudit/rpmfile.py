@@ -120,6 +120,13 @@ def read_contents(path: Path, wanted: Collection[str]) -> dict[str, bytes]:
     return contents
 
 
+def check_payload(path: Path) -> None:
+    """Reads it to its end, so that half a download is told from a whole one."""
+    with _opened(path) as (header, stream), _archive(path, header, stream) as archive:
+        for _ in archive:
+            pass
+
+
 def spec_in_srpm(path: Path) -> SpecFile:
     rpm = _bindings()
     with _opened(path) as (header, stream):

@@ -46,10 +46,10 @@ def about_one(
     if match.group == "generated":
         return
     # Without the build's --with options and macros, other lines of the spec may seem to be in force.
-    if match.group == "undeclared" and spec and spec.complete and not build.task.cut:
+    if match.group == "undeclared" and spec and spec.complete and not build.may_lack_settings:
         message = f"The build asked for {text}, which {spec.file} does not declare."
         yield finding("undeclared", message, subjects)
-    if match.status == "not-installed" and (not build.task.cut or was_refused(requirement, build)):
+    if match.status == "not-installed" and (not build.may_lack_settings or was_refused(requirement, build)):
         yield _not_installed(requirement, build, graph)
     if match.status == "in-base":
         yield finding("in-base", f"{text} is already in the base buildroot.", subjects, line=line)

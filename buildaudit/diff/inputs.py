@@ -42,12 +42,14 @@ def diff_settings(old: Build, new: Build) -> tuple[Change, ...]:
     found = known_changes(_place(old), _place(new))
     # Only the same kind of source records the same settings.
     switches = changes(_switches(old), _switches(new)) if old.service == new.service else ()
-    return found + without_cut(switches, bool(old.task.cut), bool(new.task.cut))
+    return found + without_cut(switches, old.may_lack_settings, new.may_lack_settings)
 
 
 def diff_repos(old: Build, new: Build) -> tuple[Change, ...]:
     if old.task.repos and new.task.repos:
-        return without_cut(changes(_addresses(old), _addresses(new)), bool(old.task.cut), bool(new.task.cut))
+        return without_cut(
+            changes(_addresses(old), _addresses(new)), old.may_lack_settings, new.may_lack_settings
+        )
     if repo_names_compare(old, new) and all(
         b.packages_complete and b.outcome == "success" for b in (old, new)
     ):

@@ -11,7 +11,8 @@ from buildaudit.model.package import Package
 from buildaudit.model.record import Record
 from buildaudit.model.task import Task
 
-_INSTALLED = rf"(?<!\S)({NVRA}) \d{{1,12}} (\d{{1,15}})(?: \S{{1,64}})?? installed"
+# A package of format 6 has no size under the tag that mock asks for.
+_INSTALLED = rf"(?<!\S)({NVRA}) \d{{1,12}} (?:(\d{{1,15}})|\(none\))(?: \S{{1,64}})?? installed"
 
 
 class Inventory(Record):
@@ -54,7 +55,7 @@ def read_inventory(transcript: Transcript) -> Inventory | None:
     if b" installed" not in head or not pattern(_INSTALLED).search(head):
         return None
     packages = (
-        replace(package, installed_size=int(size))
+        replace(package, installed_size=int(size) if size else None)
         for nevra, size in pattern(_INSTALLED).findall(transcript.data)
         if (package := parse_nevra(decoded(nevra), epoch=0))
     )

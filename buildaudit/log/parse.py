@@ -15,7 +15,7 @@ from buildaudit.log.nested import without_nested_builds
 from buildaudit.log.outcome import outcome_of
 from buildaudit.log.packages import package_sets
 from buildaudit.log.phases import phases_of, rpmbuild_stream, seconds_of, sections_of
-from buildaudit.log.refusal import proves_build_log, refusal
+from buildaudit.log.refusal import proves_build_log, refusal, says_nothing
 from buildaudit.log.runs import Role, Run, Stream, begins_build, runs_of, streams_of
 from buildaudit.log.task import merged, request_of
 from buildaudit.log.transcript import Span, Transcript
@@ -50,7 +50,7 @@ def parse_logs(
         raise BuildauditError(
             f"there is no run {attempt}: the logs hold {held}", "Leave --attempt out for the last."
         )
-    unread = [unread_note(refusal(stray).message) for stray in strays if stray.data.strip()]
+    unread = [unread_note(refusal(stray).message, stray.name) for stray in strays if not says_nothing(stray)]
     if not runs:
         return _with_losses_noted(_from_inventories(inventories, known), unread)
     attempt = attempt or count

@@ -15,6 +15,7 @@ FORMATS = (
     (rb"\x7fELF|\x89PNG|%PDF|\xff\xd8\xff|GIF8", "a binary file", EXPECTED),
 )
 """Known by their first bytes, and refused even if a log is somewhere inside."""
+_FAILED_LIST = b"error: incorrect format: unknown tag"
 _WEB_PAGE = re.compile(
     rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|!--|\?xml|(?:html|head|body|meta|script)\b)"
 )
@@ -29,6 +30,12 @@ _COMMON = {
 
 def proves_build_log(event: Event) -> bool:
     return event.kind not in _COMMON and event["name"] not in COMMON_STATES
+
+
+def says_nothing(transcript: Transcript) -> bool:
+    """Whether it is as mock leaves a log when it has nothing to put there."""
+    is_empty = not transcript.data.strip() and not transcript.name.startswith("builder-live.log")
+    return is_empty or transcript.data.startswith(_FAILED_LIST)
 
 
 def is_web_page(head: bytes) -> bool:
@@ -49,7 +56,7 @@ def refusal(transcript: Transcript) -> BuildauditError:
         return BuildauditError(f"{name} is a binary file, not a build log", EXPECTED)
     if is_web_page(head):
         return BuildauditError(f"{name} is a web page, not a build log", "Save the raw log, or give its URL.")
-    if head.startswith(b"error: incorrect format: unknown tag"):
+    if head.startswith(_FAILED_LIST):
         return BuildauditError(
             f"{name} holds only rpm's errors: that version of mock could not list the packages",
             "Give root.log, or the whole result folder.",

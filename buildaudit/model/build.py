@@ -29,16 +29,23 @@ class Note(Record):
     code: str
     message: str
 
+    @property
+    def is_of_unread_file(self) -> bool:
+        return self.code.endswith("-unread")
+
 
 def cut_note(cut: Cut, limit: int | None = None) -> Note:
     return Note(f"cut-{cut}", WORDS[cut].format(limit or LIMITS[cut]))
 
 
 UNREAD = "file-unread"
+_SETTINGS_UNREAD = "settings-unread"
+_HOLDING_SETTINGS = ("builder-live.log", "mock_output.log", "mock_config.log")
 
 
-def unread_note(reason: str) -> Note:
-    return Note(UNREAD, f"A file was left out: {reason}.")
+def unread_note(reason: str, file: str = "") -> Note:
+    code = _SETTINGS_UNREAD if file.startswith(_HOLDING_SETTINGS) else UNREAD
+    return Note(code, f"A file was left out: {reason}.")
 
 
 class SpecFile(Record):
@@ -83,6 +90,11 @@ class Build(Record):
         return (*(self.failure.cut if self.failure else ()), *self.activity.cut, *self.task.cut)
 
     @property
+    def may_lack_settings(self) -> bool:
+        """Whether options, macros or repos were lost, at a limit or with a file."""
+        return bool(self.task.cut) or any(note.code == _SETTINGS_UNREAD for note in self.notes)
+
+    @property
     def loss_notes(self) -> tuple[Note, ...]:
         """Those that say that something was not read."""
-        return tuple(note for note in self.notes if note.code.startswith("cut-") or note.code == UNREAD)
+        return tuple(note for note in self.notes if note.code.startswith("cut-") or note.is_of_unread_file)

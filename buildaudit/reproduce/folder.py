@@ -13,7 +13,7 @@ from buildaudit.model.record import Record, to_json
 MANIFEST = ".kit.json"
 VERSION = 2
 _OTHER = "other"
-_HINT = "Choose another folder with --out, or let --force replace what is in the way."
+_HINT = "Choose another folder with --out, or let --force set aside what is in the way."
 
 
 class _Manifest(Record):
@@ -47,20 +47,37 @@ def save_files(folder: Path, files: Mapping[str, Path | str], *, force: bool = F
     """A value is a file to copy, or text. Nothing is written unless all can be."""
     for name in (*files, MANIFEST):
         disk.note_own(folder / name)
+    inner_folders = {(folder / name).parent for name in files} - {folder}
+    for inner in inner_folders:
+        if inner.is_file():
+            raise BuildauditError(
+                f"{inner} is a file, where the kit needs a folder", "Give --out a new folder."
+            )
     claim(folder, force=force)
     known = _Manifest(VERSION) if force and not _is_readable(folder) else _manifest(folder)
-    contents = {name: each if isinstance(each, Path) else each.encode() for name, each in files.items()}
+    contents = {
+        name: each.parent.resolve() / each.name if isinstance(each, Path) else each.encode()
+        for name, each in files.items()
+    }
     wanted = {name: _checksum(content) for name, content in contents.items()}
+    for link in filter(Path.is_symlink, inner_folders if force else ()):
+        disk.set_aside(link, aloud="is a link")
     present = {name: _state(folder, name) for name in known.files | known.coming | wanted}
     ours = {
         name: state
         for name, state in present.items()
         if state not in (None, _OTHER) and state in (known.files.get(name), known.coming.get(name))
     }
-    coming = {name: wanted[name] for name in wanted if not _is_in_place(folder / name, files[name])}
-    coming = {name: checksum for name, checksum in coming.items() if present[name] != checksum}
-    if not force and (users := [name for name in coming if present[name] and name not in ours]):
-        raise BuildauditError(f"{folder / users[0]} is not as buildaudit wrote it", _HINT)
+    # With `--sources kit/sources`, a file is its own copy, even if it is a link.
+    coming = {
+        name: checksum
+        for name, checksum in wanted.items()
+        if present[name] != checksum and contents[name] != folder.resolve() / name
+    }
+    users = [name for name in coming if present[name] and name not in ours]
+    if users and not force:
+        hint = f"To build with it, give --spec {folder / users[0]}. " * users[0].endswith(".spec") + _HINT
+        raise BuildauditError(f"{folder / users[0]} is not as buildaudit wrote it", hint)
     unsure = tuple(name for name in known.unsure if name in ours and name not in coming)
     stale = [name for name in ours.keys() - {*wanted, *unsure} if not disk.is_input(folder / name)]
     if not (coming or stale) and known == _Manifest(VERSION, ours, unsure=unsure):
@@ -70,9 +87,9 @@ def save_files(folder: Path, files: Mapping[str, Path | str], *, force: bool = F
         for name in stale:
             (folder / name).unlink()
             del ours[name]
-        for inner in {(folder / name).parent for name in coming} - {folder}:
-            if inner.is_symlink():
-                inner.unlink()
+        for name in coming:
+            if name in users or (name in ours and name in known.unsure):
+                disk.set_aside(folder / name, aloud="may be yours")
     _record(folder, _Manifest(VERSION, ours | coming, unsure=unsure))
 
 
@@ -81,13 +98,6 @@ def _checksum(content: Path | bytes) -> str:
         return hashlib.sha256(content).hexdigest()
     disk.note_input(content)
     return sha256_of(content)
-
-
-def _is_in_place(target: Path, content: Path | str) -> bool:
-    """As with `--sources kit/sources`, where it may be a link of the user's."""
-    return isinstance(content, Path) and content.parent.resolve() / content.name == (
-        target.parent.resolve() / target.name
-    )
 
 
 def _record(folder: Path, manifest: _Manifest) -> None:

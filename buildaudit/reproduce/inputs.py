@@ -87,7 +87,7 @@ def lookaside_of(repo: str, task: Task) -> str | None:
 
 def _is_usable(srpm: Path, source: Source, notes: list[Note]) -> bool:
     try:
-        rpmfile.spec_in_srpm(srpm)
+        rpmfile.check_payload(srpm)
     except (rpmfile.DamagedRpmError, OSError) as error:
         if source.srpm_is_named:
             raise

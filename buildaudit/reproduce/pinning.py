@@ -17,7 +17,6 @@ from buildaudit.reproduce.folder import claim, sha256_of
 from buildaudit.reproduce.lock import LOCK_FILE, Locked, read_lock, write_lock
 from buildaudit.reproduce.pin import Pin, needs_signature
 from buildaudit.reproduce.plan import Plan
-from buildaudit.terminal import say
 
 if TYPE_CHECKING:
     from buildaudit.repo.catalog import Catalog, Listing
@@ -228,4 +227,4 @@ class _Pool:
 
 def _clear(path: Path, whose: str) -> None:
     if path.exists():
-        say(f"warning: {path} does not have {whose} checksum, and is now {disk.set_aside(path).name}")
+        disk.set_aside(path, aloud=f"does not have {whose} checksum")

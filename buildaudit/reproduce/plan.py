@@ -7,7 +7,7 @@ from typing import Literal
 from buildaudit.chroots import Chroot, chroot_of
 from buildaudit.chroots.infer import arch_of
 from buildaudit.errors import BuildauditError
-from buildaudit.model.build import UNREAD, Build, Note
+from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record
 from buildaudit.model.task import Repo
@@ -120,7 +120,7 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
     for package in build.packages:
         safety.check_package(package)
     notes = _notes_on_packages(source)
-    notes += [note for note in build.loss_notes if note.code == UNREAD or build.task.cut]
+    notes += [note for note in build.loss_notes if note.is_of_unread_file or build.task.cut]
     if chroot and chroot.stand_in and not source.settings.only_repos:
         notes.append(Note("stand-in", chroot.stand_in))
     if chroot and chroot.inferred_from and not source.settings.only_repos:

@@ -74,7 +74,8 @@ def _load_data(name: str, data: bytes, settings: Settings) -> Source:
 
 
 def _files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if os.path.isfile(path))  # noqa: PTH113
+    """With the links that lead nowhere, so that they are missed aloud."""
+    return sorted(path for path in folder.iterdir() if os.path.isfile(path) or not os.path.exists(path))  # noqa: PTH110, PTH113
 
 
 def _load_folder(folder: Path, settings: Settings) -> Source:
@@ -86,7 +87,8 @@ def _load_folder(folder: Path, settings: Settings) -> Source:
         for name, path in by_name.items()
         if name in LOG_NAMES or (name.endswith(".log") and name not in _NOT_TRANSCRIPTS)
     ]
-    specs = [path for path in files if path.suffix == ".spec"]
+    # An editor's lock is a link to nowhere, with a name such as .#foo.spec.
+    specs = [path for path in files if path.suffix == ".spec" and not path.name.startswith(".#")]
     srpms = [path for path in files if path.name.endswith(_SRPM) and ".buildreqs." not in path.name]
     if not logs and len(specs or srpms) == 1:
         return Source(Build(), settings, _only(specs), _only(srpms), folder=folder, has_log=False)

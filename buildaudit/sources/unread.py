@@ -13,7 +13,7 @@ def noting_failure(path: Path, notes: list[Note]) -> Iterator[None]:
     try:
         yield
     except (BuildauditError, OSError) as error:
-        notes.append(unread_note(reason_of(error, path)))
+        notes.append(unread_note(reason_of(error, path), path.name))
 
 
 def reason_of(error: BuildauditError | OSError, path: Path) -> str:

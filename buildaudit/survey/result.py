@@ -34,7 +34,7 @@ class Row(Record, kw_only=True):
     had: tuple[str, ...] = ()
     """The packages of its buildroot that match a query."""
     notes: tuple[Note, ...] = ()
-    """One for each limit at which facts of the build were dropped."""
+    """One for each file that was not read, and each limit at which facts were dropped."""
 
 
 class Cause(Record, kw_only=True):

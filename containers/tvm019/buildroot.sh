@@ -275,5 +275,5 @@ for step in "$@"; do
     *) fail "$step is no step" "Use reproduce.sh." ;;
     esac
 done
-if [[ $kit == /kit && -d /report ]]; then installed '%{nevra} %{buildtime} %{size} installed' >/report/installed; fi
+if [[ $kit == /kit && -d /report ]]; then installed '%{nevra} %{buildtime} %{longsize} installed' >/report/installed; fi
 exit "$status"

@@ -1,5 +1,7 @@
 """The cache holds only what has been read."""
 
+import shutil
+
 import pytest
 
 from buildaudit import http
@@ -27,7 +29,7 @@ def test_a_log_is_read_once_the_server_has_recovered(copr, tmp_path, junk, endin
     if junk == PAGE:
         assert (ran.status, "is a web page" in ran.err, list(tmp_path.iterdir())) == (2, True, [])
     else:
-        assert "file-unread" in note_codes(ran.json)
+        assert {"file-unread", "settings-unread", "unreadable"} & set(note_codes(ran.json))
     assert junk not in cached()
     files |= good
     build = show("copr:42")
@@ -67,6 +69,55 @@ def test_an_entry_that_was_cached_unread_is_read_before_it_is_trusted(copr, is_s
         mark.with_name("builder-live.log.gz").write_bytes(PAGE)
     copr.seen.clear()
     assert (show("copr:42"), bool(copr.seen)) == (build, is_spoilt)
+
+
+def test_such_an_entry_serves_as_far_as_it_can_when_the_build_has_gone(copr):
+    copr.add(42)
+    show("copr:42")
+    (mark,) = http.cache_folder().rglob(".sound")
+    mark.unlink()
+    mark.with_name("state.log.gz").write_bytes(PAGE)
+    copr.jobs.clear()
+    assert (show("copr:42")["outcome"], note_codes(show("copr:42"))) == ("success", ["file-unread"])
+
+
+@pytest.mark.parametrize(
+    ("name", "reply"),
+    [
+        ("truth.spec", Response(JUNK[1])),
+        ("truth.spec", Response()),
+        ("truth.spec", Response(status=403)),
+        ("state.log.gz", Response(PAGE)),
+        ("builder-live.log.gz", Response()),
+    ],
+)
+def test_one_bad_reply_neither_stops_the_command_nor_outlasts_it(copr, name, reply):
+    files = copr.add(42).chroots[CHROOT].files
+    good, files[name] = files[name], reply
+    assert show("copr:42")["outcome"] == "success"
+    files[name] = good
+    build = show("copr:42")
+    assert (build["task"]["with_options"], build["notes"]) == (["docs"], [])
+    assert "BuildRequires" in build["spec"]["text"]
+
+
+def test_a_list_that_mock_itself_failed_to_write_is_no_reason_to_ask_again(copr):
+    copr.add(42).chroots[CHROOT].files["installed_pkgs.log"] = (
+        b'error: incorrect format: unknown tag: "pkgid"'
+    )
+    build = show("copr:42")
+    copr.seen.clear()
+    assert (show("copr:42"), copr.seen) == (build, [])
+
+
+def test_junk_does_not_take_the_place_of_a_saved_build(copr, tmp_path):
+    files = copr.add(42).chroots[CHROOT].files
+    buildaudit("fetch", "copr:42", "--out", tmp_path)
+    saved = contents(tmp_path)
+    shutil.rmtree(http.cache_folder())
+    files |= {name: Response(JUNK[1]) for name in files}
+    assert buildaudit("fetch", "copr:42", "--out", tmp_path, "--force").status == 0
+    assert set(saved.values()) < set(contents(tmp_path).values())
 
 
 def test_a_mistake_of_the_users_does_not_cost_the_cached_build(copr):

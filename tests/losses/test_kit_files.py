@@ -51,6 +51,29 @@ def test_an_edit_to_one_of_its_own_files_makes_it_the_users(tmp_path, kit):
     assert contents(kit / "sources") == {"first.patch": b"edited"}
 
 
+def test_force_keeps_an_edited_spec(kit):
+    (kit / "sources/truth.spec").write_text("edited")
+    words = ["reproduce", LOG, "--out", kit, "--sources", kit / "sources"]
+    assert f"--spec {kit}/sources/truth.spec" in buildaudit(*words).err
+    succeeds(*words, "--force")
+    assert (kit / "sources/truth.spec.~1~").read_text() == "edited"
+
+
+@pytest.mark.parametrize("sources", ["given", "kit/sources"])
+def test_a_link_in_place_of_the_folder_of_sources(tmp_path, kit, sources):
+    before = contents(kit / "sources")
+    shutil.rmtree(kit / "sources")
+    (kit / "sources").symlink_to("../given")
+    succeeds("reproduce", LOG, "--out", kit, "--sources", tmp_path / sources, "--force")
+    assert (contents(kit / "sources"), contents(tmp_path / "given")) == (before, {"first.patch": b"first"})
+
+
+def test_dist_gits_file_of_sources_is_in_the_way(tmp_path):
+    (tmp_path / "sources").write_text("mine")
+    ran = buildaudit("reproduce", LOG, "--out", tmp_path, "--spec", LOG / "truth.spec", "--force")
+    assert (ran.status, "sources is a file" in ran.err, contents(tmp_path)) == (2, True, {"sources": b"mine"})
+
+
 def test_a_copy_that_the_run_reads_stays(tmp_path, kit):
     succeeds("reproduce", LOG, "--out", kit, "--sources", LOG)
     succeeds("reproduce", kit / "sources", "--out", kit)
@@ -71,6 +94,9 @@ def test_a_kit_of_the_first_version_is_renewed_and_keeps_its_sources(tmp_path):
         succeeds("reproduce", LOG, "--out", kit)
     assert len((kit / "packages.txt").read_text().split()) == 21
     assert (kit / "sources/mine.patch").read_text() == "mine\n"
+    (tmp_path / "mine.patch").write_text("another")
+    succeeds("reproduce", LOG, "--out", kit, "--sources", tmp_path)
+    assert (kit / "sources/mine.patch.~1~").read_text() == "mine\n"
 
 
 def test_a_file_that_is_renewed_keeps_its_mode(tmp_path, kit):

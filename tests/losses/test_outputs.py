@@ -1,5 +1,6 @@
 """What `-o` and `--patch` may replace, and how."""
 
+import errno
 import gzip
 import json
 import os
@@ -11,6 +12,7 @@ import sys
 
 import pytest
 
+from buildaudit import disk
 from tests.support.cli import buildaudit
 from tests.support.distro import DATA
 from tests.support.distro.fixtures import lab_result
@@ -148,6 +150,21 @@ def test_a_full_disk_leaves_the_earlier_file(tmp_path, names):
     done = subprocess.run(argv, capture_output=True, text=True)
     assert done.stdout == "2 earlier filler old.json\n", done.stderr
     assert "cannot write old.json: No space left on device" in done.stderr
+
+
+def test_a_file_that_cannot_be_put_back_survives_as_a_copy(tmp_path, monkeypatch):
+    """As on a file system that needs new space for every write, and has just lost it to another program."""
+
+    def half_written(target, _data):
+        target.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (tmp_path / "old.json").write_text("earlier")
+    os.link(tmp_path / "old.json", tmp_path / "link.json")
+    monkeypatch.setattr(disk, "_fill", half_written)
+    ran = buildaudit("show", LOG, "-o", tmp_path / "old.json")
+    (copy,) = tmp_path.glob("*.before")
+    assert (ran.status, str(copy) in ran.err, copy.read_text()) == (2, True, "earlier")
 
 
 def test_a_kit_that_does_not_fit_leaves_the_earlier_one(tmp_path):

@@ -125,6 +125,12 @@ def test_an_unreadable_srpm_does_not_hide_the_logs(results):
     assert (build.outcome, codes(build)) == ("success", ["spec-unread"])
 
 
+def test_a_list_with_packages_of_format_6_lacks_only_their_sizes(tmp_path):
+    lines = b"a-1-1.noarch 1798350855 (none) installed\nb-1-1.noarch 1798350855 5 installed\n"
+    build = load(saved(tmp_path, lines, "installed_pkgs.log")).build
+    assert [(each.name, each.installed_size) for each in build.packages] == [("a", None), ("b", 5)]
+
+
 def test_lists_of_a_buildroot_alone():
     lock = load(DATA / "truth" / "buildroot_lock.json").build
     listed = load(LAB / "dnf4-rebuild" / "installed_pkgs.log").build

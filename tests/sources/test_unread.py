@@ -3,12 +3,15 @@
 import gzip
 import json
 import os
+import random
+import re
 import subprocess
 
 import pytest
 
 from tests.support.cli import buildaudit
-from tests.support.distro.fixtures import lab_result
+from tests.support.distro import DATA
+from tests.support.distro.fixtures import lab_result, make_srpm
 from tests.support.kits import COMMAND
 from tests.support.needs import need
 
@@ -30,7 +33,7 @@ def audit(*words):
 
 def assert_only_a_note_differs(noted, clean, name):
     (note,) = [note for note in noted["notes"] if note not in clean["notes"]]
-    assert (note["code"] in ("file-unread", "spec-unread"), name in note["message"]) == (True, True), note
+    assert (note["code"].endswith("-unread"), name in note["message"]) == (True, True), note
     assert noted | {"notes": None} == clean | {"notes": None}
 
 
@@ -65,6 +68,38 @@ def test_a_file_that_may_not_be_read(results, name):
     noted = json.loads(subprocess.check_output([*as_user, *COMMAND, "audit", results, "--format", "json"]))
     (results / name).unlink()
     assert_only_a_note_differs(noted, audit(results), name)
+
+
+@pytest.mark.parametrize("name", ["truth.spec", "build.log"])
+def test_a_link_that_leads_nowhere(results, name):
+    (results / name).unlink()
+    clean = audit(results)
+    (results / name).symlink_to("gone")
+    assert_only_a_note_differs(audit(results), clean, name)
+    assert name in buildaudit("diff", results, results).out
+
+
+def test_nothing_is_concluded_from_settings_that_were_lost(results, tmp_path):
+    spec, config = results / "truth.spec", results / "mock_config.log"
+    switched = "%bcond_with m4\n%if %{with m4}\nBuildRequires: m4\n%else\nBuildRequires: other\n%endif"
+    spec.write_text(re.sub(r"BuildRequires: +m4", switched, spec.read_text()))
+    config.write_text("config_opts['macros']['%_with_m4'] = '1'\n")
+    buildaudit("show", results, "-o", tmp_path / "whole.json")
+    gate = ("audit", results, "--fail-on", "undeclared,not-installed")
+    config.write_bytes(CUT_ARCHIVE)
+    assert buildaudit(*gate).status == 0
+    assert buildaudit("diff", tmp_path / "whole.json", results, "--exit-code").status == 0
+    config.unlink()
+    assert buildaudit(*gate).status == 1
+
+
+def test_an_srpm_that_is_cut_after_its_spec_is_not_put_in_a_kit(results, tmp_path):
+    (tmp_path / "z.tar").write_bytes(random.Random(1).randbytes(500_000))
+    spec = "Source9: z.tar\n" + (results / "truth.spec").read_text()
+    srpm = make_srpm(results, spec, DATA / "truth/truth-1.0", tmp_path / "z.tar")
+    srpm.write_bytes(srpm.read_bytes()[:250_000])
+    ran = buildaudit("reproduce", results, "--out", tmp_path / "kit", "--format", "json")
+    assert (ran.json["sources"], f"{SRPM} is no RPM, or is damaged" in str(ran.json["notes"])) == (None, True)
 
 
 def test_a_damaged_srpm_is_noted_once_where_it_was_the_only_spec(results):

@@ -37,7 +37,7 @@ def survey_report(survey: Survey) -> Report:
         if row.error
     ]
     errors += [
-        Item("Limit", f"{row.source}: {note.message}", "warn") for row in survey.builds for note in row.notes
+        Item("Note", f"{row.source}: {note.message}", "warn") for row in survey.builds for note in row.notes
     ]
     sections = [
         Section("had", f"Builds that had {' or '.join(survey.queries)}", _had(survey)),

@@ -69,7 +69,7 @@ def brought(origin: Origin | None, role: Role) -> Iterator[Path]:
 def is_damaged(path: Path) -> bool:
     """As far as this machine can tell. Such a file is not cached."""
     try:
-        (rpmfile.spec_in_srpm if path.name.endswith(".src.rpm") else rpmfile.read_rpm)(path)
+        rpmfile.check_payload(path)
     except BuildauditError as error:
         return isinstance(error, rpmfile.DamagedRpmError) or not rpmlead.is_rpm(path)
     return False

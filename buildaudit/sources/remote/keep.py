@@ -47,7 +47,7 @@ def fetch(
         raise BuildauditError(f"{reference} is not remote", "Give a URL, copr:ID[/CHROOT] or koji:TASK.")
     if out.exists() and not out.is_dir():
         raise BuildauditError(f"{out} is not a folder", "Give --out a new or empty folder.")
-    folder = logs_folder(parse_reference(reference), chroot)
+    folder = logs_folder(parse_reference(reference), chroot, every_log=True)
     origin = read_origin(folder)
     assert origin is not None
     srpms = list(itertools.islice(brought(origin, "srpm"), 1)) if srpm else None
@@ -62,11 +62,14 @@ def fetch(
     ]
     _check_room(out, files, origin, force)
     outdated = _outdated(out, origin, files)
+    if faults:
+        # What is here may be the better copy, and the only one.
+        outdated += [name for name in files if (out / name).is_file() and not _same(out / name, files[name])]
     out.mkdir(parents=True, exist_ok=True)
     with disk.staged(out, files):
         # Nothing tells whether the user has changed them, so they stay, under names that are not read.
         aside = [f"{name} is now {disk.set_aside(out / name).name}" for name in outdated]
-    moved = [Note("set-aside", f"An earlier fetch's {change}.") for change in aside]
+    moved = [Note("set-aside", f"The earlier {change}.") for change in aside]
     return Fetched(
         url=origin.url,
         name=origin.name,

@@ -12,9 +12,10 @@ from buildaudit import disk, http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
 from buildaudit.log.nevra import is_arch
-from buildaudit.model.build import UNREAD, Note, unread_note
+from buildaudit.model.build import Note, unread_note
 from buildaudit.model.settings import Settings
-from buildaudit.sources.origin import FORMAT, Origin, read_origin, write_origin
+from buildaudit.sources.local import ORIGIN
+from buildaudit.sources.origin import FORMAT, Origin, RemoteFile, read_origin, write_origin
 from buildaudit.sources.remote import copr, koji, plain
 from buildaudit.sources.remote.choice import Gone
 from buildaudit.sources.remote.files import WrongFile, bring, is_page
@@ -30,12 +31,14 @@ from buildaudit.sources.remote.reference import (
     Reference,
     parse_reference,
 )
-from buildaudit.sources.saved import load_saved
+from buildaudit.sources.saved import has_logs, load_saved
 from buildaudit.sources.source import Source
+from buildaudit.sources.unread import noting_failure
 
 UNUSED_DAYS = 30
 SOUND = ".sound"
 """Marks an entry of the cache that has been read without a fault."""
+_UNREADABLE = "unreadable"
 _INSTEAD = "Resubmit it, or give a copy of its log. Next time, `buildaudit fetch` keeps a build."
 _GONE = {
     "copr": f"COPR deletes failed and superseded builds after 14 days. {_INSTEAD}",
@@ -55,8 +58,11 @@ def load_reference(reference: Reference, settings: Settings) -> Source:
     return load_saved(folder, replace(settings, online=True))
 
 
-def logs_folder(reference: Reference, chroot: str | None) -> Path:
-    """A folder with the build's origin, logs, spec and other small files."""
+def logs_folder(reference: Reference, chroot: str | None, *, every_log: bool = False) -> Path:
+    """A folder with the build's origin, logs, spec and other small files.
+
+    Without `every_log`, one that the server withholds is only noted, as long as another is there.
+    """
     if isinstance(reference, PlainUrl):
         folder = temporary_folder()
         write_origin(plain.bring_url(reference.url, folder), folder)
@@ -70,25 +76,40 @@ def logs_folder(reference: Reference, chroot: str | None) -> Path:
         if (entry / SOUND).exists() or _mark_if_sound(entry):
             entry.touch()
             return entry
-        origin = _locate(reference, chroot)
-        if not origin.finished:
-            return _fill(temporary_folder(), origin)
+        try:
+            return _brought_anew(entry, _locate(reference, chroot), every_log)
+        except BuildauditError:
+            # An earlier release cached builds unread, and such an entry may be all that is left.
+            if (entry / ORIGIN).is_file() and all(note.code != _UNREADABLE for note in faults_in(entry)):
+                return entry
+            raise
+
+
+def _brought_anew(entry: Path, origin: Origin, every_log: bool) -> Path:
+    if not origin.finished:
+        return _fill(temporary_folder(), origin, every_log)
+    with disk.writing(entry.parent), disk.scratch_in(entry.parent) as scratch:
+        filled = _fill(scratch / "build", origin, every_log)
+        if not _mark_if_sound(filled):
+            return Path(shutil.move(filled, temporary_folder()))
         _forget_unused(entry.parent)
-        with disk.writing(entry.parent), disk.scratch_in(entry.parent) as scratch:
-            filled = _fill(scratch / "build", origin)
-            if not _mark_if_sound(filled):
-                return Path(shutil.move(filled, temporary_folder()))
-            disk.remove_folder(entry)
-            return filled.rename(entry)
+        disk.remove_folder(entry)
+        return filled.rename(entry)
 
 
 def faults_in(folder: Path) -> list[Note]:
     """What keeps the build that was brought here from being read in full."""
+    from buildaudit.spec.evaluate import evaluate_spec
+
     try:
-        notes = load_saved(folder, Settings(online=True)).build.notes
+        build = load_saved(folder, Settings(online=True)).build
     except BuildauditError as error:
-        return [Note(UNREAD, f"It cannot be read: {error.message}.")]
-    return [note for note in notes if note.code in (UNREAD, "spec-unread")]
+        return [Note(_UNREADABLE, f"It cannot be read: {error.message}.")]
+    faults = [note for note in build.notes if note.is_of_unread_file]
+    if build.spec:
+        with noting_failure(folder / build.spec.name, faults):
+            evaluate_spec(build.spec, build)
+    return faults
 
 
 def _mark_if_sound(folder: Path) -> bool:
@@ -120,18 +141,27 @@ def _locate(reference: CoprBuild | CoprFolder | CoprProject | KojiTask, chroot: 
     )
 
 
-def _fill(folder: Path, origin: Origin) -> Path:
+def _fill(folder: Path, origin: Origin, every_log: bool) -> Path:
     folder.mkdir(exist_ok=True)
-    logs = [file for file in origin.files if file.role == "log" and bring(file, folder)]
+    withheld: list[tuple[RemoteFile, BuildauditError]] = []
+
+    def is_brought(file: RemoteFile) -> bool:
+        try:
+            return bring(file, folder) is not None
+        except (WrongFile, http.Forbidden) as error:
+            withheld.append((file, error))
+            return False
+
+    logs = [file for file in origin.files if file.role == "log" and is_brought(file)]
+    if withheld and (every_log or not has_logs(origin, folder)):
+        raise withheld[0][1]
     if not logs and not origin.buildroot:
         raise _without_logs(origin)
     for other in origin.files:
-        try:
-            if other.role in ("spec", "other"):
-                bring(other, folder)
-        except WrongFile as error:
-            origin = replace(origin, notes=(*origin.notes, unread_note(error.message)))
-    write_origin(origin, folder)
+        if other.role in ("spec", "other"):
+            is_brought(other)
+    notes = [unread_note(error.message, file.name) for file, error in withheld]
+    write_origin(replace(origin, notes=(*origin.notes, *notes)), folder)
     return folder
 
 
