@@ -124,3 +124,19 @@ def test_a_translated_table_is_refused_with_the_cause():
     with pytest.raises(BuildauditError) as refusal:
         parse("Abhängigkeiten sind aufgelöst.\nInstallieren:\n gcc x86_64 14-1 base 34 M\nFertig.\n")
     assert "LC_ALL" in refusal.value.hint
+
+
+def test_a_table_right_behind_its_command_is_not_taken_for_a_cut_one():
+    log = """\
+Executing command: ['/usr/bin/dnf5', 'install', '--installroot', '/r/root/', 'bash'] with env {}
+Repositories loaded.
+Package Arch Version Repository Size
+Installing:
+ bash noarch 0:1-1 os 2.0 B
+Transaction Summary:
+ Installing: 1 package
+Running transaction
+Complete!
+Child return code was: 0
+"""
+    assert [(each.name, each.stage) for each in parse(log).packages] == [("bash", "base")]

@@ -27,6 +27,7 @@ class Dnf:
         self.folder.mkdir(exist_ok=True)
         self._log = []
         config = ["[main]", "reposdir=/dev/null", "gpgcheck=0", "best=1", f"install_weak_deps={int(weak)}"]
+        config += ["optional_metadata_types=filelists"]  # Debian 12's dnf4 loads them unasked.
         config += [f"[{name}]\nname={name}\nbaseurl={url}" for name, url in repos.items()]
         (self.folder / "dnf.conf").write_text("\n".join(config) + "\n")
         self._install("install", "buildsys-build")
