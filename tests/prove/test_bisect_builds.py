@@ -36,7 +36,6 @@ def bisected(distro, tmp_path):
     return run
 
 
-@pytest.mark.both_hosts
 def test_one_culprit_among_32_takes_at_most_8_builds(bisected):
     result = bisected(parts(32, "1"), parts(32, "2", broken=[21]), NONE_BROKEN)
     assert (result["cause"], names(result["culprits"]), result["updates"]) == ("buildroot", ["part21"], 32)
@@ -50,6 +49,7 @@ def test_two_updates_that_fail_only_together(bisected):
     assert names(result["culprits"]) == ["part0", "part3"]
 
 
+@pytest.mark.both_hosts
 def test_every_trial_buildroot_is_installable(bisected):
     def end(version, *more):
         return [

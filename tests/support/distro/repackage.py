@@ -19,8 +19,11 @@ from tests.support.distro.packages import (
 )
 
 _LEFT_OUT = ("usr/share/doc", "usr/share/man", "usr/share/info", "usr/share/locale", "usr/share/lintian")
-# Libraries, but not headers, sanitizers or an interpreter's; and the pieces of the toolchain.
-_PART = re.compile(r"lib(?!\w*san\d|perl|python|.*-dev$).*|libgcc-\d+-dev|(gcc|cpp|binutils)(-.*)?")
+# Libraries, and the pieces of the toolchain.
+_PART = re.compile(r"lib(?!.*-dev$).*|libgcc-\d+-dev|(gcc|cpp|binutils)(-.*)?")
+# No build here uses these, and each trial would have to unpack them.
+_UNUSED_DEB = re.compile(r"lib(\w*san\d|perl|python|icu|gprofng|debuginfod)")
+_UNUSED_FILES = ("lto1", "*lto-dump*", "lib*san.a", "*.gold", "*dwp")
 _HEADER = """\
 %global __os_install_post %{nil}
 %global debug_package %{nil}
@@ -91,7 +94,7 @@ def _deb_names(index):
         names[package.name] = found = package.debs.split()
         for name in found:
             parts = {part for part in depends[name] if _PART.fullmatch(part) and part in depends} - taken
-            found += sorted(parts)
+            found += sorted(part for part in parts if not _UNUSED_DEB.match(part))
             taken |= parts
     return names
 
@@ -125,6 +128,8 @@ def _unpack(package, debs, root):
         check("dpkg-deb", "--extract", deb, tree)
     for folder in _LEFT_OUT:
         shutil.rmtree(tree / folder, ignore_errors=True)
+    for path in [path for pattern in _UNUSED_FILES for path in tree.rglob(pattern)]:
+        path.unlink()
     lines = []
     for path in sorted(path for path in tree.rglob("*") if path.is_symlink() or not path.is_dir()):
         name = _under_usr(Path("/") / path.relative_to(tree))
