@@ -77,8 +77,11 @@ def _found(data: bytes) -> Iterator[Event]:
     tables_from = 0
     # A log whose head is cut off can begin in the middle of a table.
     row = first_row(data, 0, 400)
-    is_cut = row is not None and not any(heading.encode() in data[:row] for heading in HEADINGS)
-    if row is not None and is_cut and (table := read_table(data, 0)).announced:
+    if (
+        row is not None
+        and not any(heading.encode() in data[:row] for heading in HEADINGS)
+        and (table := read_table(data, 0)).announced
+    ):
         yield Event("table", 0, row, table=table)
         tables_from = table.end
     for marker, start in markers.find(data):

@@ -2,6 +2,7 @@
 
 import re
 
+from buildaudit import rpmlead
 from buildaudit.errors import BuildauditError
 from buildaudit.log.events import COMMON_STATES, Event
 from buildaudit.log.tables import first_row
@@ -10,7 +11,7 @@ from buildaudit.log.transcript import Transcript
 EXPECTED = "Give a log of COPR, Koji, mock, OBS, rpmbuild or dnf, a result folder, or a snapshot."
 FORMATS = (
     (rb"\xff\xfe|\xfe\xff", "UTF-16 text", "Save it as UTF-8, as with `iconv -f UTF-16 -t UTF-8`."),
-    (rb"\xed\xab\xee\xdb", "an RPM", "Give the log of its build. A source RPM's name must end in .src.rpm."),
+    (rpmlead.MAGIC, "an RPM", "Give the log of its build. A source RPM's name must end in .src.rpm."),
     (rb"PK\x03\x04|(?s:.{257})ustar", "an archive", "Unpack it, and give the log or the folder."),
     (rb"\x7fELF|\x89PNG|%PDF|\xff\xd8\xff|GIF8", "a binary file", EXPECTED),
 )

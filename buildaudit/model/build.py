@@ -38,13 +38,12 @@ def cut_note(cut: Cut, limit: int | None = None) -> Note:
     return Note(f"cut-{cut}", WORDS[cut].format(limit or LIMITS[cut]))
 
 
-UNREAD = "file-unread"
 _SETTINGS_UNREAD = "settings-unread"
 _HOLDING_SETTINGS = ("builder-live.log", "mock_output.log", "mock_config.log")
 
 
 def unread_note(reason: str, file: str = "") -> Note:
-    code = _SETTINGS_UNREAD if file.startswith(_HOLDING_SETTINGS) else UNREAD
+    code = _SETTINGS_UNREAD if file.startswith(_HOLDING_SETTINGS) else "file-unread"
     return Note(code, f"A file was left out: {reason}.")
 
 

@@ -18,8 +18,6 @@ class _Snapshot(Record):
 
 def with_cuts_inferred(build: Build, snapshot: bytes) -> Build:
     """`build` is what `snapshot` decodes to. A list that fills a limit of that time may lack more."""
-    if msgspec.json.decode(snapshot, type=_Snapshot).activity.cut is not None:
-        return build
     activity, failure = build.activity, build.failure
     longest = max((len(command.text.encode()) for command in activity.commands), default=0)
     lengths: dict[Cut, tuple[int, int]] = {
@@ -35,5 +33,8 @@ def with_cuts_inferred(build: Build, snapshot: bytes) -> Build:
     activity = replace(activity, cut=tuple(full))
     if failure and max(map(len, (failure.dependencies, failure.files, failure.tests))) >= 1000:
         failure, full = replace(failure, cut=("lists",)), {"lists": 1000, **full}
+    # Full lists are rare, so few snapshots are decoded again.
+    if not full or msgspec.json.decode(snapshot, type=_Snapshot).activity.cut is not None:
+        return build
     notes = (*(cut_note(*each) for each in full.items()), *build.notes)
     return replace(build, activity=activity, failure=failure, notes=notes)

@@ -23,8 +23,7 @@ from buildaudit.spec.edit import read_exactly
 def plan_with_sources(source: Source, options: Options) -> Plan:
     plan = make_plan(source, options)
     if plan.inputs.description is None:
-        online = replace(source, srpm=None, settings=replace(source.settings, online=True))
-        plan = make_plan(replace(source, srpm=remote.srpm_of(online) or source.srpm), options)
+        plan = make_plan(remote.with_srpm(source), options)
     return plan
 
 

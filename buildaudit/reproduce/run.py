@@ -47,7 +47,7 @@ def reproduce(
     plan = _plan(source, options)
     needs_sources = until in ("download", "build") or (until == "buildroot" and not plan.pinned_only)
     if plan.inputs.description is None and (needs_sources or source.settings.online):
-        plan = _plan(_with_srpm(source), options)
+        plan = _plan(remote.with_srpm(source), options)
     files = save_kit(plan, (), out, force=force)
     if until == "kit":
         return _described(plan, out, files)
@@ -72,17 +72,12 @@ def _plan(source: Source, options: Options | None) -> Plan:
     return replace(plan, notes=(*plan.notes, *_notes_on_srpm(source)))
 
 
-def _with_srpm(source: Source) -> Source:
-    online = replace(source, srpm=None, settings=replace(source.settings, online=True))
-    return replace(source, srpm=remote.srpm_of(online) or source.srpm)
-
-
 def _with_sources_fetched(plan: Plan, source: Source, workspace: Workspace) -> Plan:
     """Where dist-git no longer gives them, the build's SRPM may."""
     try:
         workspace.run(["sources"], _show_phase)
     except BuildauditError as error:
-        if not (plan.inputs.git_repo and (source := _with_srpm(source)).srpm):
+        if not (plan.inputs.git_repo and (source := remote.with_srpm(source)).srpm):
             raise
         say(f"warning: {error.message.splitlines()[0]}; taking the build's SRPM instead")
         return _plan(source, plan.options)
@@ -115,18 +110,19 @@ def _notes_on_srpm(source: Source) -> list[Note]:
     if not (given and source.has_log and rpmfile.has_bindings()):
         return []
     try:
-        srpm, spec = rpmfile.read_rpm(given).nevra, rpmfile.spec_in_srpm(given)
+        srpm = rpmfile.read_rpm(given).nevra
     except rpmfile.UnreadableRpmError as error:
         return [Note("srpm-unchecked", f"The SRPM was not compared with the log: {reason_of(error, given)}.")]
     if build.version and (srpm.name, srpm.version) != (build.name, build.version):
         now, was = (safety.slug(f"{one.name}-{one.version}") for one in (srpm, build))
         return [Note("other-version", f"The SRPM is of {now}, and the log of {was}.")]
     beside = source.folder and source.folder / f"{safety.slug(srpm.name)}.spec"
-    if source.settings.spec or not (beside and beside.is_file()):
+    # Without --spec, the build has the spec of the SRPM that was given.
+    if source.settings.spec or not (build.spec and beside and beside.is_file()):
         return []
     notes: list[Note] = []
     with noting_failure(beside, notes):
-        if spec.text.split() != read_spec_file(beside).text.split():
+        if build.spec.text.split() != read_spec_file(beside).text.split():
             message = "The SRPM's spec is built, and it differs from the one beside the log; see --spec."
             notes.append(Note("other-spec", message))
     return notes

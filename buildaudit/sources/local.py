@@ -13,13 +13,13 @@ from buildaudit.log.mock_config import read_mock_config
 from buildaudit.log.nevra import parse_file_name
 from buildaudit.log.parse import LOG_NAMES, parse_logs, plain_name
 from buildaudit.log.refusal import EXPECTED
-from buildaudit.log.transcript import Transcript, decoded
+from buildaudit.log.transcript import decoded
 from buildaudit.model.build import Build, Note, SpecFile
 from buildaudit.model.settings import Settings
 from buildaudit.sources.files import read_file, read_standard_input
 from buildaudit.sources.snapshot import read_snapshot
 from buildaudit.sources.source import Source
-from buildaudit.sources.unread import noting_failure, reason_of
+from buildaudit.sources.unread import LogReader, reason_of
 
 ORIGIN = "buildaudit-origin.json"
 """What `fetch` leaves beside a remote build's files."""
@@ -58,9 +58,16 @@ def is_build_folder(path: Path) -> bool:
 
 def note_inputs(path: Path) -> None:
     """The files of the build at `path`, whether or not this command gets to open each."""
-    for file in _files(path) if path.is_dir() else [path]:
+    if path.is_dir():
+        _note_build_files(_files(path))
+    else:
+        disk.note_input(path)
+
+
+def _note_build_files(files: list[Path]) -> None:
+    for file in files:
         name = plain_name(file.name)
-        if file == path or name in (*LOG_NAMES, ORIGIN) or name.endswith((".log", ".spec", ".rpm")):
+        if name in (*LOG_NAMES, ORIGIN) or name.endswith((".log", ".spec", ".rpm")):
             disk.note_input(file)
 
 
@@ -79,12 +86,14 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _load_folder(folder: Path, settings: Settings) -> Source:
-    note_inputs(folder)
     files = _files(folder)
-    by_name = {plain_name(path.name): path for path in files}
+    _note_build_files(files)
+    copies: dict[str, list[Path]] = {}
+    for path in files:
+        copies.setdefault(plain_name(path.name), []).append(path)
     logs = [
-        path
-        for name, path in by_name.items()
+        name
+        for name in copies
         if name in LOG_NAMES or (name.endswith(".log") and name not in _NOT_TRANSCRIPTS)
     ]
     # An editor's lock is a link to nowhere, with a name such as .#foo.spec.
@@ -96,23 +105,11 @@ def _load_folder(folder: Path, settings: Settings) -> Source:
         if inner := next((path for path in sorted(folder.iterdir()) if is_build_folder(path)), None):
             hint = f"Name a build inside it, such as {inner}, or use `buildaudit survey`."
             raise BuildauditError(f"{folder} holds no build log", hint)
-        logs = [path for name, path in by_name.items() if name.endswith(_SAVED_OUTPUT)]
+        logs = [name for name in copies if name.endswith(_SAVED_OUTPUT)]
     if not logs:
         hint = "If one of its files is a log under another name, give that file." if files else EXPECTED
         raise BuildauditError(f"{folder} holds no build log", hint)
-    notes: list[Note] = []
-    transcripts = [found for log in logs if (found := _first_readable(_copies_of(log, files), notes))]
-    config = _first_readable(_copies_of(folder / _CONFIG, files), notes)
-    task = read_mock_config(decoded(config.data)) if config else None
-    try:
-        # With no log left, reading one again raises its error.
-        transcripts = transcripts or [clean(logs[0].name, read_file(logs[0]))]
-        build = parse_logs(transcripts, settings.attempt, task)
-    except BuildauditError as error:
-        if transcripts and notes:
-            raise BuildauditError(f"{error.message}. {notes[0].message}", error.hint) from error
-        raise
-    build = replace(build, notes=(*notes, *build.notes))
+    build = _parsed([copies[name] for name in logs], copies.get(_CONFIG, []), settings.attempt)
     latest = build.attempt == build.attempts
     written = {f"{rpm.nvra}.rpm" for rpm in build.built}
     binaries = [path for path in files if path.suffix == ".rpm" and not path.name.endswith(_SRPM)]
@@ -126,16 +123,20 @@ def _load_folder(folder: Path, settings: Settings) -> Source:
     )
 
 
-def _copies_of(log: Path, files: list[Path]) -> list[Path]:
-    """The compressed one first: it is made once the log is whole."""
-    return [path for path in reversed(files) if plain_name(path.name) == plain_name(log.name)]
-
-
-def _first_readable(copies: list[Path], notes: list[Note]) -> Transcript | None:
-    for path in copies:
-        with noting_failure(path, notes):
-            return clean(path.name, read_file(path))
-    return None
+def _parsed(logs: list[list[Path]], config: list[Path], attempt: int | None) -> Build:
+    """Each log, and mock's config, is given as all of its copies."""
+    reader = LogReader()
+    transcripts = [clean(*found) for copies in logs if (found := reader.best_of(copies))]
+    if not transcripts:
+        raise next(iter(reader.errors.values()))
+    task = read_mock_config(decoded(clean(*found).data)) if (found := reader.best_of(config)) else None
+    try:
+        build = parse_logs(transcripts, attempt, task)
+    except BuildauditError as error:
+        if reader.notes:
+            raise BuildauditError(f"{error.message}. {reader.notes[0].message}", error.hint) from error
+        raise
+    return replace(build, notes=(*reader.notes, *build.notes))
 
 
 def _only(paths: list[Path]) -> Path | None:

@@ -12,11 +12,10 @@ from buildaudit.log.transcript import decoded
 from buildaudit.model.build import Build, Note
 from buildaudit.model.failure import Failure
 from buildaudit.model.settings import Settings
-from buildaudit.sources.files import read_file
 from buildaudit.sources.local import load_path, note_inputs, with_settings
 from buildaudit.sources.origin import Origin, read_origin
 from buildaudit.sources.source import Source
-from buildaudit.sources.unread import noting_failure
+from buildaudit.sources.unread import LogReader
 
 _BACKEND_FAILURE = re.compile(r"\[ ERROR\]\[PID:\d+\] Build failed: (?!.*No success file)(.{1,300})")
 
@@ -58,13 +57,13 @@ def _without_logs(origin: Origin, folder: Path, settings: Settings) -> Source:
 
 
 def _backend_failure(folder: Path, notes: list[Note]) -> str | None:
-    for log in sorted(folder.glob("backend.log*"), reverse=True):
-        if plain_name(log.name) != "backend.log":
-            continue
-        with noting_failure(log, notes):
-            reasons = _BACKEND_FAILURE.findall(decoded(read_file(log)))
-            return reasons[-1].strip() if reasons else None
-    return None
+    reader = LogReader()
+    log = reader.best_of(
+        path for path in folder.glob("backend.log*") if plain_name(path.name) == "backend.log"
+    )
+    notes += reader.notes
+    reasons = _BACKEND_FAILURE.findall(decoded(log[1])) if log else []
+    return reasons[-1].strip() if reasons else None
 
 
 def _completed(build: Build, origin: Origin) -> Build:

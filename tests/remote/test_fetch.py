@@ -10,6 +10,7 @@ from buildaudit.sources.load import load_source
 from buildaudit.sources.local import ORIGIN
 from tests.support.cli import ROOT, buildaudit
 from tests.support.copr import BAD, CHROOT, GOOD, LAB, Chroot
+from tests.support.folders import contents
 from tests.support.server import serve_folder
 from tests.support.services import note_codes, refusal, show, truth_srpm
 
@@ -25,10 +26,6 @@ def fetch(reference, out, *options):
     ran = buildaudit("fetch", reference, "--out", out, "--format", "json", *options)
     assert ran.status == 0, ran.err
     return ran.json
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 def test_a_copr_build_outlives_its_service(copr, out):

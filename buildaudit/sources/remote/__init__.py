@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from buildaudit.sources.remote.artifacts import rpms_of, srpm_of, with_spec
+    from buildaudit.sources.remote.artifacts import rpms_of, srpm_of, with_spec, with_srpm
     from buildaudit.sources.remote.history import last_good
     from buildaudit.sources.remote.keep import fetch
     from buildaudit.sources.remote.project import copr_project_builds, is_copr_project
@@ -20,6 +20,7 @@ __all__ = [
     "rpms_of",
     "srpm_of",
     "with_spec",
+    "with_srpm",
 ]
 _MODULE_OF = {
     "copr_project_builds": "project",
@@ -30,6 +31,7 @@ _MODULE_OF = {
     "rpms_of": "artifacts",
     "srpm_of": "artifacts",
     "with_spec": "artifacts",
+    "with_srpm": "artifacts",
 }
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from buildaudit import http, rpmfile, rpmlead
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import unread_note
+from buildaudit.model.record import Record
 from buildaudit.model.settings import Settings
 from buildaudit.sources.origin import Origin, Role, read_origin
 from buildaudit.sources.remote.files import WrongFile, bring
@@ -19,15 +20,26 @@ from buildaudit.sources.unread import reason_of
 from buildaudit.terminal import say
 
 
+class Brought(Record):
+    path: Path
+    is_damaged: bool
+
+
 def srpm_of(source: Source) -> Path | None:
     """None where it has gone, or where the source may not use the network."""
-    return source.srpm or next(brought(_origin(source), "srpm"), None)
+    return source.srpm or next((file.path for file in brought(_origin(source), "srpm")), None)
+
+
+def with_srpm(source: Source) -> Source:
+    """For a rebuild, which may use the network. The service's SRPM takes the place of any other."""
+    online = replace(source, srpm=None, settings=replace(source.settings, online=True))
+    return replace(source, srpm=srpm_of(online) or source.srpm)
 
 
 def rpms_of(source: Source) -> tuple[Path, ...]:
     """For a comparison, which can do without them."""
     try:
-        return source.rpms or tuple(brought(_origin(source), "rpm"))
+        return source.rpms or tuple(file.path for file in brought(_origin(source), "rpm"))
     except WrongFile as error:
         say(f"buildaudit: going on without the original RPMs: {error.message}")
         return ()
@@ -49,7 +61,7 @@ def with_spec(source: Source) -> Source:
         return replace(source, build=replace(source.build, notes=(*source.build.notes, note)))
 
 
-def brought(origin: Origin | None, role: Role) -> Iterator[Path]:
+def brought(origin: Origin | None, role: Role) -> Iterator[Brought]:
     """Each file of that role that is still there, downloaded as it is asked for."""
     for file in origin.files if origin else ():
         if file.role != role:
@@ -60,13 +72,14 @@ def brought(origin: Origin | None, role: Role) -> Iterator[Path]:
         else:
             folder = temporary_folder()
         path = folder / file.name
-        if path.is_file() and not is_damaged(path):
-            yield path
+        if path.is_file() and not _is_damaged(path):
+            yield Brought(path, is_damaged=False)
         elif bring(file, folder):
-            yield Path(shutil.move(path, temporary_folder())) if is_damaged(path) else path
+            is_damaged = _is_damaged(path)
+            yield Brought(Path(shutil.move(path, temporary_folder())) if is_damaged else path, is_damaged)
 
 
-def is_damaged(path: Path) -> bool:
+def _is_damaged(path: Path) -> bool:
     """As far as this machine can tell. Such a file is not cached."""
     try:
         rpmfile.check_payload(path)

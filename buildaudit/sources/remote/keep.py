@@ -11,7 +11,7 @@ from buildaudit.model.record import SCHEMA, Record
 from buildaudit.sources.local import ORIGIN
 from buildaudit.sources.origin import Origin, State, is_file_name, read_origin
 from buildaudit.sources.remote import is_remote
-from buildaudit.sources.remote.artifacts import brought, is_damaged
+from buildaudit.sources.remote.artifacts import Brought, brought
 from buildaudit.sources.remote.reference import parse_reference
 from buildaudit.sources.remote.store import SOUND, faults_in, logs_folder
 from buildaudit.sources.saved import has_logs
@@ -53,10 +53,11 @@ def fetch(
     srpms = list(itertools.islice(brought(origin, "srpm"), 1)) if srpm else None
     binaries = list(brought(origin, "rpm")) if rpms else None
     small = [path for path in disk.entries_of(folder) if path.name not in (SOUND, ORIGIN)]
+    large = [*(srpms or ()), *(binaries or ())]
     # The origin comes last, so a folder that has it has the rest.
-    files = {path.name: path for path in [*small, *(srpms or ()), *(binaries or ()), folder / ORIGIN]}
+    files = {path.name: path for path in [*small, *(each.path for each in large), folder / ORIGIN]}
     faults = [] if (folder / SOUND).exists() else faults_in(folder)
-    damaged = filter(is_damaged, [*(srpms or ()), *(binaries or ())])
+    damaged = (each.path for each in large if each.is_damaged)
     faults += [
         Note("damaged", f"{path.name} is no RPM, or is damaged. It was saved as it came.") for path in damaged
     ]
@@ -114,7 +115,7 @@ def _same(one: Path, other: Path) -> bool:
 
 
 def _gaps(
-    origin: Origin, logged: bool, srpms: list[Path] | None, rpms: list[Path] | None
+    origin: Origin, logged: bool, srpms: list[Brought] | None, rpms: list[Brought] | None
 ) -> tuple[Note, ...]:
     gaps = {
         "running": origin.state == "running"

@@ -15,7 +15,7 @@ from buildaudit.log.nevra import is_arch
 from buildaudit.model.build import Note, unread_note
 from buildaudit.model.settings import Settings
 from buildaudit.sources.local import ORIGIN
-from buildaudit.sources.origin import FORMAT, Origin, RemoteFile, read_origin, write_origin
+from buildaudit.sources.origin import FORMAT, Origin, RemoteFile, write_origin
 from buildaudit.sources.remote import copr, koji, plain
 from buildaudit.sources.remote.choice import Gone
 from buildaudit.sources.remote.files import WrongFile, bring, is_page
@@ -113,10 +113,7 @@ def faults_in(folder: Path) -> list[Note]:
 
 
 def _mark_if_sound(folder: Path) -> bool:
-    origin = read_origin(folder)
-    if origin is None:
-        return False
-    if any(map(is_page, disk.entries_of(folder))) or faults_in(folder):
+    if not (folder / ORIGIN).is_file() or any(map(is_page, disk.entries_of(folder))) or faults_in(folder):
         return False
     (folder / SOUND).touch()
     return True
