@@ -14,9 +14,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from buildaudit.inputs.files import read_file
+from buildaudit.inputs.load import load_source
 from buildaudit.model.build import Build
-from buildaudit.sources.files import read_file
-from buildaudit.sources.load import load_source
 
 Label = dict[str, Any]
 Scores = dict[str, dict[str, bool]]

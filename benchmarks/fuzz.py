@@ -13,6 +13,7 @@ import msgspec
 with atheris.instrument_imports(include=["buildaudit"]):
     import buildaudit.log.failure.diagnose  # noqa: F401  It is otherwise imported later, uninstrumented.
     from buildaudit.errors import BuildauditError
+    from buildaudit.inputs.snapshot import read_snapshot
     from buildaudit.log.clean import clean
     from buildaudit.log.mock_config import read_mock_config
     from buildaudit.log.parse import parse_logs
@@ -20,7 +21,6 @@ with atheris.instrument_imports(include=["buildaudit"]):
     from buildaudit.log.tables import HEADINGS
     from buildaudit.model.build import Build
     from buildaudit.model.record import to_json
-    from buildaudit.sources.snapshot import read_snapshot
 
 
 def read(data: bytes) -> None:

@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from buildaudit.sources.local import is_build_folder
+from buildaudit.inputs.local import is_build_folder
 
 
 def link_builds(corpus: Path, folder: Path, count: int) -> None:

@@ -10,17 +10,17 @@ import tempfile
 import time
 from pathlib import Path
 
+from buildaudit.inputs.local import load_path
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
-from buildaudit.prove.bench import open_bench
 from buildaudit.prove.buildroots import Buildroots
-from buildaudit.prove.judge import Judge
-from buildaudit.prove.kit import Kit
-from buildaudit.prove.limits import Limits
-from buildaudit.prove.trials import Order
-from buildaudit.reproduce.plan import Options, make_plan
+from buildaudit.prove.outcomes import Judge
+from buildaudit.rebuild.bench import open_bench
+from buildaudit.rebuild.limits import Limits
+from buildaudit.rebuild.plan import Options, make_plan
+from buildaudit.rebuild.stock import Kit
+from buildaudit.rebuild.trials import Order
 from buildaudit.rpmfile import read_rpm
-from buildaudit.sources.local import load_path
 from tests.support.distro import prepare
 from tests.support.distro.fixtures import lab_result
 from tests.support.distro.repackage import check

@@ -12,12 +12,12 @@ from buildaudit.audit.run import audit_source
 from buildaudit.diff.result import Diff
 from buildaudit.diff.run import diff_sources
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs.load import load_source, load_with_spec
 from buildaudit.model.build import Build
 from buildaudit.model.record import to_json
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
-from buildaudit.reproduce import kit
-from buildaudit.sources.load import load_source, load_with_spec
+from buildaudit.rebuild import kit
 
 __all__ = [
     "Audit",

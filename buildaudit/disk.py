@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from buildaudit.errors import BuildauditError
-from buildaudit.terminal import say
+from buildaudit.progress import say
 
 _SCRATCH = ".buildaudit-scratch-"
 _LOCK = ".lock"

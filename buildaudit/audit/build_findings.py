@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from buildaudit.audit.codes import finding, listed
 from buildaudit.audit.result import Finding
+from buildaudit.knowledge.arches import SPELLING, family
 from buildaudit.model.activity import Incident
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
@@ -15,8 +16,7 @@ from buildaudit.model.units import counted
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph
 
-_ARCH_IN_REPO = re.compile(r"(?<![a-z\d])(x86_64|amd64|aarch64|arm64|sbsa|ppc64le|s390x|riscv64)(?![a-z\d])")
-_SAME_ARCH = {"amd64": "x86_64", "arm64": "aarch64", "sbsa": "aarch64", "i686": "x86_64", "i386": "x86_64"}
+_ARCH_IN_REPO = re.compile(rf"{SPELLING}(?![a-z\d])")
 
 # What %cmake and %configure pass to every project, whether or not it knows them.
 _PASSED_BY_MACROS = re.compile(
@@ -64,10 +64,9 @@ def _foreign_repos(build: Build) -> Iterator[Finding]:
         by_repo[package.repo or ""].append(package)
     for repo, packages in by_repo.items():
         named = _ARCH_IN_REPO.findall(urls.get(repo) or repo)
-        arches = {_SAME_ARCH.get(arch, arch) for arch in named}
         # A repo that gave packages of the build's own arch is only oddly named.
         is_native = any(package.arch == build.arch for package in packages)
-        if arches and not is_native and _SAME_ARCH.get(build.arch or "", build.arch) not in arches:
+        if named and not is_native and family(build.arch or "") not in map(family, named):
             names = sorted(package.name for package in packages)
             message = f"{listed(names)} came from a repo for {named[-1]} into this {build.arch} build."
             yield finding("foreign-arch-repo", message, names)

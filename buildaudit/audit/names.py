@@ -4,12 +4,13 @@ import re
 from typing import Literal
 
 from buildaudit.audit import knowledge
+from buildaudit.knowledge.arches import ISA
 from buildaudit.model.record import Record
 
 Space = Literal["program", "library", "python", "perl", "ruby", "crate", "go"]
 
 _DEVEL = re.compile(r"-(?:devel|dev|static|headers)(?:32|-32bit)?(?:-(?!docs?$).*)?$")
-_ISA = re.compile(r"\((?:x86|aarch|ppc|s390|armv\w+|riscv)-\d\d\)$")
+_ISA = re.compile(f"{ISA}$")
 _RESEMBLANCE = 5
 _VERSIONED = re.compile(r"(.*?[a-z+])[-_.]?(\d++)[\d._-]*+")
 

@@ -14,9 +14,9 @@ from buildaudit.audit.spec import spec_with_notes
 from buildaudit.audit.usage import Usage
 from buildaudit.audit.verdicts import Judge, Judgement
 from buildaudit.audit.weight import by_package, by_repo, cost_of, weigh
+from buildaudit.inputs.source import Source
 from buildaudit.model.build import Build, Note
 from buildaudit.model.spec import Spec
-from buildaudit.sources.source import Source
 
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph

@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs.source import Source
+from buildaudit.inputs.unread import reason_of
 from buildaudit.model.build import Note, unread_note
 from buildaudit.model.spec import Spec
 from buildaudit.rpmfile import UnreadableRpmError
-from buildaudit.sources.source import Source
-from buildaudit.sources.unread import reason_of
 from buildaudit.spec.read import spec_of
 
 

@@ -6,13 +6,14 @@ from msgspec.structs import replace
 
 from buildaudit.audit.spec import spec_with_notes
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs.source import Source
+from buildaudit.knowledge.arches import MULTILIB
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
 from buildaudit.model.record import SCHEMA, Record
 from buildaudit.model.spec import Requirement
 from buildaudit.repo.graph import Graph, load_graph
 from buildaudit.repo.results import Chain, Exactness, Link
-from buildaudit.sources.source import Source
 
 
 class SpecChain(Chain, kw_only=True):
@@ -95,7 +96,7 @@ def _with_line(chain: Chain, lines: dict[str, Requirement], listed: list[Require
 
 def _find(query: str, packages: tuple[Package, ...], graph: Graph | None) -> Package | None:
     # Of a name in two arches, the native one is meant.
-    for package in sorted(packages, key=lambda each: each.arch == "i686"):
+    for package in sorted(packages, key=lambda each: each.arch == MULTILIB):
         if query in _spellings(package):
             return package
     return next(iter(graph.providers(query)), None) if graph else None

@@ -15,7 +15,7 @@ from buildaudit.cli.output import add_output_options, emit
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
 from buildaudit.cli.trial_options import add_trial_options, at_least, limits_from
 from buildaudit.errors import BuildauditError
-from buildaudit.sources.load import load_source
+from buildaudit.inputs.load import load_source
 
 if TYPE_CHECKING:
     from buildaudit.render.report import Report
@@ -47,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from buildaudit.prove.bisect import bisect
+    from buildaudit.bisect.run import bisect
 
     if args.good == args.bad == "-":
         raise BuildauditError("standard input can hold only one of the builds", "Save the other to a file.")

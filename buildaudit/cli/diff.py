@@ -6,8 +6,8 @@ from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load_logged, 
 from buildaudit.cli.output import add_output_options, emit
 from buildaudit.diff.run import diff_sources
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs.source import Source
 from buildaudit.render.views.diff import diff_report
-from buildaudit.sources.source import Source
 
 EXAMPLES = """\
   buildaudit diff last-week/ today/
@@ -42,6 +42,6 @@ def _both_builds(args: argparse.Namespace) -> tuple[Source, Source]:
     first = load_logged(args.old, args)
     if not args.last_good:
         return first, load_logged(args.new, args)
-    from buildaudit.sources.remote import last_good
+    from buildaudit.inputs.remote import last_good
 
     return last_good(args.old, first), first

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from buildaudit.cli.output import add_output_options, emit
-from buildaudit.sources import remote
+from buildaudit.inputs import remote
 
 if TYPE_CHECKING:
     from buildaudit.render.report import Report

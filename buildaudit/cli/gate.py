@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from buildaudit.audit.gate.judge import judge
+from buildaudit.audit.gate.check import judge
 from buildaudit.audit.gate.policy import Policy, choices_hint, triggers
 from buildaudit.audit.result import Audit
 from buildaudit.cli.output import emit, write
+from buildaudit.cli.terminal import say
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs.local import load_path
+from buildaudit.inputs.source import Source
 from buildaudit.model.settings import Settings
 from buildaudit.render.annotations import annotations
 from buildaudit.render.views.gate import gate_summary, with_gate
-from buildaudit.sources.local import load_path
-from buildaudit.sources.source import Source
-from buildaudit.terminal import say
 
 if TYPE_CHECKING:
     from buildaudit.render.report import Report

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs.load import load_source, load_with_spec
+from buildaudit.inputs.source import Source
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
-from buildaudit.sources.load import load_source, load_with_spec
-from buildaudit.sources.source import Source
 
 SOURCE_HELP = "a log, a result folder, - for standard input, a snapshot, a URL, copr:ID[/CHROOT] or koji:TASK"
 

@@ -10,8 +10,9 @@ from collections.abc import Iterable, Sequence
 
 from buildaudit import __version__, disk
 from buildaudit.cli.output import output_files, settle_format
+from buildaudit.cli.terminal import say, show_progress
 from buildaudit.errors import BuildauditError
-from buildaudit.terminal import say
+from buildaudit.progress import reporting_to
 
 COMMANDS = {
     "show": "package sets, phases, outcome, and the cause of a failure",
@@ -99,7 +100,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         settle_format(args)
-        with disk.guarding(output_files(args)):
+        with disk.guarding(output_files(args)), reporting_to(show_progress):
             status: int = args.handler(args)
         sys.stdout.flush()
     except BuildauditError as error:

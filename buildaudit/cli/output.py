@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.model.record import to_json
-from buildaudit.terminal import printable
+from buildaudit.model.text import printable
 
 if TYPE_CHECKING:
     from buildaudit.render.report import Report

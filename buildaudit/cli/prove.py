@@ -12,10 +12,9 @@ from buildaudit import disk
 from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load
 from buildaudit.cli.output import add_output_options, emit, write
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
+from buildaudit.cli.terminal import say
 from buildaudit.cli.trial_options import add_trial_options, limits_from
 from buildaudit.errors import BuildauditError
-from buildaudit.prove.limits import Scope
-from buildaudit.terminal import say
 
 if TYPE_CHECKING:
     from buildaudit.render.report import Report
@@ -46,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from buildaudit.prove.candidates import Scope
     from buildaudit.prove.run import prove
 
     source = load(args.source, args)

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from buildaudit import disk
-from buildaudit.reproduce.plan import Options
-from buildaudit.reproduce.safety import local_path
+from buildaudit.rebuild.plan import Options
+from buildaudit.rebuild.safety import local_path
 
 
 def add_rebuild_options(parser: argparse.ArgumentParser, *, engines: bool = False) -> None:

@@ -4,7 +4,7 @@ import argparse
 import functools
 from pathlib import Path
 
-from buildaudit.prove.limits import Limits
+from buildaudit.rebuild.limits import Limits
 
 
 def add_trial_options(parser: argparse.ArgumentParser) -> None:

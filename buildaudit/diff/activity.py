@@ -8,15 +8,15 @@ import re
 from collections.abc import Iterator
 
 from buildaudit.diff.inputs import changes, known_changes, without_cut
-from buildaudit.diff.noise import Denoiser
 from buildaudit.diff.packages import across_arches, made_only_the_srpm
 from buildaudit.diff.result import Change, FeatureChange, PhaseDiff, SlowerPhase, WarningDiff
+from buildaudit.knowledge.denoise import Denoiser
+from buildaudit.knowledge.sections import BUILD_SCRIPTS, scripts_after
 from buildaudit.model.activity import WarningGroup
 from buildaudit.model.build import Build
 from buildaudit.model.limits import Cut
 
 _ARCH_FLAG = re.compile(r"-m.*|-fcf-protection.*|-f(no-)?omit-frame-pointer|-Wl,-z,pack-relative-relocs")
-_SPEC_SECTIONS = ("%prep", "%generate_buildrequires", "%conf", "%build", "%install", "%check")
 _WORST_LAST = ("skip", "pass", "fail")
 # Builders differ in speed and load, so only a large change means something.
 _SLOWER_FACTOR = 1.5
@@ -109,8 +109,8 @@ class ActivityComparison:
         """mock's own states come and go with its caches, so only the spec's sections are added or removed."""
         old, new = (_seconds_by_phase(build) for build, _ in self._sides)
         return PhaseDiff(
-            added=tuple(name for name in _SPEC_SECTIONS if name in new and _skipped(self._old, name)),
-            removed=tuple(name for name in _SPEC_SECTIONS if name in old and _skipped(self._new, name)),
+            added=tuple(name for name in BUILD_SCRIPTS if name in new and _skipped(self._old, name)),
+            removed=tuple(name for name in BUILD_SCRIPTS if name in old and _skipped(self._new, name)),
             slower=tuple(
                 SlowerPhase(name, before, after)
                 for name, after in new.items()
@@ -135,9 +135,8 @@ def _only_in(words: list[str], others: list[str]) -> str | None:
 
 
 def _finished(build: Build, section: str) -> bool:
-    names = [phase.name for phase in build.phases]
-    later = _SPEC_SECTIONS[_SPEC_SECTIONS.index(section) + 1 :]
-    return section in names and (build.outcome == "success" or any(name in later for name in names))
+    names = {phase.name for phase in build.phases}
+    return section in names and (build.outcome == "success" or not names.isdisjoint(scripts_after(section)))
 
 
 def _has_all_warnings(build: Build) -> bool:
@@ -152,7 +151,7 @@ def _skipped(build: Build, section: str) -> bool:
 def _seconds_by_phase(build: Build) -> dict[str, float | None]:
     """mock's other states measure mirrors and caches. The whole holds them too, so it is the last resort."""
     named = {re.sub(r" \S+\.src\.rpm$", "", phase.name): phase.seconds for phase in build.phases}
-    own = {name: seconds for name, seconds in named.items() if name == "rpmbuild" or name in _SPEC_SECTIONS}
+    own = {name: seconds for name, seconds in named.items() if name == "rpmbuild" or name in BUILD_SCRIPTS}
     return (
         own if any(seconds is not None for seconds in own.values()) else {"whole build": build.seconds} | own
     )

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from buildaudit.diff.noise import Denoiser
 from buildaudit.diff.packages import across_arches
 from buildaudit.diff.result import DependencyChange, ResultDiff
+from buildaudit.knowledge.denoise import Denoiser
 from buildaudit.model.build import Build
 from buildaudit.model.package import BuiltRpm
 

@@ -7,10 +7,11 @@ from buildaudit.diff.built import diff_built
 from buildaudit.diff.groups import group_packages
 from buildaudit.diff.input_suspects import input_suspects
 from buildaudit.diff.inputs import diff_repos, diff_settings, diff_source_package, known_changes
-from buildaudit.diff.noise import Denoiser
 from buildaudit.diff.packages import across_arches, diff_packages, made_only_the_srpm, stopped_before
 from buildaudit.diff.result import Diff, FeatureChange, PackageDiff, ResultDiff, Side, Suspect
 from buildaudit.diff.suspects import Loss, Metadata, PackageRanking
+from buildaudit.knowledge.denoise import Denoiser
+from buildaudit.knowledge.failures import Likeness, likeness
 from buildaudit.model.build import Build
 from buildaudit.model.units import counted
 
@@ -92,18 +93,8 @@ def _failure_changed(old: Build, new: Build) -> bool:
         # A log without an ending shows no repair.
         return bool(new.failure or (old.failure and new.outcome == "success"))
     foreign = across_arches(old, new)
-    shorter, longer = sorted(
-        (
-            Denoiser(build, across_arches=foreign)(failure.signature or failure.summary)
-            for build, failure in ((old, old.failure), (new, new.failure))
-        ),
-        key=len,
-    )
-    # In a log without line breaks, where a message ends is a guess.
-    flat = any(piece.line is None for piece in (*old.failure.evidence, *new.failure.evidence))
-    return old.failure.kind != new.failure.kind or not (
-        longer.startswith(shorter) if flat else longer == shorter
-    )
+    clean = Denoiser(old, across_arches=foreign), Denoiser(new, across_arches=foreign)
+    return likeness(old.failure, new.failure, clean) < Likeness.SAME_ERROR
 
 
 def _side(build: Build) -> Side:

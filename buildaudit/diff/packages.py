@@ -7,6 +7,7 @@ from itertools import zip_longest
 from operator import attrgetter
 
 from buildaudit.diff.result import Direction, PackageChange, PackageDiff, Step
+from buildaudit.knowledge.sections import SCRIPT_STEPS, scripts_after
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
 from buildaudit.model.versions import compare
@@ -71,7 +72,7 @@ def stopped_before(build: Build, package: Package) -> bool:
         return False
     sections = {phase.name for phase in build.phases if phase.name.startswith("%")}
     if package.stage == "dynamic":
-        return not sections - {"%mkbuilddir", "%prep", "%generate_buildrequires"}
+        return sections <= {*SCRIPT_STEPS} - {*scripts_after("%generate_buildrequires")}
     return not sections and "static" not in stages
 
 

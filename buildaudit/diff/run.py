@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from buildaudit.diff.compare import diff_builds
 from buildaudit.diff.result import Diff
+from buildaudit.inputs.source import Source
 from buildaudit.model.settings import Settings
-from buildaudit.sources.source import Source
 
 
 def diff_sources(old: Source, new: Source, settings: Settings) -> Diff:

@@ -5,12 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from buildaudit.diff.result import Change
+from buildaudit.knowledge.sections import SECTIONS
 from buildaudit.model.build import Build
 
-_HEADING = re.compile(
-    r"%(?:package|description|prep|generate_buildrequires|conf|build|install|check|files"
-    r"|(?:pre|post)(?:un|trans)?)(?: |$)"
-)
 _NUMBERING = re.compile(r"(?:Version|Release) ?:", re.IGNORECASE)
 
 
@@ -40,7 +37,7 @@ def _sections(text: str, without_numbering: bool) -> dict[str, list[str]]:
         line = " ".join(raw.split())
         if line == "%changelog":
             break
-        if _HEADING.match(line):
+        if line[:1] == "%" and line[1:].partition(" ")[0] in SECTIONS:
             heading = line
         if line and not line.startswith("#") and not (without_numbering and _NUMBERING.match(line)):
             sections.setdefault(heading, []).append(line)

@@ -9,6 +9,7 @@ from buildaudit.diff.names import mention_of
 from buildaudit.diff.packages import repo_names_compare, stopped_before
 from buildaudit.diff.result import PackageChange, PackageDiff, PackageGroup, Step, Suspect
 from buildaudit.diff.toolchain import tool_of
+from buildaudit.knowledge.arches import ISA
 from buildaudit.model.build import Build
 from buildaudit.model.failure import Failure
 from buildaudit.model.package import Package
@@ -28,7 +29,7 @@ _DIRECT = 18
 _TIED_TO_THE_FAILURE = 20
 
 # `perl(Foo)` is no mention of perl.
-_NAMESPACE = re.compile(r"[\w.-]+\((?!x86-|aarch-|ppc-|s390-|riscv-|64bit|\))")
+_NAMESPACE = re.compile(rf"[\w.-]+(?!{ISA})\((?!64bit|\))")
 _RELEASE_AND_UPDATES = {"fedora", "base", "os", "updates"}
 _DATE = re.compile(r"(?:19|20)\d\d")
 _SYSTEM_PATH = re.compile(r"/(?:usr|bin|lib|lib64|etc|opt)/[\w./+@-]*[\w+]")

@@ -10,7 +10,7 @@ from buildaudit import disk
 from buildaudit.http.problems import BrokeOff, HttpError, NotFound, TooLarge, WrongChecksum
 from buildaudit.http.reply import CHUNK_BYTES, Reply, shown
 from buildaudit.model import units
-from buildaudit.terminal import progress
+from buildaudit.progress import counting
 
 REPLY_LIMIT = 64 << 20
 FILE_LIMIT = 8 << 30
@@ -52,7 +52,7 @@ def _download_once(url: str, target: Path, checksum: str | None, limit: int) -> 
         with (
             _opened(url) as reply,
             partial.open("xb") as file,
-            progress(target.name, reply.size, in_bytes=True) as advance,
+            counting(target.name, reply.size, in_bytes=True) as advance,
         ):
             for chunk in _limited(reply, url, limit):
                 file.write(chunk)

@@ -14,7 +14,7 @@ _FOUNDATION = {"filesystem", "bash"}
 _MOST_VERSIONS = 16
 
 
-class Buildroot:
+class InstalledSet:
     def __init__(self) -> None:
         self._by_name: dict[str, dict[str, Package]] = {}
         self._beyond_base: list[Package] = []

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from buildaudit.knowledge.nevra import parse_file_name, split_evr
 from buildaudit.log.events import Event
-from buildaudit.log.nevra import parse_file_name, split_evr
 from buildaudit.log.runs import Stream
 from buildaudit.log.transcript import Transcript, decoded, pattern
 from buildaudit.model.package import BuiltRpm, Package
@@ -47,8 +47,8 @@ def built_by(stream: Stream) -> tuple[BuiltRpm, ...]:
 
 
 def _text(transcript: Transcript, event: Event, end: int) -> str:
-    stop = pattern("\n" if transcript.has_lines else _NEXT_MESSAGE).search(transcript.data, event.end, end)
-    return decoded(transcript.data[event.end : stop.start() if stop else end])
+    stop = transcript.search(pattern("\n" if transcript.has_lines else _NEXT_MESSAGE), event.end, end)
+    return decoded(transcript[event.end : stop.start() if stop else end])
 
 
 def _dependencies(text: str) -> Iterator[str]:

@@ -7,8 +7,9 @@ from functools import cache
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
+from buildaudit.knowledge.sections import BUILD_SCRIPTS
 from buildaudit.log.commands import classify
-from buildaudit.log.rule import Kind, Rule
+from buildaudit.log.rule import Cue, Kind
 from buildaudit.log.rules import RULES
 from buildaudit.log.tables import HEADINGS, SUMMARY, Table, first_row, read_table
 from buildaudit.log.transcript import Markers, Transcript, decoded, pattern
@@ -40,12 +41,12 @@ def of_kind(events: Iterable[Event], *kinds: Kind) -> list[Event]:
 
 def has_any_event(transcript: Transcript) -> bool:
     """Also one that `scan` drops for telling nothing by itself."""
-    return next(_found(transcript.data), None) is not None
+    return next(_found(transcript), None) is not None
 
 
 def scan(transcript: Transcript) -> list[Event]:
     events: list[Event] = []
-    for event in _with_exits(_without_echoes(_found(transcript.data))):
+    for event in _with_exits(_without_echoes(_found(transcript))):
         last = events[-1] if events else None
         if last and (last.kind, last.fields) == (event.kind, event.fields) and event.kind not in _POINTERS:
             events[-1] = replace(last, repeats=last.repeats + 1)
@@ -64,47 +65,47 @@ _POINTERS = {"table", "dependencies"}
 
 
 @cache
-def _index() -> tuple[Markers, dict[str, list[Rule]]]:
-    rules: dict[str, list[Rule]] = {marker: [] for marker in (*HEADINGS, SUMMARY, _CMAKE_INSTALL)}
+def _index() -> tuple[Markers, dict[str, list[Cue]]]:
+    rules: dict[str, list[Cue]] = {marker: [] for marker in (*HEADINGS, SUMMARY, _CMAKE_INSTALL)}
     for rule in RULES:
         for marker in rule.markers:
             rules.setdefault(marker, []).append(rule)
     return Markers(list(rules)), rules
 
 
-def _found(data: bytes) -> Iterator[Event]:
+def _found(log: Transcript) -> Iterator[Event]:
     markers, rules = _index()
     tables_from = 0
     # A log whose head is cut off can begin in the middle of a table.
-    row = first_row(data, 0, 400)
+    row = first_row(log, 0, 400)
     if (
         row is not None
-        and not any(heading.encode() in data[:row] for heading in HEADINGS)
-        and (table := read_table(data, 0)).announced
+        and not any(heading.encode() in log[:row] for heading in HEADINGS)
+        and (table := read_table(log, 0)).announced
     ):
         yield Event("table", 0, row, table=table)
         tables_from = table.end
-    for marker, start in markers.find(data):
+    for marker, start in markers.find(log):
         if start >= tables_from and (marker in HEADINGS or marker == SUMMARY):
-            table = read_table(data, start)
+            table = read_table(log, start)
             tables_from = table.end
             if table.rows or table.announced:
                 yield Event("table", start, table.end, table=table)
         for rule in rules[marker]:
-            if event := match_rule(rule, data, start, start + len(marker)):
+            if event := match_rule(rule, log, start, start + len(marker)):
                 yield event
                 break
 
 
-def match_rule(rule: Rule, data: bytes, start: int, end: int) -> Event | None:
+def match_rule(rule: Cue, log: Transcript, start: int, end: int) -> Event | None:
     fields: dict[str, str] = {}
     if rule.pattern:
-        found = _compiled(rule.pattern).match(data, start)
+        found = log.match(_compiled(rule.pattern), start)
         if not found:
             return None
         fields, end = _fields(found), max(end, found.end())
     if rule.before:
-        found = _compiled(rf"(?:{rule.before})\Z").search(data, max(0, start - rule.reach), start)
+        found = log.search(_compiled(rf"(?:{rule.before})\Z"), max(0, start - rule.reach), start)
         if not found:
             return None
         fields |= _fields(found)
@@ -155,7 +156,7 @@ def _without_echoes(events: Iterable[Event]) -> Iterator[Event]:
         if event.kind in ("copr", "copr-task"):
             echo = False
         if event.kind == "section":
-            in_script = event["name"] in ("%prep", "%conf", "%build", "%install", "%check")
+            in_script = event["name"] in BUILD_SCRIPTS and event["name"] != "%generate_buildrequires"
         elif event.kind in _AFTER_SCRIPTS and event["name"] not in COMMON_STATES:
             in_script = False
         if not echo and not (in_script and event.kind not in _IN_SCRIPTS):

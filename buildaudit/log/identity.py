@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from buildaudit.knowledge.arches import is_arch
+from buildaudit.knowledge.nevra import parse_file_name, parse_nevra, split_evr
 from buildaudit.log.events import Event, of_kind
-from buildaudit.log.nevra import is_arch, parse_file_name, parse_nevra, split_evr
 from buildaudit.log.task import Request
 from buildaudit.model.build import PackageManager
 from buildaudit.model.package import Nevra, Package

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from buildaudit.log.buildroot import Buildroot, founds_root
+from buildaudit.knowledge.nevra import NVRA, parse_nevra
+from buildaudit.log.buildroot import InstalledSet, founds_root
 from buildaudit.log.commands import is_bootstrap
 from buildaudit.log.events import Event
-from buildaudit.log.nevra import NVRA, parse_nevra
 from buildaudit.log.runs import Stream
 from buildaudit.log.tables import Table
 from buildaudit.log.transcript import decoded, pattern
@@ -26,8 +26,8 @@ class Installs:
     """The state of the roots after the events of one stream."""
 
     def __init__(self, stream: Stream) -> None:
-        self.root = Buildroot()
-        self.bootstrap = Buildroot()
+        self.root = InstalledSet()
+        self.bootstrap = InstalledSet()
         self.manager: PackageManager | None = None
         self.notes: list[Note] = []
         self.cached = False
@@ -99,13 +99,13 @@ class Installs:
             self._enter("static")
         elif event.kind in ("mock", "copr") and self._stage is None:
             # A CI job installs mock on its host first.
-            self.root = Buildroot()
+            self.root = InstalledSet()
 
     def _move_to(self, path: str) -> None:
         """The SRPM can be made in another chroot. Roots that differ by a number alone share a cache."""
         name = path.removesuffix("/root").rstrip("0123456789.-")
         if self._root_name not in (None, name):
-            self.root = Buildroot()
+            self.root = InstalledSet()
         self._root_name = name
 
     def _enter(self, stage: Stage, *, certain: bool = True) -> None:
@@ -172,7 +172,7 @@ class Installs:
 
     def _hides_reasons(self, table: Table, end: int) -> bool:
         """dnf 1 lists dependencies under `Installing:` too. Unlike later ones, it has no `Preparing` step."""
-        progress = self._transcript.data[table.end : end]
+        progress = self._transcript[table.end : end]
         undivided = all(row.package.direct is not False for row in table.rows)
         return undivided and b"Verifying" in progress and b"Preparing" not in progress
 
@@ -180,8 +180,8 @@ class Installs:
         """On a terminal dnf5 cuts cells short, but its progress lines often have the whole name."""
         if table.manager != "dnf5":
             return table
-        named = Buildroot()
-        for found in pattern(rf"(?<= ){NVRA}(?= )").finditer(self._transcript.data, table.end, end):
+        named = InstalledSet()
+        for found in self._transcript.finditer(pattern(rf"(?<= ){NVRA}(?= )"), table.end, end):
             if package := parse_nevra(decoded(found[0])):
                 named.add(package)
         rows = []
@@ -200,16 +200,17 @@ class Installs:
                 self.root.add(replace(package, stage="base" if first else None))
 
     def _follow_lists(self, event: Event) -> None:
-        data = self._transcript.data
+        log = self._transcript
         if event.kind == "query":
             self._query = event
         elif event["of"] == "query" and self._query and event["code"] == "0":
             if not is_bootstrap(event["root"]):
-                self._settle(pattern(rf"(?<!\S){NVRA}(?!\S)").findall(data, self._query.end, event.start))
+                listed = log.finditer(pattern(rf"(?<!\S){NVRA}(?!\S)"), self._query.end, event.start)
+                self._settle([name[0] for name in listed])
         elif event.kind == "listing" and not self._in_bootstrap:
-            found = pattern(rf"(?>(?:{NVRA}|gpg-pubkey-\S++)\s++)++").match(data, event.end)
+            found = log.match(pattern(rf"(?>(?:{NVRA}|gpg-pubkey-\S++)\s++)++"), event.end)
             # A list that the log ends in may be only the list's beginning.
-            if found and pattern(r"\S++\s").match(data, found.end()):
+            if found and log.match(pattern(r"\S++\s"), found.end()):
                 self._settle(found[0].split())
 
     def _settle(self, names: list[bytes]) -> None:

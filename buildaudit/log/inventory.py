@@ -4,8 +4,8 @@ import msgspec
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
+from buildaudit.knowledge.nevra import NVRA, parse_nevra, split_evr
 from buildaudit.log.mock_config import build_macros
-from buildaudit.log.nevra import NVRA, parse_nevra, split_evr
 from buildaudit.log.transcript import Transcript, decoded, pattern
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record
@@ -49,23 +49,25 @@ class _Lock(Record):
 
 
 def read_inventory(transcript: Transcript) -> Inventory | None:
-    head = transcript.data[:4096]
-    if head.lstrip().startswith(b"{") and b'"buildroot"' in transcript.data:
+    head = transcript[:4096]
+    if head.lstrip().startswith(b"{") and transcript.find(b'"buildroot"') >= 0:
         return _read_lock(transcript)
     if b" installed" not in head or not pattern(_INSTALLED).search(head):
         return None
     packages = (
         replace(package, installed_size=int(size) if size else None)
-        for nevra, size in pattern(_INSTALLED).findall(transcript.data)
+        for nevra, size in (row.groups() for row in transcript.finditer(pattern(_INSTALLED)))
         if (package := parse_nevra(decoded(nevra), epoch=0))
     )
-    return Inventory(transcript.name, tuple(packages), whole=transcript.data.rstrip().endswith(b" installed"))
+    return Inventory(
+        transcript.name, tuple(packages), whole=transcript[-4096:].rstrip().endswith(b" installed")
+    )
 
 
 def _read_lock(transcript: Transcript) -> Inventory:
     hint = "`mock --calculate-build-dependencies` writes one."
     try:
-        lock = msgspec.json.decode(decoded(transcript.data), type=_Lock)
+        lock = msgspec.json.decode(decoded(transcript[:]), type=_Lock)
     except (msgspec.DecodeError, RecursionError) as error:
         raise BuildauditError(f"{transcript.name} is not a valid buildroot lock: {error}", hint) from None
     if not lock.version.startswith("1."):

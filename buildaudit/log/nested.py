@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from buildaudit.knowledge.sections import CLEANING_STEPS, PACKING_STEPS, SCRIPT_STEPS, scripts_after
 from buildaudit.log.events import Event
 
-_SCRIPTS = ("%mkbuilddir", "%prep", "%generate_buildrequires", "%conf", "%build", "%install", "%check")
-_HOSTS = ("%build", "%install", "%check")
+_HOSTS = scripts_after("%conf")
 _OF_RPMBUILD = {"section", "files", "dependencies", "checked", "wrote", "rpm-failed", "target", "epoch"}
 
 
@@ -17,17 +17,17 @@ def without_nested_builds(events: Iterable[Event]) -> Iterator[Event]:
     for event in events:
         section = event["name"] if event.kind == "section" else ""
         if held:
-            packs = event.kind in ("files", "checked") or section in ("%doc", "%license")
-            goes_on = packs or section in _SCRIPTS[_SCRIPTS.index(script) + 1 :]
+            packs = event.kind in ("files", "checked") or section in PACKING_STEPS
+            goes_on = packs or section in scripts_after(script)
             if (inner_ended and goes_on) or event["section"] == script != inner:
                 held = []
             elif event.kind not in _OF_RPMBUILD:
                 yield from held
                 held, script = [], ""
-        if held or (script in _HOSTS and section in _SCRIPTS[: _SCRIPTS.index(script)]):
+        if held or (script in _HOSTS and section in SCRIPT_STEPS[: SCRIPT_STEPS.index(script)]):
             held.append(event)
             inner = section or inner
-            ends = event.kind in ("wrote", "rpm-failed") or section in ("%clean", "rmbuild", "--clean")
+            ends = event.kind in ("wrote", "rpm-failed") or section in CLEANING_STEPS
             inner_ended = ends or (inner_ended and not section)
             continue
         if event.kind not in ("target", "epoch", "dependencies"):

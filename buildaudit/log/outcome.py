@@ -1,5 +1,6 @@
 """How a run ended. The outermost tool that says so is believed, and silence is never success."""
 
+from buildaudit.knowledge.sections import CLEANING_STEPS, PACKING_STEPS
 from buildaudit.log.events import Event, of_kind
 from buildaudit.log.rule import TRANSLATED_ERROR
 from buildaudit.log.runs import Role, Run, Stream, begins_build
@@ -94,18 +95,16 @@ def _rpmbuild_finished(events: list[Event]) -> bool:
     sections = of_kind(events, "section")
     if all(event.kind in ("target", "epoch", "wrote") for event in events):
         return bool(written)
-    cleaned = bool(sections) and sections[-1]["name"] in ("%clean", "rmbuild", "--clean")
+    cleaned = bool(sections) and sections[-1]["name"] in CLEANING_STEPS
     return bool(written) if cleaned else binaries >= max(1, len(of_kind(events, "files")))
 
 
 def _translated_packing_error(stream: Stream) -> bool:
     """Once the scripts have ended well, an error is rpm's own. In English, events tell of it."""
-    scripts = [
-        event for event in of_kind(stream.events, "section") if event["name"] not in ("%doc", "%license")
-    ]
+    scripts = [event for event in of_kind(stream.events, "section") if event["name"] not in PACKING_STEPS]
     if not scripts or scripts[-1]["name"] not in ("%install", "%check"):
         return False
-    data, end = stream.span.transcript.data, stream.span.end
-    ended = data.find(b"+ exit 0", scripts[-1].end, end)
+    log, end = stream.span.transcript, stream.span.end
+    ended = log.find(b"+ exit 0", scripts[-1].end, end)
     error = pattern(rf"(?<!\S)(?:{TRANSLATED_ERROR})(?: ?:|：)")
-    return ended >= 0 and error.search(data, ended, end) is not None
+    return ended >= 0 and log.search(error, ended, end) is not None

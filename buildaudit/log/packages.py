@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from buildaudit.knowledge.nevra import parse_nevra
 from buildaudit.log.events import of_kind
 from buildaudit.log.installs import Installs
 from buildaudit.log.inventory import Inventory
-from buildaudit.log.nevra import parse_nevra
 from buildaudit.log.runs import Run, Stream
 from buildaudit.model.build import Note, Outcome, PackageManager
 from buildaudit.model.package import Package

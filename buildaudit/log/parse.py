@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
 from buildaudit.log.activity.read import read_activity
-from buildaudit.log.buildroot import Buildroot
+from buildaudit.log.buildroot import InstalledSet
 from buildaudit.log.built import built_by
 from buildaudit.log.events import Event, has_any_event, of_kind, scan
 from buildaudit.log.identity import arch_of, name_version_release, tools_of
@@ -114,7 +114,7 @@ def _rank(transcript: Transcript) -> tuple[int, str]:
 
 
 def _from_inventories(inventories: list[Inventory], task: Task) -> Build:
-    root = Buildroot()
+    root = InstalledSet()
     for inventory in inventories:
         root.settle(inventory.packages, None)
     return Build(

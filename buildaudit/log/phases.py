@@ -72,7 +72,7 @@ def _section(span: Span, depth: int) -> Phase:
     if clock is None:
         return Phase(span.name or "", depth)
     start = clock.at(span.start)
-    ended = span.end < len(span.transcript.data)
+    ended = span.end < span.transcript.size
     return Phase(span.name or "", depth, float(clock.at(span.end) - start) if ended else None, float(start))
 
 

@@ -6,7 +6,7 @@ from buildaudit import rpmlead
 from buildaudit.errors import BuildauditError
 from buildaudit.log.events import COMMON_STATES, Event
 from buildaudit.log.tables import first_row
-from buildaudit.log.transcript import Transcript
+from buildaudit.log.transcript import Transcript, pattern
 
 EXPECTED = "Give a log of COPR, Koji, mock, OBS, rpmbuild or dnf, a result folder, or a snapshot."
 FORMATS = (
@@ -35,8 +35,8 @@ def proves_build_log(event: Event) -> bool:
 
 def says_nothing(transcript: Transcript) -> bool:
     """Whether it is as mock leaves a log when it has nothing to put there."""
-    is_empty = not transcript.data.strip() and not transcript.name.startswith("builder-live.log")
-    return is_empty or transcript.data.startswith(_FAILED_LIST)
+    is_empty = not transcript.search(pattern(r"\S"), 0) and not transcript.name.startswith("builder-live.log")
+    return is_empty or transcript[:4096].startswith(_FAILED_LIST)
 
 
 def is_web_page(head: bytes) -> bool:
@@ -50,7 +50,7 @@ def refuse_by_head(name: str, head: bytes) -> None:
 
 
 def refusal(transcript: Transcript) -> BuildauditError:
-    name, head = transcript.name, transcript.data[: 1 << 16]
+    name, head = transcript.name, transcript[: 1 << 16]
     if not head.strip():
         return BuildauditError(f"{name} is empty", EXPECTED)
     if b"\0" in head:
@@ -62,7 +62,7 @@ def refusal(transcript: Transcript) -> BuildauditError:
             f"{name} holds only rpm's errors: that version of mock could not list the packages",
             "Give root.log, or the whole result folder.",
         )
-    if first_row(head, 0, len(head)) is not None:
+    if first_row(transcript, 0, len(head)) is not None:
         return BuildauditError(
             f"{name} has rows of a dnf table, but under no heading that is known",
             "If dnf spoke another language, run it again with LC_ALL=C.UTF-8.",

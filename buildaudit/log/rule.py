@@ -57,7 +57,7 @@ Kind = Literal[
 ]
 
 
-class Rule(Record):
+class Cue(Record):
     kind: Kind
     markers: tuple[str, ...]
     pattern: str

@@ -48,7 +48,7 @@ def streams_of(transcript: Transcript, events: list[Event]) -> list[Stream]:
     ]
     if len(groups) > len(set(filled)):
         groups = [(_role(events) or "bare", events)]
-    starts = [0, *(group[0].start for _, group in groups[1:]), len(transcript.data)]
+    starts = [0, *(group[0].start for _, group in groups[1:]), transcript.size]
     return [
         Stream(role, Span(transcript, starts[index], starts[index + 1]), group)
         for index, (role, group) in enumerate(groups)

@@ -8,8 +8,9 @@ from collections import Counter
 from functools import cache
 from typing import Literal
 
-from buildaudit.log.nevra import ARCH, split_evr
-from buildaudit.log.transcript import decoded, pattern
+from buildaudit.knowledge.arches import ARCH
+from buildaudit.knowledge.nevra import split_evr
+from buildaudit.log.transcript import Transcript, decoded, pattern
 from buildaudit.model.build import PackageManager
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record
@@ -101,7 +102,7 @@ class Table(Record):
         ]
 
 
-def read_table(data: bytes, start: int) -> Table:
+def read_table(log: Transcript, start: int) -> Table:
     """The table whose first heading is at `start`. Rows above any heading count as installed.
 
     A heading is a common word, so the table may turn out empty. No other begins before its `end`.
@@ -109,12 +110,12 @@ def read_table(data: bytes, start: int) -> Table:
     rows: list[Row] = []
     heading, position, announced = Heading("install"), start, None
     manager: PackageManager = "dnf4"
-    while found := _parts().search(data, position, position + _REACH):
+    while found := log.search(_parts(), position, position + _REACH):
         # The window may have ended inside the part.
-        found = _parts().match(data, found.start()) or found
+        found = log.match(_parts(), found.start()) or found
         if found["end"]:
             if found["end"] == SUMMARY.encode():
-                announced, position = _summary(data, found.end())
+                announced, position = _summary(log, found.end())
             break
         position = found.end()
         if found["heading"]:
@@ -131,8 +132,8 @@ def read_table(data: bytes, start: int) -> Table:
     return Table(tuple(rows), announced, manager, position)
 
 
-def first_row(data: bytes, start: int, end: int) -> int | None:
-    found = pattern(_ROW).search(data, start, end)
+def first_row(log: Transcript, start: int, end: int) -> int | None:
+    found = log.search(pattern(_ROW), start, end)
     return found.start() if found else None
 
 
@@ -162,10 +163,10 @@ def _package(row: re.Match[bytes], heading: Heading) -> Package:
     )
 
 
-def _summary(data: bytes, position: int) -> tuple[dict[Action, int], int]:
+def _summary(log: Transcript, position: int) -> tuple[dict[Action, int], int]:
     counts: dict[Action, int] = {}
-    stop = pattern(rf"{_END}|Running [Tt]ransaction|Downloading [Pp]").search(data, position, position + 2000)
-    for found in pattern(_COUNT).finditer(data, position, stop.start() if stop else position + 2000):
+    stop = log.search(pattern(rf"{_END}|Running [Tt]ransaction|Downloading [Pp]"), position, position + 2000)
+    for found in log.finditer(pattern(_COUNT), position, stop.start() if stop else position + 2000):
         counts.setdefault(_COUNTED[found[1]], int(found[2] or 0) + int(found[3] or 0))
         position = found.end()
     return counts, position

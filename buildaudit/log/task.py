@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import asdict, replace
 
+from buildaudit.knowledge.arches import ARCH
 from buildaudit.log.events import Event, of_kind
 from buildaudit.log.literals import literal, number_of, text_of, texts_of
-from buildaudit.log.nevra import ARCH
 from buildaudit.log.runs import Run, Stream
 from buildaudit.log.transcript import decoded, pattern
 from buildaudit.model.build import Service
@@ -65,16 +65,16 @@ def merged(*tasks: Task) -> Task:
 
 def _copr_task(console: Stream) -> dict[object, object] | None:
     """None where it is over the limit."""
-    data = console.span.transcript.data
+    log = console.span.transcript
     for event in of_kind(console.events, "copr-task")[:1]:
         depth, end = 0, event.end + LIMITS["copr-task"]
         tokens = pattern(r"""'(?>[^'\\]|\\.)*+'?|"(?>[^"\\]|\\.)*+"?|[{}]""")
-        for token in tokens.finditer(data, event.end, end):
+        for token in log.finditer(tokens, event.end, end):
             depth += {b"{": 1, b"}": -1}.get(token[0], 0)
             if depth == 0:
-                task = literal(decoded(data[event.end : token.end()]))
+                task = literal(decoded(log[event.end : token.end()]))
                 return task if isinstance(task, dict) else {}
-        if end < len(data):
+        if end < log.size:
             return None
     return {}
 
@@ -115,7 +115,7 @@ def _from_arguments(console: Stream) -> Task:
     """mock's command line, which it prints as it starts."""
     starts = of_kind(console.events, "mock")
     arguments = pattern(r" \(.{0,200}?\), args: (.*?)(?=\n| Start[:(]| INFO: |\Z)")
-    found = arguments.match(console.span.transcript.data, starts[-1].end) if starts else None
+    found = console.span.transcript.match(arguments, starts[-1].end) if starts else None
     if found and found.end(1) - found.start(1) > LIMITS["mock-arguments"]:
         return Task(cut=("mock-arguments",))
     try:

@@ -1,6 +1,7 @@
 """One log file, cleaned, and the means to find things in it whether or not it has line breaks."""
 
 import re
+import sys
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,8 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 from buildaudit.model.evidence import MAX_TEXT, Evidence
 from buildaudit.model.record import Record
 
-_SCAN_BYTES = 1 << 22
+_SCAN_BYTES = 1 << 20
+_END = sys.maxsize
 
 
 def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
@@ -32,11 +34,11 @@ class Markers:
             encoded, matchkind=MatchKind.LeftmostLongest, implementation=Implementation.DFA
         )
 
-    def find(self, data: bytes, start: int = 0, end: int | None = None) -> Iterator[tuple[str, int]]:
+    def find(self, text: "Transcript", start: int = 0, end: int | None = None) -> Iterator[tuple[str, int]]:
         """Each marker with its offset, in order. Scanning by pieces bounds the memory for hits."""
-        end = len(data) if end is None else end
+        end = text.size if end is None else end
         while start < end:
-            piece = memoryview(data)[start : min(end, start + _SCAN_BYTES + self._longest)]
+            piece = text[start : min(end, start + _SCAN_BYTES + self._longest)]
             consumed = _SCAN_BYTES
             for index, first, last in self._automaton.find_matches_as_indexes(piece):
                 if first < _SCAN_BYTES:
@@ -62,7 +64,8 @@ class Steps:
 
 
 class Transcript:
-    """`data` stays bytes, so that megabytes of output are never decoded.
+    """The text stays bytes, so that megabytes of output are never decoded. Readers ask for a stretch or a
+    search by offsets, so only this class knows where the bytes are kept.
 
     `removed` has, for each pass of cleaning, how many bytes it took out before an offset. Cleaning keeps
     every line break, so evidence has the line and the offset of the user's file. `clock` has the seconds
@@ -79,20 +82,45 @@ class Transcript:
         clock: Steps | None = None,
     ) -> None:
         self.name = name
-        self.data = data
+        self.size = len(data)
+        self._data = data
         self.has_lines = has_lines
         self.clock = clock
         self._removed = removed
         self._counted_to = 0
         self._lines_before = 0
 
+    def __getitem__(self, stretch: slice) -> bytes:
+        return self._data[stretch]
+
+    def find(self, literal: bytes, start: int = 0, end: int | None = None) -> int:
+        return self._data.find(literal, start, end)
+
+    def rfind(self, literal: bytes, start: int, end: int) -> int:
+        return self._data.rfind(literal, start, end)
+
+    def match(self, wanted: re.Pattern[bytes], start: int, end: int = _END) -> re.Match[bytes] | None:
+        return wanted.match(self._data, start, end)
+
+    def search(self, wanted: re.Pattern[bytes], start: int, end: int = _END) -> re.Match[bytes] | None:
+        return wanted.search(self._data, start, end)
+
+    def finditer(
+        self, wanted: re.Pattern[bytes], start: int = 0, end: int = _END
+    ) -> Iterator[re.Match[bytes]]:
+        return wanted.finditer(self._data, start, end)
+
+    def line_start(self, at: int, floor: int) -> int:
+        """`floor` where the line begins before it."""
+        return self._data.rfind(b"\n", floor, at) + 1 or floor
+
     def line_number(self, offset: int) -> int | None:
         if not self.has_lines:
             return None
         if offset >= self._counted_to:
-            self._lines_before += self.data.count(b"\n", self._counted_to, offset)
+            self._lines_before += self._data.count(b"\n", self._counted_to, offset)
         else:
-            self._lines_before -= self.data.count(b"\n", offset, self._counted_to)
+            self._lines_before -= self._data.count(b"\n", offset, self._counted_to)
         self._counted_to = offset
         return self._lines_before + 1
 
@@ -106,10 +134,9 @@ class Transcript:
 
         Without line breaks, the caller's `start` and `end` say where the line most likely was.
         """
-        data = self.data
+        data = self._data
         if self.has_lines:
-            floor = max(0, start - MAX_TEXT // 2)
-            start = data.rfind(b"\n", floor, start) + 1 or floor
+            start = self.line_start(start, max(0, start - MAX_TEXT // 2))
             end = data.find(b"\n", start, start + MAX_TEXT)
         if end is None or end < 0:
             end = start + (MAX_TEXT if self.has_lines else 160)
@@ -133,3 +160,6 @@ class Span(Record):
     start: int
     end: int
     name: str | None = None
+
+    def search(self, wanted: re.Pattern[bytes]) -> re.Match[bytes] | None:
+        return self.transcript.search(wanted, self.start, self.end)

@@ -47,3 +47,11 @@ class Failure(Record):
     """The file that holds the cause, where it was not given."""
     cut: tuple[Cut, ...] = ()
     """The limits at which facts were dropped."""
+    certainty: Literal["sure", "probable", "unknown"] = "sure"
+    """Whether the summary names the cause. It is `unknown` where the logs show none."""
+
+    @property
+    def listed(self) -> tuple[str, ...]:
+        """What failed, for the kinds that consist of a list. Tools print it in any order."""
+        lists = {"dependency": self.dependencies, "test": self.tests}
+        return self.files if self.kind.startswith("files-") else lists.get(self.kind, ())

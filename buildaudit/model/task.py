@@ -28,7 +28,7 @@ class Task(Record):
     """Koji's name for the root: the build tag, the buildroot's id and the repo's id."""
     bootstrap_image: str | None = None
     repos: tuple[Repo, ...] = ()
-    """Those that the source gives an address for. The chroot's own are in `buildaudit.chroots`."""
+    """Those that the source gives an address for. The chroot's own are in `buildaudit.knowledge.chroots`."""
     additional_packages: tuple[str, ...] = ()
     git_repo: str | None = None
     git_commit: str | None = None

@@ -1,1 +1,1 @@
-"""Answers that only rebuilding can give: `prove` and `bisect`."""
+"""Settles by rebuilding which BuildRequires can go."""

@@ -1,30 +1,19 @@
 """The buildroot that a set of requirements leads to, within the baseline's packages."""
 
 import functools
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from buildaudit.errors import BuildauditError
 from buildaudit.model.package import Package
-from buildaudit.prove.headers import Headers
-from buildaudit.prove.kit import Kit
-
-
-def labels(packages: Iterable[Package], arch: str) -> dict[Package, str]:
-    """A package's name, with its arch where one buildroot has it twice."""
-    packages = list(packages)
-    counts = Counter(package.name for package in packages)
-    return {
-        each: each.name if counts[each.name] == 1 or each.arch == arch else f"{each.name}.{each.arch}"
-        for each in packages
-    }
+from buildaudit.rebuild.headers import Headers, labels
+from buildaudit.rebuild.stock import Stock
 
 
 class Buildroots:
     """Packages go by their labels."""
 
     def __init__(
-        self, kit: Kit, packages: Sequence[Package], static: Collection[str], generated: Collection[str]
+        self, kit: Stock, packages: Sequence[Package], static: Collection[str], generated: Collection[str]
     ) -> None:
         self.labels = labels(packages, kit.plan.arch)
         self.packages = {label: package for package, label in self.labels.items()}

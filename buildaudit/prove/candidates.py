@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from buildaudit.audit.result import AuditedRequirement
+from buildaudit.model.record import Record
 from buildaudit.model.spec import Requirement
 from buildaudit.prove.buildroots import Buildroots
-from buildaudit.prove.limits import Scope
 from buildaudit.prove.result import ProvedRequirement, Result
 from buildaudit.prove.settle import Candidate, Hunch
 from buildaudit.spec.edit import why_not_editable
@@ -31,6 +31,14 @@ ENTRY_POINTS = (
     "*-toolset",
 )
 """Packaging guidelines ask for these by name, precisely because what they bring may change."""
+
+
+class Scope(Record, kw_only=True):
+    """Which lines `prove` tries."""
+
+    try_all: bool = False
+    keep: tuple[str, ...] = ()
+    """Patterns for the names of requirements that stay in any case."""
 
 
 def patience_for(count: int, scope: Scope) -> int:

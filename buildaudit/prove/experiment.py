@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from buildaudit.model.spec import Requirement
-from buildaudit.prove.bench import Bench
 from buildaudit.prove.buildroots import Buildroots
-from buildaudit.prove.judge import Judge
-from buildaudit.prove.kit import Kit
+from buildaudit.prove.outcomes import Referee
 from buildaudit.prove.settle import Candidate, Edit, Outcome, Settlement, settle
-from buildaudit.prove.trials import Order, Trial
+from buildaudit.rebuild.bench import Bench
+from buildaudit.rebuild.stock import Stock
+from buildaudit.rebuild.trials import Order, Trial
 from buildaudit.rpmfile import RpmFile
 from buildaudit.spec.edit import edit_requirements
 
@@ -22,7 +22,7 @@ class Experiment:
     def __init__(
         self,
         bench: Bench,
-        kit: Kit,
+        kit: Stock,
         roots: Buildroots,
         baseline: Trial,
         srpm: RpmFile,
@@ -38,7 +38,7 @@ class Experiment:
         self._baselines = [baseline]
         while control := bench.saved(kit, self._next_baseline()):
             self._baselines.append(control)
-        self.judge = Judge(self._baselines, roots)
+        self.judge = Referee(self._baselines, roots)
 
     def settle(self, candidates: Sequence[Candidate], patience: int) -> Settlement:
         """A difference counts only once a later baseline lacks it: the date may have changed meanwhile."""
@@ -114,7 +114,7 @@ class Experiment:
         control = self._bench.run_one(self._kit, self._next_baseline(), reserve)
         if control:
             self._baselines.append(control)
-            self.judge = Judge(self._baselines, self._roots)
+            self.judge = Referee(self._baselines, self._roots)
         return control is not None
 
 

@@ -6,11 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from buildaudit.diff.noise import Denoiser
+from buildaudit.knowledge.denoise import Denoiser
 from buildaudit.model.activity import Activity
 from buildaudit.model.build import Build
-from buildaudit.prove.noise import learn
 from buildaudit.prove.result import Difference
+from buildaudit.prove.variation import learn
 
 _CHECK = re.compile(
     r"^Executing\(%check\).*?\n(.*?)(?=^Executing\(|^Processing files: |^Child return code|\Z)", re.M | re.S

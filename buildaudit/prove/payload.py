@@ -10,8 +10,8 @@ from pathlib import Path
 
 from buildaudit.model.record import Record
 from buildaudit.model.units import size
-from buildaudit.prove.noise import Matcher, learn, learn_islands, learn_strings
 from buildaudit.prove.result import Difference, VaryingFile
+from buildaudit.prove.variation import Matcher, learn, learn_islands, learn_strings
 from buildaudit.rpmfile import PackedFile, RpmFile, read_contents, read_details, read_rpm
 
 # These are digests of files that are compared themselves.

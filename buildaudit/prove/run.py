@@ -11,27 +11,27 @@ from buildaudit import rpmfile
 from buildaudit.audit.result import AuditedRequirement
 from buildaudit.audit.run import audit_source
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs.source import Source
 from buildaudit.model import units
 from buildaudit.model.build import Build, Note, SpecFile
 from buildaudit.model.package import Package
 from buildaudit.model.spec import Requirement
-from buildaudit.prove.bench import Bench, open_bench, work_folder
+from buildaudit.progress import say
 from buildaudit.prove.buildroots import Buildroots
-from buildaudit.prove.candidates import Triage, guess_from_log, patience_for
+from buildaudit.prove.candidates import Scope, Triage, guess_from_log, patience_for
 from buildaudit.prove.experiment import Experiment
-from buildaudit.prove.kit import Kit, plan_with_sources, require_sources
-from buildaudit.prove.limits import Limits, Scope
 from buildaudit.prove.patch import Patch
 from buildaudit.prove.payload import MAX_COMPARED_BYTES
 from buildaudit.prove.result import Proof, ProvedRequirement, Savings
 from buildaudit.prove.settle import Edit, Settlement, expected_builds
-from buildaudit.prove.trials import Order, Trial
-from buildaudit.reproduce.plan import Options, Plan
-from buildaudit.sources.source import Source
+from buildaudit.rebuild.bench import Bench, open_bench, work_folder
+from buildaudit.rebuild.limits import Limits
+from buildaudit.rebuild.plan import Options, Plan
+from buildaudit.rebuild.stock import Stock, plan_with_sources, require_sources
+from buildaudit.rebuild.trials import Order, Trial
 from buildaudit.spec import exact
 from buildaudit.spec.edit import as_patch, read_exactly, to_bytes
 from buildaudit.spec.evaluate import evaluate_spec
-from buildaudit.terminal import say
 
 _SWITCHES = re.compile(r"^\s*%(?:ifn?arch|if\b.*%)|%\{[!?]+_?with(?:out)?_", re.M)
 _SECONDS_IN_A_DAY = 24 * 60 * 60
@@ -48,7 +48,7 @@ def prove(
         return forecast, Patch()
     require_sources(plan)
     with open_bench(folder, limits) as bench:
-        kit = Kit(plan, source.build, folder / "kit")
+        kit = Stock(plan, source.build, folder / "kit")
         spec = (
             SpecFile(source.spec_path.name, read_exactly(source.spec_path)) if source.spec_path else kit.spec
         )
@@ -99,7 +99,7 @@ def _forecast(source: Source, plan: Plan, folder: Path, scope: Scope) -> Proof:
 def _from_baseline(
     source: Source,
     bench: Bench,
-    kit: Kit,
+    kit: Stock,
     baseline: Trial,
     packages: tuple[Package, ...],
     spec: SpecFile,

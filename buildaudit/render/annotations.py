@@ -1,7 +1,7 @@
 """An audit as GitHub's workflow commands, which it shows on the spec's lines."""
 
 from buildaudit.audit.result import Audit
-from buildaudit.terminal import printable
+from buildaudit.model.text import printable
 
 _LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})

@@ -7,9 +7,9 @@ from importlib.resources import files
 import jinja2
 
 from buildaudit.model import units
+from buildaudit.model.text import printable
 from buildaudit.render import charts
 from buildaudit.render.report import Report, split_at_code
-from buildaudit.terminal import printable
 
 
 def as_html(report: Report) -> str:

@@ -3,6 +3,7 @@
 import html
 import re
 
+from buildaudit.model.text import printable
 from buildaudit.render.report import (
     Block,
     Code,
@@ -15,7 +16,6 @@ from buildaudit.render.report import (
     Table,
     split_at_code,
 )
-from buildaudit.terminal import printable
 
 # Trackers refuse long comments: GitHub's limit is 65,536 characters, and Bugzilla's one less.
 _MOST_CHARACTERS = 60_000

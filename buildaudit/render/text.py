@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from buildaudit.model.text import printable
 from buildaudit.render.report import (
     Block,
     Code,
@@ -24,7 +25,6 @@ from buildaudit.render.report import (
     Tone,
     Treemap,
 )
-from buildaudit.terminal import printable
 
 _STYLES: dict[Tone, str] = {"plain": "", "good": "green", "bad": "red", "warn": "yellow", "muted": "dim"}
 _GAP = 2

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from buildaudit.chroots import chroot_of
+from buildaudit.knowledge.chroots import chroot_of
 from buildaudit.model import units
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Nevra, Package, Stage
@@ -21,7 +21,7 @@ _USUAL_BASES = ("@buildsys-build", "@build", "buildsys-build")
 _GENERATOR = "%generate_buildrequires"
 
 
-class Buildroot:
+class MatchedRoot:
     def __init__(
         self, build: Build, catalog: Catalog, requirements: Sequence[str], *, all_repos: bool
     ) -> None:

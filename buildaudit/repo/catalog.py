@@ -7,8 +7,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from buildaudit.chroots.repos import variables_of
 from buildaudit.errors import BuildauditError
+from buildaudit.knowledge.arches import MULTILIB
+from buildaudit.knowledge.chroots.repos import variables_of
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Nevra, Package
 from buildaudit.model.record import Record
@@ -149,7 +150,7 @@ class Catalog:
             for number, package in offered
             if wanted.arch in (None, "noarch", package.arch) or package.arch == "noarch"
         ]
-        fitting.sort(key=lambda entry: (entry[1].repo != _origin(wanted), entry[1].arch == "i686"))
+        fitting.sort(key=lambda entry: (entry[1].repo != _origin(wanted), entry[1].arch == MULTILIB))
         return sorted(fitting, key=functools.cmp_to_key(_older_first))
 
     def _listing(self, number: int) -> Listing:

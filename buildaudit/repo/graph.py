@@ -6,12 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from buildaudit.chroots import chroot_of, repos_for
+from buildaudit.knowledge.chroots import chroot_of, repos_for
 from buildaudit.model import units
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
 from buildaudit.model.settings import Settings
-from buildaudit.repo.buildroot import Buildroot
+from buildaudit.repo.buildroot import MatchedRoot
 from buildaudit.repo.catalog import Catalog, open_catalog
 from buildaudit.repo.needs import Needs
 from buildaudit.repo.pricing import Pricing
@@ -49,7 +49,7 @@ class Graph:
         self._requirements = tuple(requirements)
         self._unread_repos = tuple(unread_repos)
         self._has_priced = False
-        self._buildroot = Buildroot(build, catalog, requirements, all_repos=not unread_repos)
+        self._buildroot = MatchedRoot(build, catalog, requirements, all_repos=not unread_repos)
         self._members = self._buildroot.members
         self._needs = Needs(self._buildroot, requirements)
         self._numbers: dict[str, list[int]] = defaultdict(list)

@@ -6,9 +6,9 @@ from urllib.parse import urljoin
 from xml.etree import ElementTree
 
 from buildaudit import http
-from buildaudit.chroots.chroot import expand
-from buildaudit.chroots.repos import is_web_address
 from buildaudit.errors import BuildauditError
+from buildaudit.knowledge.chroots.chroot import expand
+from buildaudit.knowledge.chroots.repos import is_web_address
 from buildaudit.model.record import Record
 from buildaudit.model.task import Repo
 

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 
 from buildaudit.model.record import Record
 from buildaudit.repo.boolean import Dependency, leaves, parse
-from buildaudit.repo.buildroot import Buildroot
+from buildaudit.repo.buildroot import MatchedRoot
 from buildaudit.repo.results import Link, LinkKind
 
 _STAGE_ORDER = {"base": 0, "static": 1, None: 1, "dynamic": 2}
@@ -27,7 +27,7 @@ class _Need(Record):
 class Needs:
     """Where several packages meet a dependency, it holds on to all that came in the earliest stage."""
 
-    def __init__(self, buildroot: Buildroot, requirements: Iterable[str]) -> None:
+    def __init__(self, buildroot: MatchedRoot, requirements: Iterable[str]) -> None:
         self._buildroot = buildroot
         self._members = buildroot.members
         self._base = buildroot.base

@@ -11,9 +11,9 @@ from typing import Any, Literal
 from buildaudit.errors import BuildauditError
 from buildaudit.model.package import Nevra, Package
 from buildaudit.model.record import Record
+from buildaudit.model.text import printable
 from buildaudit.repo.index import located
 from buildaudit.rpmfile import RpmFile
-from buildaudit.terminal import printable
 
 if sys.platform == "linux":
     import solv

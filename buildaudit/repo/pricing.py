@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from buildaudit.model.package import Package
-from buildaudit.repo.buildroot import Buildroot
+from buildaudit.repo.buildroot import MatchedRoot
 from buildaudit.repo.needs import Needs
 from buildaudit.repo.pool import Request
 from buildaudit.repo.results import Saving
@@ -19,7 +19,7 @@ class Pricing:
     """
 
     def __init__(
-        self, buildroot: Buildroot, needs: Needs, requirements: Sequence[str], asked: Sequence[int]
+        self, buildroot: MatchedRoot, needs: Needs, requirements: Sequence[str], asked: Sequence[int]
     ) -> None:
         """`asked` are the packages that the log asked for and no requirement explains."""
         self._buildroot, self._needs = buildroot, needs

@@ -5,10 +5,10 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from buildaudit.chroots import chroot_of
+from buildaudit.knowledge.chroots import chroot_of
 from buildaudit.model.build import Build
 from buildaudit.model.settings import Settings
-from buildaudit.repo.buildroot import Buildroot
+from buildaudit.repo.buildroot import MatchedRoot
 from buildaudit.repo.results import Shadowed
 
 # The ids that distributions and Koji give their own repos.
@@ -17,7 +17,7 @@ _DISTRIBUTION_ID = re.compile(
 )
 
 
-def find_shadowed(build: Build, settings: Settings, buildroot: Buildroot) -> tuple[Shadowed, ...]:
+def find_shadowed(build: Build, settings: Settings, buildroot: MatchedRoot) -> tuple[Shadowed, ...]:
     chroot = chroot_of(build)
     catalog = buildroot.catalog
     known = {*catalog.loaded, *(repo.id for repo in build.task.repos)}

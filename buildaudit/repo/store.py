@@ -10,8 +10,8 @@ from buildaudit import disk, http
 from buildaudit.errors import BuildauditError
 from buildaudit.model import units
 from buildaudit.model.task import Repo
+from buildaudit.progress import counting
 from buildaudit.repo.index import Index, Part, address_in, fetch_index
-from buildaudit.terminal import progress
 
 LARGEST_UNPACKED = 4 << 30
 
@@ -74,7 +74,7 @@ class Store:
 
 
 def _unpack(packed: Path, target: Path) -> None:
-    with target.open("wb") as file, progress(f"unpacking {packed.name}", None, in_bytes=True) as advance:
+    with target.open("wb") as file, counting(f"unpacking {packed.name}", None, in_bytes=True) as advance:
         for chunk in _chunks(packed):
             advance(file.write(chunk))
             if file.tell() > LARGEST_UNPACKED:

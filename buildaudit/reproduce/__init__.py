@@ -1,1 +1,1 @@
-"""Kits that rebuild a build with the packages that it had, and running them."""
+"""Rebuilds a build with the packages that it had, and compares the result with the original."""

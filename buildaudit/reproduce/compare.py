@@ -7,23 +7,15 @@ from pathlib import Path
 from buildaudit import rpmfile
 from buildaudit.diff.built import diff_built
 from buildaudit.diff.packages import diff_packages
-from buildaudit.log.failure.describe import signature
+from buildaudit.inputs.unread import reason_of
+from buildaudit.knowledge.failures import Likeness, likeness, wording
 from buildaudit.model.build import Build
 from buildaudit.model.failure import Failure
 from buildaudit.model.units import counted
 from buildaudit.reproduce.result import Check
-from buildaudit.sources.unread import reason_of
 
-# The kinds of failure that consist of a list, which tools print in any order and in their own words.
-_LISTS = {
-    "dependency": "dependencies",
-    "test": "tests",
-    "files-missing": "files",
-    "files-unpackaged": "files",
-}
 _PARALLEL_KINDS = {"compile", "link"}
 _DIAGNOSTIC = re.compile(r"\S: (?:fatal )?error: |undefined reference")
-_NO_CAUSE = "no error that buildaudit knows"
 
 
 def verdict(checks: Sequence[Check]) -> bool | None:
@@ -72,49 +64,26 @@ def compare_outcomes(original: Build, rebuilt: Build, build_log: bytes = b"") ->
             return Check("outcome", False, f"failed elsewhere than the original, which did in {before.phase}")
         return Check("outcome", None, f"both failed; the original's cause is in its {before.missing_log}")
     causes = (f"was: {before.summary}", f"now: {after.summary}")
-    if _in_different_sections(before, after):
+    if (alike := likeness(before, after)) == Likeness.OTHER_SECTION:
         return Check("outcome", False, f"failed in {after.phase}, and the original in {before.phase}", causes)
-    if _NO_CAUSE in before.summary:
+    if before.certainty == "unknown":
         return Check("outcome", None, "both failed, but the original's cause is not known")
-    if _is_same_failure(before, after):
+    if alike == Likeness.SAME:
         return Check("outcome", True, "the same failure")
     if _has_error_of(before, after, build_log):
         return Check("outcome", True, f"failed in {after.phase} with the original's error: {before.summary}")
-    return Check("outcome", False, "another failure", causes)
-
-
-def _in_different_sections(before: Failure, after: Failure) -> bool:
-    """Where time runs out depends on the machine, and tools differ in when they miss a dependency."""
-    is_known = all((failure.phase or "").startswith("%") for failure in (before, after))
-    return is_known and before.phase != after.phase and before.kind not in ("timeout", "dependency")
-
-
-def _is_same_failure(before: Failure, after: Failure) -> bool:
-    """Signatures alone are too coarse: they are made to group the failures of different packages."""
-    if before.kind != after.kind:
-        return False
-    if before.kind == "timeout":
-        return True
-    if (field := _LISTS.get(before.kind)) and (listed := set(getattr(before, field))):
-        is_one_test = before.kind == "test" and len(listed) == 1
-        return listed == set(getattr(after, field)) and (
-            not is_one_test or before.signature == after.signature
-        )
-    return before.signature == after.signature and _wording(before) == _wording(after)
+    summary = "the same error at another place" if alike == Likeness.SAME_ERROR else "another failure"
+    return Check("outcome", False, summary, causes)
 
 
 def _has_error_of(before: Failure, after: Failure, build_log: bytes) -> bool:
     """Parallel jobs, and mock's two streams, can put another line first than they did before."""
     line = before.evidence[0].text.strip() if before.evidence else ""
-    if not line or line.encode() not in build_log or before.kind in _LISTS:
+    if not line or line.encode() not in build_log or before.listed:
         return False
     if {before.kind, after.kind} <= _PARALLEL_KINDS and _DIAGNOSTIC.search(line):
         return True
-    return _wording(before) == _wording(after)
-
-
-def _wording(failure: Failure) -> str:
-    return signature(failure.kind, failure.summary.removeprefix("Probably: "))
+    return wording(before) == wording(after)
 
 
 def compare_results(original: Build, rebuilt: Build) -> Iterator[Check]:

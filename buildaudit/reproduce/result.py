@@ -7,7 +7,7 @@ from buildaudit.model.build import Note, Outcome
 from buildaudit.model.failure import Failure
 from buildaudit.model.record import SCHEMA, Record
 from buildaudit.model.task import Repo
-from buildaudit.reproduce.pin import Pin
+from buildaudit.rebuild.pin import Pin
 
 Stage = Literal["kit", "download", "buildroot", "build"]
 

@@ -9,24 +9,25 @@ from msgspec.structs import replace
 
 from buildaudit import rpmfile
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs import remote
+from buildaudit.inputs.local import load_path
+from buildaudit.inputs.source import Source
+from buildaudit.inputs.unread import noting_failure, reason_of
 from buildaudit.model.build import Note
 from buildaudit.model.failure import Failure
 from buildaudit.model.settings import Settings
 from buildaudit.model.units import counted
-from buildaudit.reproduce import compare, safety
-from buildaudit.reproduce.kit import save_kit
-from buildaudit.reproduce.lock import LOCK_FILE
-from buildaudit.reproduce.pinning import Pin, pin_packages
-from buildaudit.reproduce.plan import Options, Plan, make_plan
-from buildaudit.reproduce.repos import address_of
+from buildaudit.progress import say
+from buildaudit.rebuild import safety
+from buildaudit.rebuild.kit import save_kit
+from buildaudit.rebuild.lock import LOCK_FILE
+from buildaudit.rebuild.pinning import Pin, pin_packages
+from buildaudit.rebuild.plan import Options, Plan, make_plan
+from buildaudit.rebuild.repos import address_of
+from buildaudit.rebuild.workspace import Workspace
+from buildaudit.reproduce import compare
 from buildaudit.reproduce.result import Check, Reproduction, Stage, script_in
-from buildaudit.reproduce.workspace import Workspace
-from buildaudit.sources import remote
-from buildaudit.sources.local import load_path
-from buildaudit.sources.source import Source
-from buildaudit.sources.unread import noting_failure, reason_of
 from buildaudit.spec.read import read_spec_file
-from buildaudit.terminal import say
 
 _KIT_STAGES: dict[Stage, list[str]] = {
     "download": ["fetch"],

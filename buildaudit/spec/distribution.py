@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from buildaudit.chroots import Chroot, chroot_of
+from buildaudit.knowledge.arches import rpm_arch
+from buildaudit.knowledge.chroots import Chroot, chroot_of
 from buildaudit.model.build import Build
 from buildaudit.spec.doubts import MARK, Doubt
 from buildaudit.spec.macros import Expander
@@ -21,9 +22,7 @@ def target_of(build: Build) -> tuple[Chroot | None, str | None]:
         return chroot, chroot.arch
     arches = [build.arch, *(package.arch for package in build.packages)]
     arch = next((arch for arch in arches if arch not in (None, "noarch")), None)
-    return chroot, chroot.arch if chroot and arch else {"i386": "i686", "armhfp": "armv7hl"}.get(
-        arch or "", arch
-    )
+    return chroot, arch and (chroot.arch if chroot else rpm_arch(arch))
 
 
 def own_macros(build: Build) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import getopt
 import re
 
+from buildaudit.knowledge.sections import SECTIONS
 from buildaudit.spec import expressions, grammar
 from buildaudit.spec.doubts import Doubt, Doubts, Truth, both, either, opposite
 from buildaudit.spec.grammar import Call
@@ -11,12 +12,6 @@ from buildaudit.spec.syntax import closing, line_end, next_call
 from buildaudit.spec.table import Macro, MacroTable
 
 CONDITIONALS = ("if", "ifarch", "ifnarch", "ifos", "ifnos", "elif", "elifarch", "elifos", "else", "endif")
-SECTIONS = frozenset(
-    """package description prep generate_buildrequires conf build install check clean files changelog
-    pre post preun postun pretrans posttrans preuntrans postuntrans verifyscript trigger triggerin triggerun
-    triggerprein triggerpostun filetriggerin filetriggerun filetriggerpostun transfiletriggerin
-    transfiletriggerun transfiletriggerpostun sourcelist patchlist end""".split()  # noqa: SIM905
-)
 QUOTE = "\x1f"
 _KEYWORDS = SECTIONS | {*CONDITIONALS, "include"}
 _SWITCHES = {"bcond": None, "bcond_with": "0", "bcond_without": "1"}

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
+from buildaudit.knowledge.sections import SECTIONS
 from buildaudit.model.spec import Requirement
 from buildaudit.spec.dependencies import split_dependencies
 from buildaudit.spec.doubts import MARK, MAYBE, Doubt, Truth, both, either, opposite
 from buildaudit.spec.expressions import truth_of
 from buildaudit.spec.lines import parse_line
-from buildaudit.spec.macros import CONDITIONALS, QUOTE, SECTIONS, Expander, RunawayError
+from buildaudit.spec.macros import CONDITIONALS, QUOTE, Expander, RunawayError
 from buildaudit.spec.syntax import line_end
 
 _CONDITIONAL = re.compile(

@@ -5,8 +5,8 @@ import io
 
 import msgspec
 
+from buildaudit.model.text import printable
 from buildaudit.survey.result import Row, Survey
-from buildaudit.terminal import printable
 
 
 def to_json_lines(survey: Survey) -> bytes:

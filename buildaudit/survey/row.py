@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from buildaudit.audit.run import audit_source
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs import remote
+from buildaudit.inputs.load import load_source
+from buildaudit.inputs.source import Source
 from buildaudit.model.failure import Failure
 from buildaudit.model.settings import Settings
-from buildaudit.sources import remote
-from buildaudit.sources.load import load_source
-from buildaudit.sources.source import Source
 from buildaudit.survey.query import Query
 from buildaudit.survey.result import Candidate, Row
 

@@ -9,17 +9,19 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from buildaudit import disk
+from buildaudit.inputs.local import note_inputs
+from buildaudit.inputs.remote import is_remote
+from buildaudit.knowledge.failures import cause_of
 from buildaudit.model.failure import Failure
 from buildaudit.model.settings import Settings
-from buildaudit.sources.local import note_inputs
-from buildaudit.sources.remote import is_remote
+from buildaudit.model.text import printable
+from buildaudit.progress import counting
 from buildaudit.survey.cluster import dask_pool
 from buildaudit.survey.discover import find_builds
 from buildaudit.survey.pool import Pool, local_pool, run_all, usable_cores
 from buildaudit.survey.query import parse_query
 from buildaudit.survey.result import Candidate, CandidateTotal, Cause, Row, Survey
 from buildaudit.survey.row import read_row
-from buildaudit.terminal import printable, progress
 
 _DIED = Row(source="", error="the worker that read it died, perhaps for lack of memory")
 
@@ -46,7 +48,7 @@ def survey_builds(
         pool = functools.partial(dask_pool, scheduler)
     job = functools.partial(read_row, settings=replace(settings, chroot=None), queries=queries)
     rows: dict[str, Row] = {}
-    with progress("builds", len(names)) as advance:
+    with counting("builds", len(names)) as advance:
         for reference, row in run_all(pool, job, list(names)):
             rows[reference] = _named(row or _DIED, reference, names[reference])
             advance(1)
@@ -70,14 +72,16 @@ def summarise(rows: Sequence[Row], queries: Sequence[str] = ()) -> Survey:
 
 
 def _causes(rows: Sequence[Row]) -> tuple[Cause, ...]:
-    groups: dict[str, dict[str, Failure]] = defaultdict(dict)
+    groups: dict[tuple[str, ...], dict[str, Failure]] = defaultdict(dict)
     for row in rows:
         if row.failure:
-            groups[row.failure.signature][row.source] = row.failure
+            groups[cause_of(row.failure)][row.source] = row.failure
     causes = []
-    for signature, failures in groups.items():
-        example = next(iter(failures.values()))
-        causes.append(Cause(signature=signature, kind=example.kind, sources=tuple(failures), example=example))
+    for failures in groups.values():
+        first = next(iter(failures.values()))
+        causes.append(
+            Cause(signature=first.signature, kind=first.kind, sources=tuple(failures), example=first)
+        )
     return tuple(sorted(causes, key=lambda cause: (-len(cause.sources), cause.signature)))
 
 

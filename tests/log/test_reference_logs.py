@@ -1,7 +1,7 @@
 import json
 
 from benchmarks.corpus import score
-from buildaudit.sources.load import load_source
+from buildaudit.inputs.load import load_source
 from tests.support.cli import buildaudit
 
 

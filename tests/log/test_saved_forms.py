@@ -53,7 +53,7 @@ def test_same_facts(logs, form):
 def test_evidence_points_into_the_file_as_it_was_given(form):
     saved = FORMS[form](lab("dnf5-missing-br", "root")["root"])
     transcript = clean("root.log", saved)
-    evidence = transcript.evidence(transcript.data.index(b"No match for argument"))
+    evidence = transcript.evidence(transcript.find(b"No match for argument"))
     words = FORMS[form](b"No match for argument") if form == "no-break spaces" else b"No match for argument"
     assert saved[evidence.offset :].startswith(words)
     if evidence.line is not None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from buildaudit.prove.trials import load_trial
+from buildaudit.rebuild.trials import load_trial
 from buildaudit.rpmfile import read_rpm
 from tests.support.cli import buildaudit
 from tests.support.distro.fixtures import lab_result, make_srpm

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from buildaudit.errors import BuildauditError
-from buildaudit.prove.access import Watcher
 from buildaudit.prove.candidates import by_files_alone
 from buildaudit.prove.patch import Patch
-from buildaudit.prove.trials import load_trial
+from buildaudit.rebuild.access import Watcher
+from buildaudit.rebuild.trials import load_trial
 from tests.support.cli import buildaudit
 from tests.support.distro import DATA
 

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
+from buildaudit.inputs.load import load_source
 from buildaudit.model.build import Build
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
 from buildaudit.repo.graph import load_graph
-from buildaudit.sources.load import load_source
 from tests.support.dnf import Dnf
 from tests.support.rpms import Rpm, make_repo
 from tests.support.server import serve_folder

@@ -1,6 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
+from buildaudit.inputs.load import load_source
 from buildaudit.model.package import BuiltRpm
 from buildaudit.reproduce.compare import (
     compare_buildroots,
@@ -10,7 +11,6 @@ from buildaudit.reproduce.compare import (
     verdict,
 )
 from buildaudit.reproduce.result import Check
-from buildaudit.sources.load import load_source
 from tests.support.models import build, failed
 from tests.support.rpms import Rpm, build_rpms
 

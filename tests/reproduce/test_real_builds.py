@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from buildaudit import rpmfile
-from buildaudit.sources.load import load_source
+from buildaudit.inputs.load import load_source
 from tests.support.cli import buildaudit
 from tests.support.distro import DATA
 from tests.support.distro.emulate import emulated

@@ -1,12 +1,12 @@
 """Small builds for the audit's rules: a buildroot by names, and the output as text."""
 
 from buildaudit.audit.run import audit_source
+from buildaudit.inputs.source import Source
 from buildaudit.log.activity.read import read_activity
 from buildaudit.log.transcript import Span, Transcript
 from buildaudit.model.build import Build, SpecFile
 from buildaudit.model.package import BuiltRpm, Package
 from buildaudit.model.settings import Settings
-from buildaudit.sources.source import Source
 
 COMPILES = "+ make\ngcc -O2 -o app app.c\n"
 
@@ -17,7 +17,7 @@ def activity_of(output, *, phase="%build", flat=False, requested=(), packaging="
         script, rest = (" ".join(text.split()) + " " for text in (script, rest))
     transcript = Transcript("build.log", (script + rest).encode(), has_lines=not flat)
     section = Span(transcript, 0, len(script.encode()), phase)
-    return read_activity([Span(transcript, 0, len(transcript.data))], [section], requested)
+    return read_activity([Span(transcript, 0, transcript.size)], [section], requested)
 
 
 def installed(name, stage="static", direct=True, **fields):

@@ -9,11 +9,12 @@ import msgspec
 
 from buildaudit.audit.result import Audit
 from buildaudit.audit.why import Why
+from buildaudit.bisect.result import Bisection
 from buildaudit.diff.result import Diff
+from buildaudit.inputs.remote.keep import Fetched
 from buildaudit.model.build import Build
-from buildaudit.prove.result import Bisection, Proof
+from buildaudit.prove.result import Proof
 from buildaudit.reproduce.result import Reproduction
-from buildaudit.sources.remote.keep import Fetched
 from buildaudit.survey.result import Survey
 
 SCHEMA_FILE = Path(__file__).parents[2] / "docs/schema.json"

@@ -33,7 +33,7 @@ def closed_url():
 
 
 def allow_only_loopback():
-    from buildaudit.sources.remote.hosts import DEFAULTS
+    from buildaudit.inputs.remote.hosts import DEFAULTS
 
     sys.addaudithook(check)
     for name in [name for name in os.environ if name.startswith("BUILDAUDIT_KOJI_")]:

@@ -5,12 +5,13 @@ from typing import Literal
 
 from buildaudit.audit.gate.policy import Budget, Measure, Scope
 from buildaudit.audit.gate.result import BudgetCheck
+from buildaudit.knowledge.sections import scripts_after
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
 from buildaudit.model.units import counted, size
 
 # By then, generated BuildRequires are installed too.
-_AFTER_INSTALLING = frozenset({"%conf", "%build", "%install", "%check"})
+_AFTER_INSTALLING = frozenset(scripts_after("%generate_buildrequires"))
 
 
 def check_budget(budget: Budget, build: Build, baseline: Build | None) -> BudgetCheck:

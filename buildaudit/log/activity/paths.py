@@ -1,6 +1,6 @@
 """Files of the buildroot that the output names, and libraries that it links."""
 
-from buildaudit.log.activity.scan import Rule, Scan, compiled
+from buildaudit.log.activity.scan import Reader, Scan, compiled
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import TraceKind
 
@@ -43,7 +43,7 @@ class Paths:
         self._made: set[str] = set()
         """The libraries that the build made itself, as from a bundled copy."""
 
-    def rules(self) -> dict[str, Rule]:
+    def rules(self) -> dict[str, Reader]:
         """Only a path that starts a word counts: the same inside another is the project's own file."""
         markers = [lead + root for lead in _LEADS for root in ("/usr/", "/opt/", "/lib64/")]
         making = dict.fromkeys((*_ARCHIVING, "-soname,"), self._making)
@@ -57,7 +57,7 @@ class Paths:
         if found[0] in self._seen:
             return found.end()
         # rpm's own scripts and `install` name the project's files by where they will be.
-        before = scan.data[max(0, start - 16) : start]
+        before = scan.log[max(0, start - 16) : start]
         if before.endswith((b"shebang in ", b"WARNING: ", b"dir=", b"DIR=", b"DIR:PATH=", b"prefix=")):
             return found.end()
         self._seen.add(found[0])
@@ -70,7 +70,7 @@ class Paths:
         return found.end()
 
     def _making(self, scan: Scan, marker: str, at: int) -> None:
-        is_making = marker == "-soname," or scan.data.endswith(b"ar", 0, at)
+        is_making = marker == "-soname," or scan.log[max(0, at - 2) : at] == b"ar"
         if is_making and (found := scan.match(_MADE, at + len(marker))):
             self._made.add(decoded(found[1]))
 
@@ -83,7 +83,7 @@ class Paths:
 def _clause_start(scan: Scan, at: int) -> int:
     """Where evidence starts in a log without lines: at the CMake message or the word that holds the path."""
     floor = max(scan.span.start, at - 60)
-    message = scan.data.rfind(b"-- ", floor, at)
+    message = scan.log.rfind(b"-- ", floor, at)
     if scan.span.transcript.has_lines:
         return at
-    return message if message >= 0 else scan.data.rfind(b" ", floor, at) + 1 or at
+    return message if message >= 0 else scan.log.rfind(b" ", floor, at) + 1 or at

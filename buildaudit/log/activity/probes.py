@@ -1,6 +1,6 @@
 """What autoconf, CMake and Meson looked for, and the options that they ignored."""
 
-from buildaudit.log.activity.scan import Rule, Scan, compiled
+from buildaudit.log.activity.scan import Reader, Scan, compiled
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import Incident, TraceKind
 
@@ -58,7 +58,7 @@ _IGNORED = {
 }
 
 
-def rules() -> dict[str, Rule]:
+def rules() -> dict[str, Reader]:
     return {
         "checking ": _autoconf,
         "-- Found ": _cmake_found,
@@ -171,7 +171,7 @@ def _cmake_summary(scan: Scan, marker: str, at: int) -> None:
     """The only trace of a package that CMake finds through its own config file."""
     # It ends at the next message, so the time is linear without a reach.
     if summary := scan.match(_SUMMARY, at, reach=scan.span.end):
-        for item in compiled(r"\s\* ([\w+.-]+)").finditer(scan.data, *summary.span(2)):
+        for item in scan.log.finditer(compiled(r"\s\* ([\w+.-]+)"), *summary.span(2)):
             name, start = decoded(item[1]), item.start() + 1
             scan.probe("cmake", name, not summary[1], None, start, item.end())
             if not summary[1]:

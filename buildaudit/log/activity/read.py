@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from buildaudit.knowledge.sections import BUILD_SCRIPTS
 from buildaudit.log.activity import probes, tools
 from buildaudit.log.activity.paths import Paths
 from buildaudit.log.activity.results import trace_results
@@ -11,7 +12,6 @@ from buildaudit.log.activity.warnings import Warnings
 from buildaudit.log.transcript import Span, decoded
 from buildaudit.model.activity import Access, Activity, TestResult
 
-_SPEC_SECTIONS = ("%prep", "%generate_buildrequires", "%conf", "%build", "%install", "%check")
 _UNBREQ = (
     r"unbreq plugin: BuildRequires '([^'\n]{1,500})' "
     r"(?:was not used|is needed because file (\S{1,500}) was accessed)"
@@ -20,7 +20,7 @@ _UNBREQ = (
 
 def read_activity(logs: Sequence[Span], sections: Sequence[Span], requested: Iterable[str] = ()) -> Activity:
     """`requested` are the packages that BuildRequires asked for, whose names may also be commands."""
-    scripts = [_without_packaging(section) for section in sections if section.name in _SPEC_SECTIONS]
+    scripts = [_without_packaging(section) for section in sections if section.name in BUILD_SCRIPTS]
     requested = list(requested)
     scan, shell, warnings = Scan([*tools.ECHOED, *requested]), Shell(), Warnings()
     if scripts:
@@ -56,7 +56,7 @@ def _without_packaging(section: Span) -> Span:
     """rpm's lists of the result's files and dependencies follow the last script without a new section."""
     if section.name not in ("%install", "%check"):
         return section
-    end = section.transcript.data.find(b"Processing files: ", section.start, section.end)
+    end = section.transcript.find(b"Processing files: ", section.start, section.end)
     return section if end < 0 else Span(section.transcript, section.start, end, section.name)
 
 
@@ -67,8 +67,8 @@ def _after(script: Span, logs: Sequence[Span]) -> Span:
 
 def _unbreq(logs: Sequence[Span]) -> Iterator[Access]:
     for log in logs:
-        first = log.transcript.data.find(b"unbreq plugin: BuildRequires", log.start, log.end)
+        first = log.transcript.find(b"unbreq plugin: BuildRequires", log.start, log.end)
         if first >= 0:
-            for found in compiled(_UNBREQ).finditer(log.transcript.data, first, log.end):
+            for found in log.transcript.finditer(compiled(_UNBREQ), first, log.end):
                 path = decoded(found[2]) if found[2] else None
                 yield Access(decoded(found[1]), path, log.transcript.evidence(found.start(), found.end()))

@@ -11,11 +11,11 @@ _NEED = (
 
 
 def trace_results(scan: Scan, packaging: Span) -> None:
-    scan.span, scan.data = packaging, packaging.transcript.data
-    lists = list(compiled(_LIST).finditer(scan.data, packaging.start, packaging.end))
+    scan.span, scan.log = packaging, packaging.transcript
+    lists = list(scan.log.finditer(compiled(_LIST), packaging.start, packaging.end))
     own = {need[0] for row in lists if row[1] == b"Provides" for need in compiled(_NEED).finditer(row[2])}
     for row in lists:
-        for need in compiled(_NEED).finditer(scan.data, *row.span(2)):
+        for need in scan.log.finditer(compiled(_NEED), *row.span(2)):
             if need[0] == b"perl(":
                 scan.trace("command", "perl.req", row.start(), need.end() + 40)
             elif need["soname"] and need[0] not in own:

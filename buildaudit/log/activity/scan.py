@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
-from buildaudit.log.transcript import Markers, Span, decoded, pattern
+from buildaudit.log.transcript import Markers, Span, Transcript, decoded, pattern
 from buildaudit.model.activity import Incident, Probe, Trace, TraceKind
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.limits import LIMITS, Cut
@@ -13,7 +13,7 @@ from buildaudit.model.limits import LIMITS, Cut
 compiled = cache(pattern)
 """Most logs need few of the patterns, so each is compiled when it is first used."""
 
-Rule = Callable[["Scan", str, int], int | None]
+Reader = Callable[["Scan", str, int], int | None]
 """Given a marker and its offset, records what is there. It may return an offset to skip markers up to."""
 
 
@@ -25,8 +25,8 @@ class Scan:
     """The section being read, and the facts that several rules add to."""
 
     span: Span
-    data: bytes
-    _rules: Mapping[str, Rule]
+    log: Transcript
+    _rules: Mapping[str, Reader]
 
     def __init__(self, sought: Iterable[str] = ()) -> None:
         """A trace of one of the `sought` names is kept even past the limit."""
@@ -38,29 +38,29 @@ class Scan:
         self.incidents: dict[tuple[str, str], Incident] = {}
         self.ignored_options: dict[str, None] = {}
 
-    def run(self, spans: Iterable[Span], rules: Mapping[str, Rule]) -> None:
+    def run(self, spans: Iterable[Span], rules: Mapping[str, Reader]) -> None:
         markers, self._rules = Markers(list(rules)), rules
         for span in spans:
-            self.span, self.data = span, span.transcript.data
+            self.span, self.log = span, span.transcript
             resume = span.start
-            for marker, at in markers.find(self.data, span.start, span.end):
+            for marker, at in markers.find(self.log, span.start, span.end):
                 if at >= resume:
                     resume = rules[marker](self, marker, at) or resume
 
     def hand_on(self, at: int) -> int | None:
         """Markers do not overlap, so one that ends in a space hides one that starts with it."""
         for length in (6, 3):
-            marker = decoded(self.data[at : at + length])
+            marker = decoded(self.log[at : at + length])
             if marker in self._rules:
                 return self._rules[marker](self, marker, at)
         return None
 
     def match(self, source: str, at: int, reach: int = 600) -> re.Match[bytes] | None:
         """The reach keeps the time linear, whatever the log holds."""
-        return compiled(source).match(self.data, at, min(self.span.end, at + reach))
+        return self.log.match(compiled(source), at, min(self.span.end, at + reach))
 
     def starts_word(self, at: int) -> bool:
-        return at == self.span.start or self.data[at - 1 : at] in b" \n\t"
+        return at == self.span.start or self.log[at - 1 : at] in b" \n\t"
 
     def evidence(self, start: int, end: int) -> Evidence:
         """Without line breaks it ends with the word that holds `end`."""

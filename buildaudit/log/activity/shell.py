@@ -3,7 +3,7 @@
 import re
 from itertools import dropwhile
 
-from buildaudit.log.activity.scan import Rule, Scan, compiled, words_of
+from buildaudit.log.activity.scan import Reader, Scan, compiled, words_of
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import Command, Incident
 from buildaudit.model.limits import LIMITS
@@ -54,7 +54,7 @@ class Shell:
         self._last = ("", "", 0, 0)
         """The previous command: its program, text, start and end."""
 
-    def rules(self) -> dict[str, Rule]:
+    def rules(self) -> dict[str, Reader]:
         return {"+ ": self._command, "Patch #": self._patch}
 
     def _patch(self, scan: Scan, marker: str, at: int) -> None:
@@ -63,7 +63,7 @@ class Shell:
 
     def _command(self, scan: Scan, marker: str, at: int) -> int | None:
         start = at
-        while start > at - 9 and start > 0 and scan.data[start - 1] == ord("+"):
+        while start > at - 9 and start > 0 and scan.log[start - 1 : start] == b"+":
             start -= 1
         if not (self._is_trace(scan, start) and scan.match(_PROGRAM, at + 2)):
             return None
@@ -84,16 +84,14 @@ class Shell:
         return found.end() if program in _INERT or program.startswith("brp-") else None
 
     def _is_trace(self, scan: Scan, start: int) -> bool:
-        data = scan.data
+        log = scan.log
         if scan.span.transcript.has_lines:
             floor = max(0, start - 100)
-            lead = data[data.rfind(b"\n", floor, start) + 1 or floor : start]
+            lead = log[log.line_start(start, floor) : start]
             return not lead.strip()
         if not scan.starts_word(start) or self._last[2] < start < self._last[3]:
             return False
-        return start - self._last[3] == 1 or not compiled(_IN_EXCERPT).search(
-            data, max(0, start - 204), start
-        )
+        return start - self._last[3] == 1 or not log.search(compiled(_IN_EXCERPT), max(0, start - 204), start)
 
     def _read(self, scan: Scan, text: str, start: int, end: int, *, is_cut: bool) -> str:
         """Records what the command says, and returns its program."""
@@ -151,7 +149,7 @@ class Shell:
             f"{program}: *** ",
             f"{program}: command not",
         ):
-            if (at := scan.data.find(sign.encode(), floor, true_at)) >= 0:
+            if (at := scan.log.find(sign.encode(), floor, true_at)) >= 0:
                 scan.incident(Incident("masked-failure", text, scan.span.name, scan.evidence(at, true_at)))
                 return
 

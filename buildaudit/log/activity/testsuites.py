@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from buildaudit.log.activity.scan import Rule, Scan
+from buildaudit.log.activity.scan import Reader, Scan
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import Result, TestResult
 from buildaudit.model.record import Record
@@ -169,7 +169,7 @@ class TestSuites:
             marker: form for form in (*RESULTS, *SUMMARIES) for marker in form.markers
         }
 
-    def rules(self) -> dict[str, Rule]:
+    def rules(self) -> dict[str, Reader]:
         return dict.fromkeys(self._forms, self._line)
 
     def _line(self, scan: Scan, marker: str, at: int) -> int | None:
@@ -177,9 +177,9 @@ class TestSuites:
         start = at
         if form.words_before:
             floor = max(scan.span.start, at - 400)
-            head = scan.data[floor:at].rsplit(None, form.words_before)
+            head = scan.log[floor:at].rsplit(None, form.words_before)
             start = floor + len(head[0]) if len(head) > form.words_before else floor
-            start = at - len(scan.data[start:at].lstrip())
+            start = at - len(scan.log[start:at].lstrip())
         found = scan.match(form.pattern, start, 1000) if scan.starts_word(start) else None
         if not found:
             # pytest's list of failures has the word before the name.

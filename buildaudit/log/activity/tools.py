@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from buildaudit.log.activity.scan import Rule, Scan, compiled, words_of
+from buildaudit.log.activity.scan import Reader, Scan, compiled, words_of
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import TraceKind
 
@@ -93,7 +93,7 @@ _NAMES_FILES = r"(?<!\S)(?:(?:\S*/)?(?:cp|mv|rm|ln|cat|touch|diff)(?: +-\S+)*|ta
 _TERSE_STEP = r"(?:CC\s+(?:\[M\]\s+)?\S+\.l?o|compiling \S+\.c)(?!\S)"
 
 
-def rules(requested: Iterable[str]) -> dict[str, Rule]:
+def rules(requested: Iterable[str]) -> dict[str, Reader]:
     names = [name for name in requested if len(name) > 1 and not name.endswith(("-devel", "-dev"))]
     return {
         **{name + end: _named for name in (*ECHOED, *names) for end in " \n:"},
@@ -107,14 +107,16 @@ def rules(requested: Iterable[str]) -> dict[str, Rule]:
 def _named(scan: Scan, marker: str, at: int) -> int | None:
     name = marker[:-1]
     end = at + len(name)
-    if ("command", name) not in scan.traces and (scan.starts_word(at) or scan.data.endswith(_LEADS, 0, at)):
+    if ("command", name) not in scan.traces and (
+        scan.starts_word(at) or scan.log[max(0, at - 16) : at].endswith(_LEADS)
+    ):
         scan.trace("command" if _ran(scan, at, end) else "mention", name, at, min(end + 80, scan.span.end))
     return scan.hand_on(end)
 
 
 def _ran(scan: Scan, at: int, end: int) -> bool:
-    return bool(scan.match(_AS_COMMAND, end)) and not compiled(_NAMES_FILES).search(
-        scan.data, max(0, at - 40), at
+    return bool(scan.match(_AS_COMMAND, end)) and not scan.log.search(
+        compiled(_NAMES_FILES), max(0, at - 40), at
     )
 
 

@@ -1,7 +1,7 @@
 """Compiler warnings, grouped by flag and place."""
 
-from buildaudit.log.activity.scan import Rule, Scan, compiled
-from buildaudit.log.transcript import decoded
+from buildaudit.log.activity.scan import Reader, Scan, compiled
+from buildaudit.log.transcript import Transcript, decoded
 from buildaudit.model.activity import WarningGroup
 from buildaudit.model.limits import LIMITS
 
@@ -18,18 +18,18 @@ class _Group:
 
     __slots__ = ("count", "flag", "message", "text")
 
-    def __init__(self, data: bytes, start: int) -> None:
-        end = data.find(b"[-W", start, start + _REACH)
+    def __init__(self, log: Transcript, start: int) -> None:
+        end = log.find(b"[-W", start, start + _REACH)
         self.count = 0
-        self.message = data[start:end] if end > 0 else b" | "
+        self.message = log[start:end] if end > 0 else b" | "
         # A flag behind a source excerpt or another diagnostic is not this warning's.
         if b" | " in self.message or _MARKER_BYTES in self.message or b": error: " in self.message:
-            stop = compiled(_MESSAGE_END).search(data, start, start + _MESSAGE_LENGTH)
+            stop = log.search(compiled(_MESSAGE_END), start, start + _MESSAGE_LENGTH)
             self.flag = b""
-            self.text = self.message = data[start : stop.start() if stop else start + _MESSAGE_LENGTH]
+            self.text = self.message = log[start : stop.start() if stop else start + _MESSAGE_LENGTH]
         else:
-            self.flag = data[end + 1 : end + 80].partition(b"]")[0]
-            self.text = data[start : end + len(self.flag) + 2]
+            self.flag = log[end + 1 : end + 80].partition(b"]")[0]
+            self.text = log[start : end + len(self.flag) + 2]
 
 
 class Warnings:
@@ -37,20 +37,20 @@ class Warnings:
         self._groups: dict[tuple[bytes, bytes], _Group] = {}
         self._latest: dict[bytes, _Group] = {}
 
-    def rules(self) -> dict[str, Rule]:
+    def rules(self) -> dict[str, Reader]:
         return {_MARKER: self._warning}
 
     def _warning(self, scan: Scan, marker: str, at: int) -> None:
         """This runs thousands of times, mostly for a warning that a header has given before."""
-        data = scan.data
-        word = data[at - 300 if at > 300 else 0 : at].rpartition(b" ")[2]
+        log = scan.log
+        word = log[at - 300 if at > 300 else 0 : at].rpartition(b" ")[2]
         start = at + len(_MARKER)
         group = self._latest.get(word)
-        if group is None or not data.startswith(group.text, start):
+        if group is None or log[start : start + len(group.text)] != group.text:
             place = _place_of(word)
             if place is None:
                 return
-            group = _Group(data, start)
+            group = _Group(log, start)
             key = place, group.flag
             if key not in self._groups and not scan.has_room("warnings", len(self._groups)):
                 return

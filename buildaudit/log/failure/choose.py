@@ -107,7 +107,7 @@ def choose_test_reason(hits: Sequence[Hit], first_test: Hit) -> Hit | None:
     # Perl names the test that it could not compile.
     uncompiled = f"at {name} line".encode()
     for hit in hits:
-        if "perl" in hit.groups and uncompiled in hit.transcript.data[hit.end : hit.end + _SAME_BREATH]:
+        if "perl" in hit.groups and uncompiled in hit.transcript[hit.end : hit.end + _SAME_BREATH]:
             return hit
     details = [hit for hit in hits if hit.rule.role == "detail"]
     if details or "why" in first_test.groups:

@@ -60,39 +60,39 @@ class Command(Record):
 
 def failing_command(script: Span) -> Command | None:
     """The last command that can have failed by itself."""
-    data = script.transcript.data
+    log = script.transcript
     last: Command | None = None
     following, masked = script.end, False
     for command in commands_backwards(script):
         last = last or command
-        complained = data.find(f"{command.name}: ".encode(), command.start, min(following, command.end + 300))
+        complained = log.find(f"{command.name}: ".encode(), command.start, min(following, command.end + 300))
         if command.name not in ("", "echo", "printf", ":") and (
             complained >= 0 or not command.checks_quietly
         ):
             # After `|| :`, it is the script itself that chose to stop.
             return last if masked and last.gives_up else command
-        if command is last and _CHECKS_A_FILE.match(data, command.start):
+        if command is last and log.match(_CHECKS_A_FILE, command.start):
             return command
         following, masked = command.start, command.name in (":", "true")
     return last if last and last.gives_up else None
 
 
 def commands_backwards(script: Span) -> Iterator[Command]:
-    data, has_lines = script.transcript.data, script.transcript.has_lines
+    log, has_lines = script.transcript, script.transcript.has_lines
     at = following = script.end
-    while (at := data.rfind(b"+ ", script.start, at)) >= 0:
-        found = _TRACE.match(data, at, at + 300) if _PLUS[has_lines].match(data, at) else None
+    while (at := log.rfind(b"+ ", script.start, at)) >= 0:
+        found = log.match(_TRACE, at, at + 300) if log.match(_PLUS[has_lines], at) else None
         if found is None:
             continue
         word = (found["word"] or b"").decode()
         name = word.rpartition("/")[2]
         known = name in _KNOWN or word.startswith(("/", "./", "../", "%"))
         if not known and not found["variable"]:
-            in_a_diff = _DIFF_LINE.search(data, max(0, at - 200), at + 200)
+            in_a_diff = log.search(_DIFF_LINE, max(0, at - 200), at + 200)
             if in_a_diff or not has_lines:
                 continue
         end = min(following, at + (400 if has_lines else 80))
-        line_end = data.find(b"\n", at, end)
+        line_end = log.find(b"\n", at, end)
         end = end if line_end < 0 else line_end
-        yield Command(at, end, name, one_line(data[at + 2 : end]))
+        yield Command(at, end, name, one_line(log[at + 2 : end]))
         following = at

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from msgspec.structs import replace
-
+from buildaudit.knowledge.failures import BUILD_FOLDER, MAX_SUMMARY, signature
 from buildaudit.log.failure.choose import EXHAUSTION
 from buildaudit.log.failure.involved import involved
 from buildaudit.log.failure.scan import Hit
@@ -15,19 +14,8 @@ from buildaudit.model.failure import Failure, FailureKind
 from buildaudit.model.limits import LIMITS, Cut
 
 MAX_EVIDENCE = 5
-_MAX_SUMMARY = 300
 _CONTEXT = 3
 
-_BUILD_FOLDER = re.compile(
-    r"(?<![\w./])/[^\s'\"]*?/(?:BUILD/[^/\s]+-build/BUILDROOT(?=/)|BUILDROOT/[^/\s]+(?=/)|SOURCES/"
-    r"|BUILD/(?:[^/\s]+-build/)?[^/\s]+/)"
-)
-_VARYING = (
-    (re.compile(r"[‘’`\"“”]"), "'"),
-    (re.compile(r"; did you mean .*| in [\d.]+s\b"), ""),
-    (re.compile(r"/tmp/[^\s'/]+"), "/tmp/*"),
-    (re.compile(r"\b0x[0-9a-f]+|\b[0-9a-f]{12,}\b|(?<=line )\d+|(?<=:)\d+\b|\b\d{5,}\b"), "N"),
-)
 _PREFIX = re.compile(r"^(?:error: |- |\S*rpm-tmp\.\w+: (?:line )?\d+: )")
 _LISTED_FILE = pattern(r"\s+(?:- )?(/\S+)")
 _PATCH_NAME = pattern(r"(?:SOURCES/|Patch #\d+ \()([^\s)']+)|(?<![^\s/])([^\s/'(]+\.(?:patch|diff))\b")
@@ -88,21 +76,9 @@ def describe_tests(tests: Sequence[Hit], reason: Hit | None, phase: str | None, 
     )
 
 
-def hedged(failure: Failure) -> Failure:
-    return replace(failure, summary=f"Probably: {failure.summary}")
-
-
-def signature(kind: FailureKind, essence: str) -> str:
-    essence = _BUILD_FOLDER.sub("", essence)
-    if kind != "dependency":
-        for varying, replacement in _VARYING:
-            essence = varying.sub(replacement, essence)
-    return f"{kind}: {essence[:_MAX_SUMMARY]}"
-
-
 def shortened(summary: str) -> str:
-    summary = _BUILD_FOLDER.sub("", summary)
-    return summary if len(summary) <= _MAX_SUMMARY else summary[: _MAX_SUMMARY - 1] + "…"
+    summary = BUILD_FOLDER.sub("", summary)
+    return summary if len(summary) <= MAX_SUMMARY else summary[: MAX_SUMMARY - 1] + "…"
 
 
 def evidence_for(hits: Iterable[Hit]) -> tuple[Evidence, ...]:
@@ -127,7 +103,7 @@ def _lines_of(hit: Hit) -> Iterator[Evidence]:
         yield from (line_at(hit.transcript, offset) for offset in hit.lines)
     else:
         # A short match is a phrase from the middle of its line.
-        start = hit.transcript.data.find(b" ", max(0, hit.start - 60), hit.start) + 1
+        start = hit.transcript.find(b" ", max(0, hit.start - 60), hit.start) + 1
         yield line_at(hit.transcript, start if start and len(hit.text) < 60 else hit.start, hit.end)
 
 
@@ -139,7 +115,7 @@ def _words(hit: Hit) -> str:
 
 
 def _values(hits: Iterable[Hit], group: str, cut: set[Cut]) -> tuple[str, ...]:
-    return _listed((_BUILD_FOLDER.sub("", hit.groups[group]) for hit in hits if group in hit.groups), cut)
+    return _listed((BUILD_FOLDER.sub("", hit.groups[group]) for hit in hits if group in hit.groups), cut)
 
 
 def _listed(values: Iterable[str], cut: set[Cut]) -> tuple[str, ...]:
@@ -171,11 +147,11 @@ def _and_more(names: Sequence[str], cut: set[Cut]) -> str:
 
 def _unpackaged(heading: Hit) -> Iterator[str]:
     at = heading.end
-    while found := _LISTED_FILE.match(heading.transcript.data, at, at + 4096):
+    while found := heading.transcript.match(_LISTED_FILE, at, at + 4096):
         yield decoded(found[1])
         at = found.end()
 
 
 def _patch_before(cause: Hit) -> tuple[str, ...]:
-    names = _PATCH_NAME.findall(cause.transcript.data, max(0, cause.start - 20_000), cause.start)
-    return (decoded(b"".join(names[-1])),) if names else ()
+    names = [*cause.transcript.finditer(_PATCH_NAME, max(0, cause.start - 20_000), cause.start)]
+    return (decoded(names[-1][1] or names[-1][2]),) if names else ()

@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from buildaudit.knowledge.failures import hedged, signature
+from buildaudit.knowledge.sections import CLEANING_STEPS, PACKING_STEPS
 from buildaudit.log.failure.choose import choose_causes
-from buildaudit.log.failure.describe import describe, hedged, signature
+from buildaudit.log.failure.describe import describe
 from buildaudit.log.failure.scan import Hit, Scanner
 from buildaudit.log.failure.script import explain_script, last_lines, script_scanner
 from buildaudit.log.failure.suggest import is_present
@@ -24,7 +26,7 @@ _BAD_EXIT = pattern(rf"{BEFORE_FAILED_SECTION}\((%\w+)\)(?! ?:| in corso|：)")
 _AFTER_RPMBUILD = pattern(
     r"Child return code was|EXCEPTION: |Finish: rpmbuild|ERROR: Exception\(|### VM INTERACTION"
 )
-_PACKING_SCRIPTS = ("%doc", "%license", "%clean", "rmbuild", "%rmbuild")
+_PACKING_SCRIPTS = (*PACKING_STEPS, *CLEANING_STEPS, "%rmbuild")
 _RPMBUILD_RAN = pattern(r"rpmbuild -b[ba]|(?:Start|Finish): rpmbuild \S+\.src\.rpm")
 _COPR = pattern(r"Copr build error|copr-rpmbuild --")
 _MOCK = pattern(r"Mock Version|mock\.py version|Child return code|ERROR: Exception\(")
@@ -87,7 +89,7 @@ def _failed_script(logs: Sequence[Span], sections: Sequence[Span], cut: set[Cut]
             continue
         phase = decoded(last[1])
         script = next((section for section in reversed(own) if section.name == phase), None)
-        packed = log.transcript.data.find(b"Processing files: ", last.end(), log.end) >= 0
+        packed = log.transcript.find(b"Processing files: ", last.end(), log.end) >= 0
         later = script and any(section.start > last.start() and section.name != phase for section in own)
         if later or (packed and phase not in _PACKING_SCRIPTS):
             # The build went on, so that was a test's own rpmbuild.
@@ -95,7 +97,7 @@ def _failed_script(logs: Sequence[Span], sections: Sequence[Span], cut: set[Cut]
         # rpm says it twice; a mock that echoes the output says it again.
         start = script.start if script and script.start < last.start() else log.start
         exit_at = min(found.start() for found in _bad_exits(replace(log, start=start)) if found[0] == last[0])
-        after = _AFTER_RPMBUILD.search(log.transcript.data, exit_at, log.end)
+        after = log.transcript.search(_AFTER_RPMBUILD, exit_at, log.end)
         return explain_script(
             Span(log.transcript, start, after.start() if after else log.end, phase), exit_at, cut
         )
@@ -105,8 +107,8 @@ def _failed_script(logs: Sequence[Span], sections: Sequence[Span], cut: set[Cut]
 def _bad_exits(log: Span) -> Iterator[re.Match[bytes]]:
     """Last first."""
     at = log.end
-    while (at := log.transcript.data.rfind(b"rpm-tmp.", log.start, at)) >= 0:
-        if found := _BAD_EXIT.match(log.transcript.data, at, at + 150):
+    while (at := log.transcript.rfind(b"rpm-tmp.", log.start, at)) >= 0:
+        if found := log.transcript.match(_BAD_EXIT, at, at + 150):
             yield found
 
 
@@ -130,7 +132,7 @@ def _outside_scripts(
         if last and unfinished:
             # rpmbuild was killed, or could no longer write.
             return explain_script(last, last.end, cut)
-        if source_build := next((log for log in logs if not last and _search(_SOURCE_TASK, log)), None):
+        if source_build := next((log for log in logs if not last and log.search(_SOURCE_TASK)), None):
             causes = choose_causes(script_scanner().scan(source_build, cut), None) or causes
             if causes:
                 return describe(causes, "source", "srpm", cut)
@@ -148,14 +150,10 @@ def _outside_scripts(
     return failure if causes[0].rule.kind else hedged(failure)
 
 
-def _search(wanted: re.Pattern[bytes], span: Span) -> re.Match[bytes] | None:
-    return wanted.search(span.transcript.data, span.start, span.end)
-
-
 def _script_end(script: Span, limit: int) -> int | None:
-    data = script.transcript.data
-    packing = data.find(b"Processing files: ", script.start, limit + 100)
-    ended = data.rfind(b"+ exit 0", script.start, limit if packing < 0 else packing)
+    transcript = script.transcript
+    packing = transcript.find(b"Processing files: ", script.start, limit + 100)
+    ended = transcript.rfind(b"+ exit 0", script.start, limit if packing < 0 else packing)
     if ended < 0 and packing < 0:
         return None
     # Errors on one stream can overtake that line on the other.
@@ -185,14 +183,15 @@ def _unexplained(ending: Span, missing: str | None) -> Failure:
         evidence=tuple(last_lines(ending)),
         signature=signature("other", summary),
         missing_log=missing,
+        certainty="unknown",
     )
 
 
 def _missing_log(logs: Sequence[Span], sections: Sequence[Span], given_files: Collection[str]) -> str | None:
     given = {name.partition(".log")[0] + ".log" for name in given_files}
-    if any(_search(_COPR, log) for log in logs) or not any(_search(_MOCK, log) for log in logs):
+    if any(log.search(_COPR) for log in logs) or not any(log.search(_MOCK) for log in logs):
         return None
-    if not sections and any(_search(_RPMBUILD_RAN, log) for log in logs):
+    if not sections and any(log.search(_RPMBUILD_RAN) for log in logs):
         return None if "build.log" in given else "build.log"
     return None if _past_set_up(sections) or "root.log" in given else "root.log"
 
@@ -203,4 +202,4 @@ def _past_set_up(sections: Sequence[Span]) -> bool:
 
 def _cleaned_up(sections: Sequence[Span]) -> bool:
     """Whether rpmbuild wrote its RPMs, so that what failed is a check or an installation of them."""
-    return bool(sections) and sections[-1].name in ("%clean", "rmbuild")
+    return bool(sections) and sections[-1].name in CLEANING_STEPS

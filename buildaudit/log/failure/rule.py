@@ -72,7 +72,7 @@ _TOKEN = re.compile(rf"{_MARKER.pattern}|\{{([a-z]+)\}}| ")
 TABLES = Path(__file__).with_name("rules")
 
 
-class Rule(Record, forbid_unknown_fields=True):
+class FailureRule(Record, forbid_unknown_fields=True):
     role: Role
     pattern: str
     example: str
@@ -91,8 +91,10 @@ def words(text: str) -> frozenset[str]:
 
 
 @functools.cache
-def read_table(name: str) -> list[Rule]:
-    return msgspec.toml.decode((TABLES / f"{name}.toml").read_bytes(), type=dict[str, list[Rule]])["rule"]
+def read_table(name: str) -> list[FailureRule]:
+    return msgspec.toml.decode((TABLES / f"{name}.toml").read_bytes(), type=dict[str, list[FailureRule]])[
+        "rule"
+    ]
 
 
 @functools.cache

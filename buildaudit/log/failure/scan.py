@@ -4,7 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-from buildaudit.log.failure.rule import Rule, compiled, read_table
+from buildaudit.log.failure.rule import FailureRule, compiled, read_table
 from buildaudit.log.transcript import Markers, Span, Transcript, decoded, pattern
 from buildaudit.model.limits import LIMITS, Cut
 from buildaudit.model.record import Record
@@ -18,7 +18,7 @@ _WARNING = pattern(r"(?i)\bwarn(?:ing)?\b[:\]]|^checking ")
 
 
 class Hit(Record):
-    rule: Rule
+    rule: FailureRule
     transcript: Transcript
     start: int
     end: int
@@ -64,7 +64,7 @@ class Scanner:
         kept = LIMITS["errors"]
         seen: dict[str, int] = defaultdict(int)
         last: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=kept))
-        for marker, offset in self._markers.find(span.transcript.data, span.start, span.end):
+        for marker, offset in self._markers.find(span.transcript, span.start, span.end):
             seen[marker] += 1
             if seen[marker] <= kept:
                 yield offset, len(marker)
@@ -76,23 +76,23 @@ class Scanner:
             yield from ((offset, len(marker)) for offset in offsets)
 
     def _matches(self, span: Span, offset: int, length: int) -> Iterator[tuple[int, re.Match[bytes], int]]:
-        data, has_lines = span.transcript.data, span.transcript.has_lines
+        log, has_lines = span.transcript, span.transcript.has_lines
         floor = max(span.start, offset - _BEFORE)
         if has_lines:
-            floor = data.rfind(b"\n", floor, offset) + 1 or floor
-            if _MENTION.match(data, floor, offset + length):
+            floor = log.line_start(offset, floor)
+            if log.match(_MENTION, floor, offset + length):
                 return
-        lead = data[floor if has_lines else max(floor, offset - 40) : offset]
+        lead = log[floor if has_lines else max(floor, offset - 40) : offset]
         warned = _WARNING.search(lead) is not None
         # The scan reports no marker that begins inside another, so those are looked for here.
-        nearby = data[offset : offset + length + 60]
+        nearby = log[offset : offset + length + 60]
         for rank, literal in enumerate(self._literals):
             if literal not in nearby or (inside := nearby.index(literal)) >= length:
                 continue
             rule, at = self.rules[rank], offset + inside
             if warned and rule.role in ("likely", "vague"):
                 continue
-            for found in compiled(rule.pattern, has_lines).finditer(data, floor, min(span.end, at + _AFTER)):
+            for found in log.finditer(compiled(rule.pattern, has_lines), floor, min(span.end, at + _AFTER)):
                 if found.start() > at:
                     break
                 if found.end() > at:
@@ -100,7 +100,7 @@ class Scanner:
                     break
 
 
-def _hit(rule: Rule, transcript: Transcript, found: re.Match[bytes], marker_at: int) -> Hit:
+def _hit(rule: FailureRule, transcript: Transcript, found: re.Match[bytes], marker_at: int) -> Hit:
     groups = {name: one_line(value) for name, value in found.groupdict().items() if value}
     lines = [found.start(name) for name in ("what", "why", "test") if name in groups]
     if "test" not in groups:

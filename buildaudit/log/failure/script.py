@@ -6,16 +6,15 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from buildaudit.knowledge.failures import hedged, signature
 from buildaudit.log.failure.choose import choose_causes, choose_test_reason, is_sure, without_test_noise
 from buildaudit.log.failure.commands import Command, commands_backwards, failing_command
 from buildaudit.log.failure.describe import (
     describe,
     describe_tests,
     distinct_evidence,
-    hedged,
     line_at,
     shortened,
-    signature,
 )
 from buildaudit.log.failure.scan import Hit, Scanner
 from buildaudit.log.failure.suggest import suggestions
@@ -89,7 +88,7 @@ def _overtaken_output(command: Command, script: Span, cut: set[Cut]) -> list[Hit
     if command.checks_quietly or script.end - command.end > _RPMS_OWN_WORDS:
         return []
     start = max(script.start, command.start - _ONE_READ)
-    for masking in _MASKING.finditer(script.transcript.data, start, command.start):
+    for masking in script.transcript.finditer(_MASKING, start, command.start):
         start = masking.end()
     hits = script_scanner().scan(replace(script, start=start, end=command.start), cut)
     return [hit for hit in hits if hit.rule.role in ("fatal", "test", "recovery")]
@@ -148,19 +147,19 @@ def _unrecognised(script: Span, command: Command | None, stop: Hit | None, kind:
 
 def last_lines(span: Span, count: int = 3) -> Sequence[Evidence]:
     """The last lines that say something, last first."""
-    transcript, data = span.transcript, span.transcript.data
-    if not transcript.has_lines:
-        report = _RPMS_REPORT.search(data, max(span.start, span.end - 100), span.end)
+    log = span.transcript
+    if not log.has_lines:
+        report = log.search(_RPMS_REPORT, max(span.start, span.end - 100), span.end)
         end = report.start() if report else span.end
         start = max(span.start, end - 200)
-        return [line_at(transcript, start, end)] if data[start:end].strip() else []
+        return [line_at(log, start, end)] if log[start:end].strip() else []
     floor = max(span.start, span.end - 20_000)
     lines: list[Evidence] = []
     end = span.end
     while len(lines) < count and end > floor:
-        start = data.rfind(b"\n", floor, end) + 1 or floor
-        whole = data[end : end + 1] in (b"\n", b"")
-        if whole and not _NO_OUTPUT.match(data[start:end][:500]):
-            lines.append(line_at(transcript, start))
+        start = log.line_start(end, floor)
+        whole = log[end : end + 1] in (b"\n", b"")
+        if whole and not _NO_OUTPUT.match(log[start:end][:500]):
+            lines.append(line_at(log, start))
         end = start - 1
     return lines

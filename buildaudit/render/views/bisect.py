@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from buildaudit.prove.result import Bisection, Update
+from buildaudit.bisect.result import Bisection, Update
 from buildaudit.render.report import Excerpt, Facts, Item, Items, Paragraph, Report, Section, Table
 from buildaudit.render.views.trials import builds_in_words, notes_section, trials_section
 

@@ -2,9 +2,9 @@
 
 import shlex
 
+from buildaudit.inputs.remote.keep import Fetched
 from buildaudit.model import units
 from buildaudit.render.report import Code, Facts, Item, Items, Report, Section, Table, size_cell
-from buildaudit.sources.remote.keep import Fetched
 
 
 def fetch_report(fetched: Fetched) -> Report:

@@ -4,6 +4,7 @@ import shlex
 from collections import Counter
 
 from buildaudit.model.units import counted
+from buildaudit.rebuild.repos import address_of
 from buildaudit.render.report import (
     Block,
     Cell,
@@ -18,7 +19,6 @@ from buildaudit.render.report import (
     Table,
     Tone,
 )
-from buildaudit.reproduce.repos import address_of
 from buildaudit.reproduce.result import Reproduction, script_in
 
 _VERDICTS: dict[bool | None, tuple[str, Tone]] = {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from buildaudit.model.build import Note
-from buildaudit.prove.result import TrialSummary
+from buildaudit.rebuild.trials import TrialSummary
 from buildaudit.render.report import Cell, Item, Items, Paragraph, Section, Table
 
 

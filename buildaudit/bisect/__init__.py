@@ -1,0 +1,1 @@
+"""Finds by rebuilding which change broke a build."""

@@ -1,0 +1,5 @@
+"""Finds packages that have left their repos."""
+
+from buildaudit.inputs.recover.search import Recovered, Recovery
+
+__all__ = ["Recovered", "Recovery"]

@@ -1,0 +1,203 @@
+"""The few anonymous calls of Koji's hub that buildaudit makes, with their replies checked."""
+
+import contextlib
+import re
+import xmlrpc.client
+from typing import Any, TypeVar, cast
+from xml.parsers.expat import ExpatError
+
+import msgspec
+
+from buildaudit import http
+from buildaudit.http.reply import shown
+from buildaudit.inputs.remote.files import quoted
+from buildaudit.inputs.remote.hosts import Koji
+from buildaudit.model.record import Record
+
+COMPLETE = 1
+_Reply = TypeVar("_Reply")
+_Output = cast(type[dict[str, list[str]] | list[str]], dict[str, list[str]] | list[str])
+
+
+class HubFault(http.HttpError):
+    said: str = ""
+
+
+class HubTask(Record):
+    id: int
+    method: str
+    state: int
+    label: str | None = None
+    parent: int | None = None
+    create_ts: float | None = None
+    request: list[Any] | None = None
+
+
+class HubBuild(Record):
+    name: str
+    version: str
+    release: str
+    state: int
+    task_id: int | None = None
+    volume_name: str | None = None
+    source: str | None = None
+
+    @property
+    def rpm_release(self) -> str:
+        """A draft build has `,draft_ID` in its own release and its folder's name, and not in its RPMs."""
+        return self.release.partition(",")[0]
+
+    @property
+    def nvr(self) -> str:
+        return f"{self.name}-{self.version}-{self.rpm_release}"
+
+
+class HubBuildroot(Record):
+    id: int
+    task_id: int | None = None
+    tag_name: str | None = None
+    repo_id: int | None = None
+
+
+class HubRpm(Record):
+    id: int
+    build_id: int | None = None
+    """None for a package of an external repo."""
+
+
+class InstalledRpm(Record):
+    name: str
+    version: str
+    release: str
+    arch: str
+    epoch: int | None = None
+    is_update: bool | None = None
+
+
+class _TaskResult(Record):
+    rpms: tuple[str, ...] = ()
+
+
+class _Signature(Record):
+    sigkey: str
+
+
+class Hub(Record):
+    koji: Koji
+
+    def task(self, task_id: int) -> HubTask | None:
+        return self._optional(HubTask, "getTaskInfo", task_id, request=True)
+
+    def children(self, task_id: int) -> list[HubTask]:
+        return self._call(list[HubTask], "getTaskChildren", task_id)
+
+    def why_failed(self, task_id: int) -> str | None:
+        try:
+            self._call(object, "getTaskResult", task_id)
+        except HubFault as fault:
+            return fault.said
+        return None
+
+    def output(self, task_id: int) -> dict[str, list[str]]:
+        """The name of each file, with the volumes that have it."""
+        with contextlib.suppress(HubFault):
+            listed = self._call(_Output, "listTaskOutput", task_id, all_volumes=True)
+            if isinstance(listed, dict):
+                return listed
+        return {name: ["DEFAULT"] for name in self._call(list[str], "listTaskOutput", task_id)}
+
+    def build(self, id_or_nvr: int | str) -> HubBuild | None:
+        return self._optional(HubBuild, "getBuild", id_or_nvr)
+
+    def build_of_task(self, task_id: int, nvr: str | None) -> HubBuild | None:
+        """None for a scratch build. `nvr` is that of its SRPM, which a draft build does not go by."""
+        builds = [self.build(nvr)] if nvr else []
+        if not any(build and build.task_id == task_id for build in builds):
+            with contextlib.suppress(HubFault):
+                builds += self._call(list[HubBuild], "listBuilds", taskID=task_id)
+        return next((build for build in builds if build and build.task_id == task_id), None)
+
+    def completed_builds(self, package: str, before: float | None, limit: int) -> list[HubBuild]:
+        package_id = self._optional(int, "getPackageID", package)
+        if package_id is None:
+            return []
+        options = {"order": "-completion_time", "limit": limit}
+        query = {"packageID": package_id, "state": COMPLETE, "completeBefore": before, "queryOpts": options}
+        return self._call(list[HubBuild], "listBuilds", **query)
+
+    def tagged_builds(self, tag: str, package: str) -> list[HubBuild]:
+        """Those in the tag and in what it inherits."""
+        try:
+            return self._call(list[HubBuild], "listTagged", tag, inherit=True, package=package)
+        except HubFault:
+            # The tag has been deleted.
+            return []
+
+    def buildroot(self, buildroot_id: int) -> HubBuildroot | None:
+        return self._optional(HubBuildroot, "getBuildroot", buildroot_id)
+
+    def last_buildroot(self, task_id: int) -> HubBuildroot | None:
+        """A task that was restarted has several."""
+        roots = self._call(list[HubBuildroot], "listBuildroots", taskID=task_id)
+        return max(roots, key=lambda root: root.id, default=None)
+
+    def installed(self, buildroot_id: int) -> list[InstalledRpm]:
+        return self._call(list[InstalledRpm], "getBuildrootListing", buildroot_id)
+
+    def built(self, task_id: int) -> list[str]:
+        """The file names of a buildArch task's RPMs."""
+        result = None
+        with contextlib.suppress(HubFault):
+            result = self._optional(_TaskResult, "getTaskResult", task_id)
+        return [path.rpartition("/")[2] for path in result.rpms] if result else []
+
+    def rpm(self, nvra: str) -> HubRpm | None:
+        return self._optional(HubRpm, "getRPM", nvra)
+
+    def signing_keys(self, rpm: HubRpm, build: HubBuild) -> list[str]:
+        """Where the hub will not say, the file root's index names them."""
+        with contextlib.suppress(HubFault):
+            signatures = self._call(list[_Signature], "queryRPMSigs", rpm_id=rpm.id)
+            return [signature.sigkey for signature in signatures if signature.sigkey]
+        with contextlib.suppress(http.NotFound, http.Forbidden):
+            index = http.get(self.build_file(build, "data", "signed", "")).decode(errors="replace")
+            return re.findall(r'href="([0-9a-f]{8,40})/"', index)
+        return []
+
+    def build_file(self, build: HubBuild, *path: str) -> str:
+        return f"{self._volume(build.volume_name)}/packages/" + quoted(
+            build.name, build.version, build.release, *path
+        )
+
+    def task_file(self, task_id: int, name: str, volume: str | None) -> str:
+        return f"{self._volume(volume)}/work/tasks/" + quoted(task_id % 10000, task_id, name)
+
+    def _volume(self, name: str | None) -> str:
+        return self.koji.files + ("" if name in (None, "DEFAULT") else f"/vol/{quoted(name)}")
+
+    def _optional(self, kind: type[_Reply], method: str, *args: Any, **keywords: Any) -> _Reply | None:
+        return self._call(cast(type[_Reply], kind | None), method, *args, **keywords)
+
+    def _call(self, kind: type[_Reply], method: str, *args: Any, **keywords: Any) -> _Reply:
+        hub = shown(self.koji.hub)
+        advice = (
+            "Check the address. If its hub is elsewhere, set BUILDAUDIT_KOJI_URL and BUILDAUDIT_KOJI_HUB_URL."
+        )
+        arguments = (*args, keywords | {"__starstar": True}) if keywords else args
+        try:
+            call = xmlrpc.client.dumps(arguments, method, allow_none=True)
+        except OverflowError as error:
+            raise http.NotFound("no Koji has a number that large", "Check for a typo.") from error
+        try:
+            (reply,), _ = xmlrpc.client.loads(http.post(self.koji.hub, call.encode(), "text/xml"))
+            return msgspec.convert(reply, kind)
+        except xmlrpc.client.Fault as error:
+            fault = HubFault(f"{hub} refused {method}: {error.faultString!s:.300}", "Check the build's page.")
+            fault.said = f"{error.faultString!s:.300}"
+            raise fault from error
+        except http.NotFound as error:
+            raise http.HttpError(f"there is no Koji hub at {hub}", advice) from error
+        except (ExpatError, xmlrpc.client.Error, ValueError, TypeError, LookupError) as error:
+            raise http.HttpError(
+                f"{hub} did not answer as a Koji hub does: {error!s:.200}", advice
+            ) from error

@@ -1,0 +1,180 @@
+"""Chroots by name, from the table in distributions.toml."""
+
+import functools
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from buildaudit.knowledge.arches import ARCHES, basearch, rpm_arch
+from buildaudit.model.build import PackageManager
+from buildaudit.model.record import Record
+from buildaudit.model.task import Repo
+
+Distribution = Literal["fedora", "eln", "centos-stream", "centos", "alma", "rocky", "rhel"]
+
+# mock and COPR append `-bootstrap`, a user's name or a time to the name of a root.
+_NAME = re.compile(r"(?:eol/)?([a-z+-]+)-(rawhide|eln|[1-9][0-9]?)-(\w+)(?:[-.].*)?")
+_KEY_FOLDER = "file:///usr/share/distribution-gpg-keys/"
+_ELN_IS_RHEL = 11
+
+
+class Chroot(Record, kw_only=True):
+    name: str
+    distribution: Distribution
+    release: str
+    """A number, `rawhide` or `eln`."""
+    arch: str
+    """As rpm names it: i686, not i386."""
+    fedora: int | None
+    """The value of `%fedora`."""
+    rhel: int | None
+    """The value of `%rhel`."""
+    epel: bool
+    dist: str
+    """The value of `%dist`, such as `.fc43`."""
+    releasever: str
+    repos: tuple[Repo, ...]
+    """With their variables expanded. The keys are files of the distribution-gpg-keys package."""
+    mock_config: str
+    """The stock config for `mock -r`."""
+    bootstrap_image: str
+    base_packages: tuple[str, ...]
+    """What mock installs first. `@name` is a group."""
+    package_manager: PackageManager
+    end_of_life: bool
+    stand_in: str | None = None
+    """Set where the repos and the mock config are not the ones that the build had, and says why."""
+    inferred_from: str | None = None
+    """Set where the source does not name this chroot, and says what points to it."""
+
+
+class _Entry(Record, forbid_unknown_fields=True):
+    names: list[str]
+    releases: list[str] = []
+    """Empty for any number from `since` on."""
+    since: int = 1
+    arches: list[str] = []
+    """Empty for any but the rare ones."""
+    extends: str | None = None
+    alias_of: str | None = None
+    distribution: Distribution | None = None
+    epel: bool = False
+    end_of_life: bool = False
+    package_manager: PackageManager = "dnf4"
+    bootstrap_image: str = ""
+    base_packages: list[str] = []
+    keys: list[str] = []
+    baseurls: dict[str, str] = {}
+    metalinks: dict[str, str] = {}
+    mirrorlists: dict[str, str] = {}
+    stand_in: str | None = None
+
+
+class _Table(Record, forbid_unknown_fields=True):
+    rawhide: int
+    newest_end_of_life_fedora: int
+    first_fedora_with_dnf5: int
+    rare_arches: list[str]
+    common_base_packages: list[str]
+    entries: list[_Entry]
+
+
+@functools.cache
+def _table() -> _Table:
+    return msgspec.toml.decode(Path(__file__).with_name("distributions.toml").read_bytes(), type=_Table)
+
+
+def find_chroot(name: str, rawhide: int | None = None) -> Chroot | None:
+    """`rawhide` is the Fedora release that Rawhide was at the time, where that is known."""
+    found = _NAME.fullmatch(name)
+    if not found or (arch := rpm_arch(found[3])) not in ARCHES:
+        return None
+    family, release, _ = found.groups()
+    current = _table().rawhide
+    if (family, release) == ("fedora", "rawhide") and rawhide is not None and rawhide < current:
+        branched = _resolve(family, str(rawhide), arch, current)
+        note = f"Rawhide was Fedora {rawhide} at the time, so Fedora {rawhide} stands in for it."
+        return branched and replace(branched, name=f"fedora-rawhide-{basearch(arch)}", stand_in=note)
+    return _resolve(family, release, arch, rawhide or current)
+
+
+def expand(text: str, variables: Mapping[str, str]) -> str:
+    """Replaces `$name` and `${name}`. Unknown names stay, as they do in dnf."""
+    return re.sub(r"\$\{(\w+)\}|\$(\w+)", lambda found: variables.get(found[1] or found[2], found[0]), text)
+
+
+def _resolve(family: str, release: str, arch: str, rawhide: int) -> Chroot | None:
+    entry = next((entry for entry in _table().entries if _fits(entry, family, release, arch)), None)
+    if entry is None:
+        return None
+    number = int(release) if release.isdigit() else rawhide
+    releasever = "eln" if release == "eln" else str(number)
+    variables = {"release": str(number), "releasever": releasever, "basearch": basearch(arch)}
+    name = f"{family}-{release}-{basearch(arch)}"
+    repos = _repos(entry, variables)
+    packages = tuple(
+        package
+        for word in entry.base_packages
+        for package in (_table().common_base_packages if word == "*" else [word])
+    )
+    if parent_name := entry.extends or entry.alias_of:
+        parent = _resolve(parent_name, release, arch, rawhide)
+        return parent and replace(
+            parent,
+            name=name,
+            distribution=entry.distribution or parent.distribution,
+            epel=entry.epel or parent.epel,
+            repos=parent.repos + repos,
+            base_packages=parent.base_packages + packages,
+            mock_config=parent.mock_config if entry.alias_of else _config(name, parent.end_of_life),
+            stand_in=entry.stand_in and expand(entry.stand_in, variables),
+        )
+    assert entry.distribution is not None
+    is_fedora = entry.distribution == "fedora"
+    end_of_life = entry.end_of_life or (is_fedora and number <= _table().newest_end_of_life_fedora)
+    return Chroot(
+        name=name,
+        distribution=entry.distribution,
+        release=release,
+        arch=arch,
+        fedora=number if is_fedora else None,
+        rhel=None if is_fedora else _ELN_IS_RHEL if release == "eln" else number,
+        epel=False,
+        dist=f".fc{number}" if is_fedora else ".eln" if release == "eln" else f".el{number}",
+        releasever=releasever,
+        repos=repos,
+        mock_config=_config(name, end_of_life),
+        bootstrap_image=expand(entry.bootstrap_image, variables),
+        base_packages=packages,
+        package_manager=(
+            "dnf4" if is_fedora and number < _table().first_fedora_with_dnf5 else entry.package_manager
+        ),
+        end_of_life=end_of_life,
+    )
+
+
+def _fits(entry: _Entry, family: str, release: str, arch: str) -> bool:
+    has_release = (
+        release in entry.releases if entry.releases else release.isdigit() and int(release) >= entry.since
+    )
+    has_arch = arch in entry.arches if entry.arches else arch not in _table().rare_arches
+    return family in entry.names and has_release and has_arch
+
+
+def _config(name: str, end_of_life: bool) -> str:
+    # mock ships CentOS Stream 8 among its current configs.
+    return f"eol/{name}" if end_of_life and not name.startswith("centos-stream") else name
+
+
+def _repos(entry: _Entry, variables: Mapping[str, str]) -> tuple[Repo, ...]:
+    keys = tuple(_KEY_FOLDER + expand(key, variables) for key in entry.keys)
+    kinds = {"baseurl": entry.baseurls, "metalink": entry.metalinks, "mirrorlist": entry.mirrorlists}
+    return tuple(
+        replace(Repo(name, gpgcheck=bool(keys), gpgkeys=keys), **{kind: expand(url, variables)})
+        for kind, urls in kinds.items()
+        for name, url in urls.items()
+    )

@@ -1,0 +1,87 @@
+"""When two failures are the same. `diff`, `reproduce`, `bisect` and `survey` all ask here."""
+
+import re
+from collections.abc import Callable
+from enum import IntEnum
+
+from msgspec.structs import replace
+
+from buildaudit.model.failure import Failure, FailureKind
+
+MAX_SUMMARY = 300
+BUILD_FOLDER = re.compile(
+    r"(?<![\w./])/[^\s'\"]*?/(?:BUILD/[^/\s]+-build/BUILDROOT(?=/)|BUILDROOT/[^/\s]+(?=/)|SOURCES/"
+    r"|BUILD/(?:[^/\s]+-build/)?[^/\s]+/)"
+)
+_VARYING = (
+    (re.compile(r"[‘’`\"“”]"), "'"),
+    (re.compile(r"; did you mean .*| in [\d.]+s\b"), ""),
+    (re.compile(r"/tmp/[^\s'/]+"), "/tmp/*"),
+    (re.compile(r"\b0x[0-9a-f]+|\b[0-9a-f]{12,}\b|(?<=line )\d+|(?<=:)\d+\b|\b\d{5,}\b"), "N"),
+)
+
+Clean = Callable[[str], str]
+
+
+class Likeness(IntEnum):
+    OTHER_SECTION = 0
+    OTHER_KIND = 1
+    SAME_KIND = 2
+    """Another error, or another set of failed tests, missing files or unmet dependencies."""
+    SAME_ERROR = 3
+    """At another place, as when parallel jobs end in another order."""
+    SAME = 4
+
+
+def likeness(one: Failure, other: Failure, clean: tuple[Clean, Clean] = (str, str)) -> Likeness:
+    """`clean` takes out of each side's words what is known to differ, such as the package's version."""
+    pair = (one, other)
+
+    def agree(words: Callable[[Failure], str]) -> bool:
+        shorter, longer = sorted((clean[side](words(pair[side])) for side in (0, 1)), key=len)
+        # In a log without line breaks, where a message ends is a guess.
+        is_flat = any(piece.line is None for piece in (*one.evidence, *other.evidence))
+        return longer.startswith(shorter) if is_flat else longer == shorter
+
+    # Where time runs out depends on the machine, and tools differ in when they miss a dependency.
+    has_sections = all((each.phase or "").startswith("%") for each in pair)
+    if has_sections and one.phase != other.phase and one.kind not in ("timeout", "dependency"):
+        return Likeness.OTHER_SECTION
+    if one.kind != other.kind:
+        return Likeness.OTHER_KIND
+    if one.kind == "timeout":
+        return Likeness.SAME
+    has_one_error = agree(lambda each: each.signature or each.summary)
+    ours, theirs = ([*map(clean[side], pair[side].listed)] for side in (0, 1))
+    if (ours or theirs) and not all("lists" in each.cut for each in pair):
+        # The signature has the reason of only the first test that failed.
+        fails_anew = one.kind == "test" and ours[:1] == theirs[:1] and not has_one_error
+        return Likeness.SAME if {*ours} == {*theirs} and not fails_anew else Likeness.SAME_KIND
+    if not has_one_error:
+        return Likeness.SAME_KIND
+    return Likeness.SAME if agree(wording) else Likeness.SAME_ERROR
+
+
+def cause_of(failure: Failure) -> tuple[str, ...]:
+    """Equal for the failures of any packages that one fix may mend. Tests that give no reason go by name."""
+    is_by_name = failure.tests and failure.signature == signature(failure.kind, failure.tests[0])
+    return (failure.kind, *sorted(failure.tests)) if is_by_name else (failure.signature,)
+
+
+def wording(failure: Failure) -> str:
+    """The summary, alike for a sure and a probable diagnosis."""
+    return signature(failure.kind, hedged(failure).summary)
+
+
+def hedged(failure: Failure) -> Failure:
+    if failure.certainty != "sure":
+        return failure
+    return replace(failure, summary=f"Probably: {failure.summary}", certainty="probable")
+
+
+def signature(kind: FailureKind, essence: str) -> str:
+    essence = BUILD_FOLDER.sub("", essence)
+    if kind != "dependency":
+        for varying, replacement in _VARYING:
+            essence = varying.sub(replacement, essence)
+    return f"{kind}: {essence[:MAX_SUMMARY]}"

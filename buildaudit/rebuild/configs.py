@@ -1,0 +1,110 @@
+"""The kit's dnf and mock configuration."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+from buildaudit.knowledge.arches import ARCHES, basearch
+from buildaudit.model.package import Nevra
+from buildaudit.model.task import Repo
+from buildaudit.rebuild.plan import Plan
+
+_FIRST_READY_FEDORA = 41
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def dnf_conf(plan: Plan) -> str:
+    """For dnf in the bootstrap container, which finds the keys where the kit put them."""
+    cache = ["cachedir=/var/cache/kit", "system_cachedir=/var/cache/kit"]
+    stanzas = (
+        _stanza(repo, [f"file:///kit/keys/{digest(key)}" for key in repo.gpgkeys]) for repo in plan.repos
+    )
+    return "\n".join([*_main(plan), *cache, *(line for stanza in stanzas for line in ("", *stanza))]) + "\n"
+
+
+def mock_values(plan: Plan, packages: Sequence[Nevra], *, pinned_only: bool) -> dict[str, str]:
+    """Python literals for mock.cfg. No string spans lines, where mock would look for `include(`."""
+    chroot = plan.known_chroot
+    nevras = [package.nevra for package in packages]
+    options = {
+        "root": f"{plan.name[:60]}-{plan.arch}-{digest(' '.join([*nevras, plan.chroot or '']))}",
+        "target_arch": plan.arch,
+        "legal_host_arches": ARCHES[plan.arch].native_hosts,
+        "releasever": plan.releasever,
+        "package_manager": (chroot.package_manager if chroot else "dnf4").removesuffix("4"),
+        "use_bootstrap": bool(plan.image),
+        "rpmbuild_networking": plan.network,
+        "use_host_resolv": plan.network,
+    }
+    if chroot:
+        options["dist"] = chroot.dist.lstrip(".")
+    if plan.image:
+        options |= {"bootstrap_image": plan.image, "bootstrap_image_ready": _has_dnf_plugins(plan)}
+        # mock pulls every time, also an image that no registry has.
+        options["bootstrap_image_skip_pull"] = plan.image.startswith("localhost/")
+    return {
+        "OPTIONS": "\n".join(f"config_opts[{key!r}] = {value!r}" for key, value in options.items()),
+        "MACROS": "\n".join(
+            f"config_opts['macros'][{'%' + name!r}] = {value!r}" for name, value in plan.macros.items()
+        ),
+        "PINNED_ONLY": repr(pinned_only),
+        "PACKAGES": _list(nevras),
+        "SETUP": repr(list(plan.setup_packages)),
+        "MAIN": _list(_main(plan)),
+        "REPOS": _list(line for repo in plan.repos for line in _stanza(repo, repo.gpgkeys)),
+        "BOOTSTRAP_REPOS": _list([] if _has_dnf_plugins(plan) else _bootstrap_repos(plan)),
+    }
+
+
+def _has_dnf_plugins(plan: Plan) -> bool:
+    """Into any other image, mock installs them from the repos."""
+    chroot = plan.known_chroot
+    if plan.options.image or chroot is None:
+        return True
+    return chroot.distribution == "centos-stream" or (chroot.fedora or 0) >= _FIRST_READY_FEDORA
+
+
+def _bootstrap_repos(plan: Plan) -> list[str]:
+    """mock's bootstrap has the host's arch, and needs only the distribution's own repos."""
+    stock = [repo for repo in plan.repos if plan.known_chroot and repo in plan.known_chroot.repos]
+    lines = [line for repo in stock or plan.repos for line in _stanza(repo, repo.gpgkeys)]
+    return [line.replace(basearch(plan.arch), "$basearch") for line in lines] if stock else lines
+
+
+def _main(plan: Plan) -> list[str]:
+    rhel = plan.known_chroot and plan.known_chroot.rhel
+    return [
+        "[main]",
+        "reposdir=/dev/null",
+        "assumeyes=1",
+        "keepcache=1",
+        "metadata_expire=0",
+        "gpgcheck=0",
+        "best=0",
+        "install_weak_deps=0",
+        "protected_packages=",
+        "skip_if_unavailable=0",
+        *([f"module_platform_id=platform:el{rhel}"] if rhel else []),
+    ]
+
+
+def _stanza(repo: Repo, keys: Sequence[str]) -> list[str]:
+    values = {
+        "name": repo.id,
+        "baseurl": repo.baseurl,
+        "metalink": repo.metalink,
+        "mirrorlist": repo.mirrorlist,
+        "enabled": 1,
+        "gpgcheck": int(bool(repo.gpgcheck)),
+        "gpgkey": " ".join(keys) or None,
+        "priority": repo.priority,
+        "module_hotfixes": 1 if repo.module_hotfixes else None,
+    }
+    return [f"[{repo.id}]", *(f"{key}={value}" for key, value in values.items() if value is not None)]
+
+
+def _list(strings: Iterable[str]) -> str:
+    lines = "".join(f"    {string!r},\n" for string in strings)
+    return f"[\n{lines}]" if lines else "[]"

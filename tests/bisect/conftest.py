@@ -1,0 +1,1 @@
+from tests.support.distro.fixtures import distro  # noqa: F401
