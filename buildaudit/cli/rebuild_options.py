@@ -8,10 +8,9 @@ from buildaudit.rebuild.plan import Options
 from buildaudit.rebuild.safety import local_path
 
 
-def add_rebuild_options(parser: argparse.ArgumentParser, *, engines: bool = False) -> None:
+def add_rebuild_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the rebuild")
-    if engines:
-        group.add_argument("--engine", choices=["podman", "mock"], default="podman", help="default: podman")
+    group.add_argument("--engine", choices=["podman", "mock"], default="podman", help="default: podman")
     group.add_argument("--image", metavar="REF", help="the bootstrap image; default: the chroot's")
     group.add_argument(
         "--sources", type=Path, metavar="DIR", help="tarballs and patches, as in mock; default: the log's"
@@ -38,7 +37,7 @@ def options_from(args: argparse.Namespace) -> Options:
         if address.startswith("file:"):
             disk.note_input(Path(local_path(address)))
     return Options(
-        engine=vars(args).get("engine", "podman"),
+        engine=args.engine,
         image=args.image,
         sources=args.sources,
         keys=dict(args.key or ()),

@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--until", choices=["download", "buildroot", "build"], help="run the kit, and stop after this stage"
     )
     parser.add_argument("--force", action="store_true", help="set aside files in DIR that are in the way")
-    add_rebuild_options(parser, engines=True)
+    add_rebuild_options(parser)
     add_source_options(parser, spec=True, repos=True)
     add_output_options(parser)
 
