@@ -13,6 +13,7 @@ from tests.support.models import build, package
         ("fedora-39-s390x", ".fc39", "dnf4", "eol/fedora-39-s390x", "fedora updates"),
         ("fedora-30-i386", ".fc30", "dnf4", "eol/fedora-30-i386", "fedora updates"),
         ("fedora-43-i386", ".fc43", "dnf5", "fedora-43-i386", "local"),
+        ("fedora-43-riscv64", ".fc43", "dnf5", "fedora-43-riscv64", "local fedora"),
         ("fedora-rawhide-i686", ".fc45", "dnf5", "fedora-rawhide-i386", "local"),
         ("fedora-rawhide-aarch64", ".fc45", "dnf5", "fedora-rawhide-aarch64", "fedora"),
         (
@@ -62,6 +63,36 @@ def test_known_chroots(name, dist, manager, config, repos):
 )
 def test_unknown_chroots(name):
     assert find_chroot(name) is None
+
+
+def test_fedora_for_riscv_comes_from_its_own_koji():
+    chroot = chroot_of(build(release="1.fc42", arch="riscv64"))
+    assert (chroot.name, chroot.base_packages) == ("fedora-42-riscv64", ("@build",))
+    assert [(repo.baseurl, repo.gpgcheck) for repo in chroot.repos] == [
+        ("https://riscv-koji.fedoraproject.org/repos/f42-build/latest/riscv64/", False),
+        ("https://riscv-koji.fedoraproject.org/repos-dist/f42/latest/riscv64/", False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("release", "arch"),
+    [
+        ("fedora-rawhide", "riscv64"),
+        ("epel-10", "riscv64"),
+        ("fedora-43", "i586"),
+        ("almalinux-10", "x86_64_v2"),
+    ],
+)
+def test_a_rare_arch_does_not_get_the_repos_of_the_usual_ones(release, arch):
+    assert find_chroot(f"{release}-aarch64") is not None
+    assert find_chroot(f"{release}-{arch}") is None
+
+
+def test_an_entry_has_the_keys_of_its_family_that_it_does_not_set():
+    old, new = find_chroot("rocky-8-x86_64"), find_chroot("rocky-10-x86_64")
+    assert (old.distribution, old.bootstrap_image) == ("rocky", "quay.io/rockylinux/rockylinux:8")
+    assert [repo.id for repo in new.repos] == ["baseos", "appstream", "crb", "extras"]
+    assert [repo.id for repo in old.repos] == ["baseos", "appstream", "powertools", "extras"]
 
 
 def test_addresses_name_the_release_and_the_arch():

@@ -85,7 +85,9 @@ class _Table(Record, forbid_unknown_fields=True):
 
 @functools.cache
 def _table() -> _Table:
-    return msgspec.toml.decode(Path(__file__).with_name("distributions.toml").read_bytes(), type=_Table)
+    table = msgspec.toml.decode(Path(__file__).with_name("distributions.toml").read_bytes())
+    entries = [family | entry for family in table.pop("families") for entry in family.pop("entries")]
+    return msgspec.convert(table | {"entries": entries}, _Table)
 
 
 def find_chroot(name: str, rawhide: int | None = None) -> Chroot | None:
