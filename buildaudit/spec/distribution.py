@@ -13,6 +13,8 @@ from buildaudit.spec.walk import Walk
 
 _TABLE = Path(__file__).with_name("distribution.macros")
 _RELEASE_FLAGS = (*(f"fc{number}" for number in range(1, 100)), *(f"el{number}" for number in range(4, 20)))
+# Those that hold the value of %rhel, and where. The rebuilds of RHEL call themselves CentOS too.
+_BRANDS = {"almalinux": {"alma"}, "rocky": {"rocky"}, "centos": {"centos", "centos-stream", "alma", "rocky"}}
 
 
 def target_of(build: Build) -> tuple[Chroot | None, str | None]:
@@ -40,8 +42,10 @@ def identity_macros(chroot: Chroot) -> dict[str, str | None]:
     return {
         **{name: "1" if name == flag else None for name in _RELEASE_FLAGS},
         **{name: str(number) if number else None for name, number in numbers.items()},
+        **{name: "%{rhel}" if chroot.distribution in where else None for name, where in _BRANDS.items()},
+        # The real value is a counter, which specs only test for truth.
+        "eln": "1" if chroot.distribution == "eln" else None,
         "dist": chroot.dist,
-        "__distribution": chroot.distribution,
     }
 
 
@@ -58,7 +62,7 @@ def expander_for(build: Build) -> Expander:
             table.define(name, value)
     if chroot is None:
         with table.provided(Doubt("the chroot is not known")):
-            for name in (*_RELEASE_FLAGS, "fedora", "rhel", "epel", "dist", "__distribution"):
+            for name in (*_RELEASE_FLAGS, *_BRANDS, "fedora", "rhel", "epel", "eln", "dist"):
                 table.define(name, "")
     # `--define 'rhel 9'` chooses among the table's macros, and every --define outranks them.
     _define_all(expander, own)
