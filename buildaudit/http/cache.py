@@ -1,8 +1,7 @@
 """Where downloads are kept. All of it may be deleted at any time."""
 
-import contextlib
 import hashlib
-from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 
@@ -19,10 +18,8 @@ def cache_key(text: str) -> str:
     return hashlib.sha256(ascii(text).encode()).hexdigest()[:32]
 
 
-@contextlib.contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path) -> AbstractContextManager[object]:
     """Keeps other buildaudit processes from filling the same entry at the same time."""
     from filelock import FileLock
 
-    with FileLock(path.with_name(f"{path.name}.lock")):
-        yield
+    return FileLock(path.with_name(f"{path.name}.lock"))

@@ -23,12 +23,12 @@ def get(url: str, limit: int = REPLY_LIMIT) -> bytes:
         return b"".join(_limited(reply, url, limit))
 
 
-def post(url: str, body: bytes, content_type: str, limit: int = REPLY_LIMIT) -> bytes:
+def post(url: str, body: bytes, content_type: str) -> bytes:
     """For calls that only read: it is retried as a GET is."""
     from buildaudit.http.client import request
 
     with request(url, body, content_type) as reply:
-        return b"".join(_limited(reply, url, limit))
+        return b"".join(_limited(reply, url, REPLY_LIMIT))
 
 
 def download(url: str, target: Path, checksum: str | None = None, limit: int = FILE_LIMIT) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
-from buildaudit.render.report import Block, Report, Table
+from buildaudit.render.report import Block, Report, Table, has_content
 
 
 def render(
@@ -34,7 +34,7 @@ def _with_sections(report: Report, wanted: Sequence[str]) -> Report:
     filled = [
         replace(section, blocks=blocks)
         for section in report.sections
-        if (blocks := [_without_blank_columns(block) for block in section.blocks if not block.is_empty])
+        if (blocks := [_without_blank_columns(block) for block in section.blocks if has_content(block)])
     ]
     for key in wanted:
         if all(section.key != key for section in report.sections):

@@ -26,19 +26,11 @@ class Paragraph(Record):
     text: str
     tone: Tone = "plain"
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.text
-
 
 class Facts(Record):
     """Labels and values. A fact whose value is None is left out."""
 
     rows: list[tuple[str, str | None]]
-
-    @property
-    def is_empty(self) -> bool:
-        return all(value is None for _, value in self.rows)
 
 
 class Item(Record):
@@ -54,10 +46,6 @@ class Items(Record):
     limit: int | None = None
     """How many the terminal's short form shows."""
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.items
-
 
 class Table(Record):
     columns: list[str]
@@ -72,28 +60,16 @@ class Table(Record):
         rows = self.cells()
         return [any(row[index].order is not None for row in rows) for index in range(len(self.columns))]
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.rows
-
 
 class Excerpt(Record):
     evidence: Evidence
     caption: str | None = None
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.evidence.text
 
 
 class Code(Record):
     """Text to copy, such as a command or a patch. It is never wrapped."""
 
     text: str
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.text
 
 
 class Tile(Record):
@@ -109,10 +85,6 @@ class Treemap(Record):
     title: str
     tiles: list[Tile]
     legend: dict[Tone, str] = {}
-
-    @property
-    def is_empty(self) -> bool:
-        return not any(tile.size > 0 for tile in self.tiles)
 
 
 class Bar(Record):
@@ -132,10 +104,6 @@ class Timeline(Record):
         return cls(
             [Bar(p.name, p.depth, p.start_seconds, p.seconds) for p in phases if p.seconds is not None]
         )
-
-    @property
-    def is_empty(self) -> bool:
-        return not any(bar.seconds > 0 for bar in self.bars)
 
 
 Block = Paragraph | Facts | Items | Table | Excerpt | Code | Treemap | Timeline
@@ -157,6 +125,22 @@ class Report(Record):
     answer: str
     sections: list[Section]
     tone: Tone = "plain"
+
+
+def has_content(block: Block) -> bool:
+    match block:
+        case Paragraph(text) | Code(text) | Excerpt(Evidence(text=text)):
+            return bool(text)
+        case Facts():
+            return any(value is not None for _, value in block.rows)
+        case Items():
+            return bool(block.items)
+        case Table():
+            return bool(block.rows)
+        case Treemap():
+            return any(tile.size > 0 for tile in block.tiles)
+        case Timeline():
+            return any(bar.seconds > 0 for bar in block.bars)
 
 
 def split_at_code(sentence: str) -> Iterator[tuple[str, bool]]:

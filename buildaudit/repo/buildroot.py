@@ -163,7 +163,7 @@ class MatchedRoot:
             # What the listed packages need, and dnf did not install, was there already.
             base = self.solve(Request(kept=base | self.members.keys(), banned=banned)).packages
         unlisted = base - self.members.keys()
-        self._add(unlisted, "base", direct=())
+        self._add(unlisted, "base", asked_for=())
         if unlisted:
             message = (
                 "The log lists only part of the buildroot. "
@@ -178,12 +178,9 @@ class MatchedRoot:
         base = self.solve(Request(names=names, banned=banned))
         whole = self.solve(Request(kept=base.packages, requirements=requirements, banned=banned))
         self.unresolved = whole.problems
-        asked_for = [number for name in names for number in self.pool.providers(name)]
-        self._add(whole.packages & base.packages, "base", asked_for)
+        self._add(whole.packages & base.packages, "base", names)
         leaves = [leaf for text in requirements for leaf in boolean.leaves(boolean.parse(text))]
-        self._add(
-            whole.packages - base.packages, "static", [n for t in leaves for n in self.pool.providers(t)]
-        )
+        self._add(whole.packages - base.packages, "static", leaves)
 
         doubts = [f"{text} cannot be installed: {why}" for text, why in base.problems.items()]
         if whole.problems:
@@ -211,7 +208,8 @@ class MatchedRoot:
                 return [*names, *self._build.task.additional_packages]
         return []
 
-    def _add(self, numbers: Iterable[int], stage: Stage, direct: Sequence[int]) -> None:
+    def _add(self, numbers: Iterable[int], stage: Stage, asked_for: Iterable[str]) -> None:
+        direct = {number for text in asked_for for number in self.pool.providers(text)}
         for number in sorted(numbers):
             self.members[number] = replace(self.pool.package(number), stage=stage, direct=number in direct)
 

@@ -12,10 +12,10 @@ from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
 from buildaudit.model.settings import Settings
 from buildaudit.repo.buildroot import MatchedRoot
-from buildaudit.repo.catalog import Catalog, open_catalog
+from buildaudit.repo.catalog import open_catalog
 from buildaudit.repo.needs import Needs
 from buildaudit.repo.pricing import Pricing
-from buildaudit.repo.results import Chain, Exactness, Link, Origin, Saving, Shadowed
+from buildaudit.repo.results import Chain, Link, Origin, Saving, Shadowed
 from buildaudit.repo.shadows import find_shadowed
 
 _MERGED_INTO_USR = re.compile(r"^(?:/usr)?/(?:s?(bin)|(lib|lib64))/")
@@ -25,55 +25,35 @@ _Start = tuple[Origin, str | None, dict[int, tuple[Link, ...]]]
 
 def load_graph(build: Build, settings: Settings, requirements: Sequence[str]) -> "Graph | None":
     """None where no repo may be used. Without `online`, only the repos given by option may."""
-    given = {repo.id for repo in (*settings.only_repos, *settings.added_repos)}
-    if not (settings.online or given):
+    if not (settings.online or settings.only_repos or settings.added_repos):
         return None
-    repos = repos_for(build, settings)
-    catalog = open_catalog(build, [repo for repo in repos if settings.online or repo.id in given])
-    unread = [repo.id for repo in repos if not settings.online and repo.id not in given]
-    return Graph(build, settings, catalog, requirements, unread)
+    return Graph(build, settings, requirements)
 
 
 class Graph:
     """Methods take a package's name, which stands for all its arches."""
 
-    def __init__(
-        self,
-        build: Build,
-        settings: Settings,
-        catalog: Catalog,
-        requirements: Sequence[str],
-        unread_repos: Sequence[str] = (),
-    ) -> None:
-        self._build, self._settings, self._catalog = build, settings, catalog
+    def __init__(self, build: Build, settings: Settings, requirements: Sequence[str]) -> None:
+        self._build, self._settings = build, settings
         self._requirements = tuple(requirements)
-        self._unread_repos = tuple(unread_repos)
+        repos = repos_for(build, settings)
+        given = {repo.id for repo in (*settings.only_repos, *settings.added_repos)}
+        self._unread_repos = [repo.id for repo in repos if not settings.online and repo.id not in given]
+        self._catalog = open_catalog(build, [repo for repo in repos if repo.id not in self._unread_repos])
         self._has_priced = False
-        self._buildroot = MatchedRoot(build, catalog, requirements, all_repos=not unread_repos)
+        self._buildroot = MatchedRoot(build, self._catalog, requirements, all_repos=not self._unread_repos)
         self._members = self._buildroot.members
         self._needs = Needs(self._buildroot, requirements)
         self._numbers: dict[str, list[int]] = defaultdict(list)
         for number, package in self._members.items():
             self._numbers[package.name].append(number)
-
-    @property
-    def packages(self) -> tuple[Package, ...]:
+        self.packages = self._sorted(self._members)
         """The log's, with both sizes where the metadata has that very package, and any that were resolved."""
-        return self._sorted(self._members)
-
-    @property
-    def resolved(self) -> bool:
+        self.resolved = self._buildroot.resolved
         """Whether the buildroot comes from the solver, because no log lists it."""
-        return self._buildroot.resolved
-
-    @property
-    def unresolved(self) -> dict[str, str]:
+        self.unresolved = self._buildroot.unresolved
         """In a resolved buildroot, the requirements that cannot be installed, and why."""
-        return self._buildroot.unresolved
-
-    @property
-    def exactness(self) -> Exactness:
-        return self._buildroot.exactness
+        self.exactness = self._buildroot.exactness
 
     @property
     def is_exact(self) -> bool:
@@ -133,12 +113,8 @@ class Graph:
 
     def provides(self, package: str) -> tuple[str, ...]:
         """Names without versions, such as `pkgconfig(zlib)` or `libz.so.1()(64bit)`."""
-        pool = self._catalog.pool
-        texts = (
-            text
-            for number in self._numbers.get(package, ())
-            for text in pool.dependencies(number, "provides")
-        )
+        numbers = self._numbers.get(package, ())
+        texts = (text for number in numbers for text in self._catalog.pool.dependencies(number, "provides"))
         return tuple(sorted({text.partition(" ")[0] for text in texts}))
 
     def source_name(self, package: str) -> str | None:

@@ -108,11 +108,8 @@ class Pool:
         """A package as its own file describes it."""
         added = self._headers.add_solvable()
         added.name, added.evr, added.arch = rpm.nevra.name, rpm.nevra.evr, rpm.nevra.arch or "noarch"
-        for kind, texts in {
-            "provides": rpm.provides,
-            "requires": rpm.requires,
-            **rpm.other_dependencies,
-        }.items():
+        dependencies = {"provides": rpm.provides, "requires": rpm.requires, **rpm.other_dependencies}
+        for kind, texts in dependencies.items():
             for text in texts:
                 getattr(added, f"add_{kind}")(self._dependency(text))
         for file in rpm.files:

@@ -22,7 +22,6 @@ class UnsafeEditError(BuildauditError):
     def __init__(self, requirement: Requirement, reason: str) -> None:
         place = f" on line {requirement.line}" if requirement.line else ""
         super().__init__(f"cannot edit `{requirement.text}`{place}: {reason}", "Change it by hand.")
-        self.requirement = requirement
         self.reason = reason
 
 

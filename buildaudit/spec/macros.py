@@ -22,19 +22,10 @@ _TESTS = {
     "defined": ("", True),
     "undefined": ("", False),
 }
-_BUILT_IN = {*_SWITCHES, *_TESTS, *grammar.STRING_FUNCTIONS}
-_BUILT_IN |= {
-    "expand",
-    "expr",
-    "quote",
-    "undefine",
-    "load",
-    "echo",
-    "warn",
-    "error",
-    "__for_each",
-    "__python_name",
-}
+_DEFINITIONS = ("define", "global")
+_MESSAGES = ("echo", "warn", "error")
+_BUILT_IN = {*_SWITCHES, *_TESTS, *_MESSAGES, *grammar.STRING_FUNCTIONS}
+_BUILT_IN |= {"expand", "expr", "quote", "undefine", "load", "__for_each", "__python_name"}
 _SET_BY_LUA = re.compile(r"""(?:define\s*+\(?\s*+(?:["']|\[\[)\s*|macros\.(?=\w+\s*=[^=]))(\w*)""")
 _WORD = re.compile(f"(?:{QUOTE}[^{QUOTE}]*{QUOTE}|[^\\s{QUOTE}])+")
 
@@ -121,13 +112,11 @@ class Expander:
         stop = line_end(text, end) or len(text)
         value = self._value_of(call._replace(words=text[end:stop].strip()), text[start:stop])
         # A definition takes its line break with it.
-        return value, stop + (call.name in ("define", "global"))
+        return value, stop + (call.name in _DEFINITIONS)
 
     def _takes_arguments(self, name: str) -> bool:
         macro = self.table.get(name)
-        return (
-            macro.options is not None if macro else name in _BUILT_IN or name in ("define", "global", "dnl")
-        )
+        return macro.options is not None if macro else name in _BUILT_IN or name in (*_DEFINITIONS, "dnl")
 
     def _value_of(self, call: Call, written: str) -> str:
         name = call.name
@@ -148,7 +137,7 @@ class Expander:
         if name in _KEYWORDS:
             return written
         given = call.words if call.after_colon is None else call.after_colon
-        if name in ("define", "global"):
+        if name in _DEFINITIONS:
             return self._define(given or "", at_once=name == "global")
         if name == "dnl":
             return ""
@@ -227,7 +216,7 @@ class Expander:
             return QUOTE + text + QUOTE
         if name == "expr":
             return self._text_of(self.calculate(text), written)
-        if name in ("echo", "warn", "error"):
+        if name in _MESSAGES:
             return ""
         if name == "load":
             if self.table.certainty is not False:

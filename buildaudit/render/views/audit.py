@@ -35,24 +35,25 @@ def audit_report(audit: Audit, phases: Sequence[Phase] = ()) -> Report:
     # Where all else is unknown for one reason, what was used is the news.
     order = [*_VERDICT_TONES][:: -1 if audit.unjudged_because else 1]
     by_verdict = sorted(sizes.costliest(audit.requirements), key=lambda each: order.index(each.verdict))
-    findings = _varied([finding for finding in audit.findings if finding.code != "no-evidence"])
+    everyone = (*audit.requirements, *audit.generated, *audit.undeclared)
+    findings = [finding for finding in audit.findings if finding.code != "no-evidence"]
     notes = [Paragraph(note.message, "muted") for note in audit.notes]
     sections = [
-        Section("candidates", None, [_treemap(audit, sizes), _priced(candidates, sizes, limit=6)]),
+        Section("candidates", None, [_treemap(audit, everyone, sizes), _priced(candidates, sizes, limit=6)]),
         Section(
             "requirements",
             "BuildRequires",
             [_judged(by_verdict, sizes) if judged else _priced(by_verdict, sizes, limit=12, packages=True)],
             detail=bool(candidates),
         ),
-        Section("findings", "Findings", [Items([_item(finding) for finding in findings], limit=5)]),
+        Section("findings", "Findings", [Items([_item(finding) for finding in _varied(findings)], limit=5)]),
         Section("weight", None, [Facts(_weight_facts(audit, sizes)), *notes]),
         Section("timeline", "Time", [Timeline.of(phases)]),
         Section("generated", "Generated BuildRequires", [_judged(audit.generated, sizes)], detail=True),
         Section("undeclared", "Asked for and not declared", [_judged(audit.undeclared, sizes)], detail=True),
         Section("repos", "What BuildRequires add, by repo", [_repos(audit, sizes)], detail=True),
         Section("packages", "The buildroot, heaviest first", [_packages(audit, sizes)], detail=True),
-        Section("evidence", "Evidence", _evidence(audit), detail=True),
+        Section("evidence", "Evidence", _evidence(everyone, findings), detail=True),
     ]
     title = " for ".join(filter(None, [f"Audit of {audit.name or audit.spec or 'a build'}", audit.chroot]))
     tone: Tone = "warn" if candidates else "good" if judged and not audit.unjudged_because else "plain"
@@ -213,8 +214,7 @@ def _packages(audit: Audit, sizes: _Sizes) -> Table:
     return Table(["package", sizes.name, "stage", "only for", "repo"], rows, 20)
 
 
-def _treemap(audit: Audit, sizes: _Sizes) -> Treemap:
-    everyone = (*audit.requirements, *audit.generated, *audit.undeclared)
+def _treemap(audit: Audit, everyone: Sequence[AuditedRequirement], sizes: _Sizes) -> Treemap:
     tones = {each.requirement: _VERDICT_TONES[each.verdict] for each in everyone}
     tiles = []
     for package in audit.packages:
@@ -230,14 +230,7 @@ def _treemap(audit: Audit, sizes: _Sizes) -> Treemap:
     )
 
 
-def _evidence(audit: Audit) -> list[Block]:
-    everyone = (*audit.requirements, *audit.generated, *audit.undeclared)
-    findings = (finding for finding in audit.findings if finding.code != "no-evidence")
-    return [
-        *(
-            Excerpt(place, f"{each.requirement} ({each.verdict})")
-            for each in everyone
-            for place in each.evidence
-        ),
-        *(Excerpt(place, finding.code) for finding in findings for place in finding.evidence),
-    ]
+def _evidence(everyone: Sequence[AuditedRequirement], findings: Sequence[Finding]) -> list[Block]:
+    claims = [(f"{each.requirement} ({each.verdict})", each.evidence) for each in everyone]
+    claims += [(finding.code, finding.evidence) for finding in findings]
+    return [Excerpt(place, caption) for caption, places in claims for place in places]

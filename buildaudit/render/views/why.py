@@ -2,7 +2,7 @@
 
 from buildaudit.audit.why import SpecChain, Why
 from buildaudit.model import units
-from buildaudit.render.report import Block, Code, Facts, Item, Items, Paragraph, Report, Section, Table
+from buildaudit.render.report import Code, Facts, Item, Items, Paragraph, Report, Section, Table
 from buildaudit.repo.results import Link
 
 _CHAINS_IN_FULL = 3
@@ -23,20 +23,19 @@ def why_report(why: Why) -> Report:
         Item(_start(chain, why), " → ".join(link.package for link in chain.links))
         for chain in telling[_CHAINS_IN_FULL:]
     ]
-    chains: list[Block] = [Code(drawn), Items(others, limit=5)] if drawn else []
     needed_by = Table(
         ["Package", "Kind", "Dependency"],
         [[link.declared_by, link.kind, link.dependency] for link in why.needed_by or ()],
     )
-    asked_for = [Paragraph(" ".join(why.asked_for_with))] if why.asked_for_with else []
+    asked_for = Paragraph(" ".join(why.asked_for_with))
     return Report(
         title=" in ".join(filter(None, [why.name or "A build", why.chroot])),
         answer=_answer(why),
         sections=[
             Section("package", None, [_facts(why)]),
-            Section("chains", "Chains", chains),
+            Section("chains", "Chains", [Code(drawn), Items(others, limit=5)]),
             Section(
-                "asked-for", "Asked for in the same step", [*asked_for], detail=len(why.asked_for_with) > 50
+                "asked-for", "Asked for in the same step", [asked_for], detail=len(why.asked_for_with) > 50
             ),
             Section("needed-by", "Needed directly by", [needed_by], detail=bool(why.chains)),
             Section("notes", "Notes", [Items([Item("note", note.message, "warn") for note in why.notes])]),
