@@ -45,7 +45,6 @@ class Chroot(Record, kw_only=True):
     base_packages: tuple[str, ...]
     """What mock installs first. `@name` is a group."""
     package_manager: PackageManager
-    end_of_life: bool
     stand_in: str | None = None
     """Set where the repos and the mock config are not the ones that the build had, and says why."""
     inferred_from: str | None = None
@@ -64,6 +63,7 @@ class _Entry(Record, forbid_unknown_fields=True):
     distribution: Distribution | None = None
     epel: bool = False
     end_of_life: bool = False
+    """Whether mock keeps its config under `eol/`."""
     package_manager: PackageManager = "dnf4"
     bootstrap_image: str = ""
     base_packages: list[str] = []
@@ -132,7 +132,7 @@ def _resolve(family: str, release: str, arch: str, rawhide: int) -> Chroot | Non
             epel=entry.epel or parent.epel,
             repos=parent.repos + repos,
             base_packages=parent.base_packages + packages,
-            mock_config=parent.mock_config if entry.alias_of else _config(name, parent.end_of_life),
+            mock_config=parent.mock_config if entry.alias_of else _beside(parent.mock_config, name),
             stand_in=entry.stand_in and expand(entry.stand_in, variables),
         )
     assert entry.distribution is not None
@@ -149,13 +149,12 @@ def _resolve(family: str, release: str, arch: str, rawhide: int) -> Chroot | Non
         dist=f".fc{number}" if is_fedora else ".eln" if release == "eln" else f".el{number}",
         releasever=releasever,
         repos=repos,
-        mock_config=_config(name, end_of_life),
+        mock_config=f"eol/{name}" if end_of_life else name,
         bootstrap_image=expand(entry.bootstrap_image, variables),
         base_packages=packages,
         package_manager=(
             "dnf4" if is_fedora and number < _table().first_fedora_with_dnf5 else entry.package_manager
         ),
-        end_of_life=end_of_life,
     )
 
 
@@ -167,9 +166,8 @@ def _fits(entry: _Entry, family: str, release: str, arch: str) -> bool:
     return family in entry.names and has_release and has_arch
 
 
-def _config(name: str, end_of_life: bool) -> str:
-    # mock ships CentOS Stream 8 among its current configs.
-    return f"eol/{name}" if end_of_life and not name.startswith("centos-stream") else name
+def _beside(config: str, name: str) -> str:
+    return str(Path(config).with_name(name))
 
 
 def _repos(entry: _Entry, variables: Mapping[str, str]) -> tuple[Repo, ...]:
