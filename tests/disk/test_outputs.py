@@ -161,7 +161,7 @@ def test_a_file_that_cannot_be_put_back_survives_as_a_copy(tmp_path, monkeypatch
 
     (tmp_path / "old.json").write_text("earlier")
     os.link(tmp_path / "old.json", tmp_path / "link.json")
-    monkeypatch.setattr(disk, "_fill", half_written)
+    monkeypatch.setattr(disk.write, "_fill", half_written)
     ran = buildaudit("show", LOG, "-o", tmp_path / "old.json")
     (copy,) = tmp_path.glob("*.before")
     assert (ran.status, str(copy) in ran.err, copy.read_text()) == (2, True, "earlier")
