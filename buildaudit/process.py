@@ -4,7 +4,7 @@ import contextlib
 import os
 import signal
 import subprocess
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from buildaudit.errors import BuildauditError
@@ -24,19 +24,12 @@ class Finished(Record):
     """Standard output and error together; empty where `on_line` took them."""
 
 
-def run(
-    argv: Sequence[str | Path],
-    *,
-    cwd: Path | None = None,
-    env: Mapping[str, str] | None = None,
-    on_line: Callable[[str], None] | None = None,
-) -> Finished:
+def run(argv: Sequence[str | Path], *, on_line: Callable[[str], None] | None = None) -> Finished:
     """Run a program to its end. If this is interrupted, the program is told to stop and is waited for."""
     try:
         child = subprocess.Popen(
             argv,
-            cwd=cwd,
-            env=_environment() | dict(env or {}),
+            env=_environment(),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
