@@ -11,11 +11,12 @@ from buildaudit.inputs.files import read_file, read_standard_input
 from buildaudit.inputs.snapshot import read_snapshot
 from buildaudit.inputs.source import Source
 from buildaudit.inputs.unread import LogReader, reason_of
+from buildaudit.knowledge.builders import LOG_NAMES, SIDE_LOGS
 from buildaudit.knowledge.nevra import parse_file_name
 from buildaudit.log.clean import clean
 from buildaudit.log.identity import chroot_arch
 from buildaudit.log.mock_config import read_mock_config
-from buildaudit.log.parse import LOG_NAMES, parse_logs, plain_name
+from buildaudit.log.parse import parse_logs, plain_name
 from buildaudit.log.refusal import EXPECTED
 from buildaudit.log.transcript import decoded
 from buildaudit.model.build import Build, Note, SpecFile
@@ -26,7 +27,7 @@ ORIGIN = "buildaudit-origin.json"
 _CONFIG = "mock_config.log"
 _NOT_TRANSCRIPTS = {
     _CONFIG,
-    "backend.log",
+    *SIDE_LOGS,
     "hw_info.log",
     "available_pkgs.log",
     "dnf.librepo.log",

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator
 
+from buildaudit.knowledge.builders import BUILDERS
 from buildaudit.log.transcript import Steps, Transcript, pattern
 
 _DATE = r"\d{4}-\d\d-\d\d"
@@ -27,7 +28,6 @@ _STAMP = f"(?:{'|'.join(stamp for stamp, _ in STAMPS)})(?! - (?:Start|Finish|Moc
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,200}(?:\x07|\x1b\\)|[()][0-B]|[78=>Mc])\x0f?"
 _REDRAWN = r"(?m)^(?>[^\r\n]{0,1000}+\r++(?![ \r]{0,200}+(?:\n|\Z)))++"
 _MOCK_PREFIX = r"(?:DEBUG|INFO|WARNING|ERROR) \w{1,40}\.py(?::|, Line: )\d{1,5}:(?:  ?|(?=\n))"
-_OBS_PREFIX = r"\[ {0,5}(\d{1,7})s\] ?"
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 _HEAD = 1 << 14
 
@@ -58,7 +58,8 @@ def clean(name: str, data: bytes) -> Transcript:
         text.remove(_MOCK_PREFIX)
     if has_lines or b"Mock Version" in text.data[:_HEAD]:
         text.remove("BUILDSTDERR: ?")
-    clock = _take_clock(text) if _recurs(_OBS_PREFIX, text.data) else None
+    prefixes = (one.clock for one in BUILDERS.values() if one.clock and _recurs(one.clock, text.data))
+    clock = next((_take_clock(text, prefix) for prefix in prefixes), None)
     return Transcript(name, text.data, has_lines=has_lines, removed=text.removed, clock=clock)
 
 
@@ -104,13 +105,13 @@ def _recurs(source: str, data: bytes, times: int = 5) -> bool:
     return len(pattern(source).findall(data, 0, _HEAD)) >= times
 
 
-def _take_clock(text: _Text) -> Steps:
-    clock, prefix = Steps(), pattern(_OBS_PREFIX)
+def _take_clock(text: _Text, prefix: str) -> Steps:
+    clock = Steps()
     gone, shown = 0, b""
-    for found in prefix.finditer(text.data):
+    for found in pattern(prefix).finditer(text.data):
         if found[1] != shown:
             shown = found[1]
             clock.add(found.start() - gone, int(shown))
         gone += len(found[0])
-    text.remove(_OBS_PREFIX)
+    text.remove(prefix)
     return clock

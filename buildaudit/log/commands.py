@@ -2,7 +2,7 @@
 
 import re
 
-from buildaudit.log.rule import Kind
+from buildaudit.knowledge.builders.builder import Kind
 
 _INSTALLER = re.compile(r"yum(?:-builddep)?(?:-deprecated)?|dnf(?:[45]|-3)?|microdnf")
 _VERBS = {"builddep", "install", "groupinstall", "update", "upgrade", "distro-sync", "localinstall"}
@@ -38,9 +38,14 @@ def _extracts(words: list[str]) -> bool:
 
 
 def _option(words: list[str], name: str) -> str:
-    for word, following in zip(words, [*words[1:], ""], strict=True):
-        if word == name:
-            return following
-        if word.startswith(f"{name}="):
-            return word.partition("=")[2]
-    return ""
+    return next(iter(values_of(words, name)), "")
+
+
+def values_of(words: list[str], *options: str) -> tuple[str, ...]:
+    """Each that is given as `--option VALUE` or `--option=VALUE`."""
+    given = []
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        option, equals, value = word.partition("=")
+        if option in options:
+            given.append(value if equals else following)
+    return tuple(filter(None, given))

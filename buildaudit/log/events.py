@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import get_args
 
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
+from buildaudit.knowledge.builders import builder_of
+from buildaudit.knowledge.builders.builder import Cue, JobKind, Kind
 from buildaudit.knowledge.sections import BUILD_SCRIPTS
 from buildaudit.log.commands import classify
-from buildaudit.log.rule import Cue, Kind
 from buildaudit.log.rules import RULES
 from buildaudit.log.tables import HEADINGS, SUMMARY, Table, first_row, read_table
 from buildaudit.log.transcript import Markers, Transcript, decoded, pattern
@@ -17,6 +19,7 @@ from buildaudit.model.record import Record
 
 COMMON_STATES = ("run", "shell")
 """mock's states whose lines any program might print."""
+JOB_KINDS: tuple[Kind, ...] = get_args(JobKind)
 MAX_EVENTS = 300_000
 _CMAKE_INSTALL = "-- Installing: "
 """A marker without a rule, which keeps thousands of these lines from being tried as tables."""
@@ -98,12 +101,12 @@ def _found(log: Transcript) -> Iterator[Event]:
 
 
 def match_rule(rule: Cue, log: Transcript, start: int, end: int) -> Event | None:
-    fields: dict[str, str] = {}
+    fields = {"builder": rule.builder}
     if rule.pattern:
         found = log.match(_compiled(rule.pattern), start)
         if not found:
             return None
-        fields, end = _fields(found), max(end, found.end())
+        fields, end = fields | _fields(found), max(end, found.end())
     if rule.before:
         found = log.search(_compiled(rf"(?:{rule.before})\Z"), max(0, start - rule.reach), start)
         if not found:
@@ -150,10 +153,10 @@ def _lost_command(event: Event) -> Event | None:
 
 
 def _without_echoes(events: Iterable[Event]) -> Iterator[Event]:
-    """Drops what COPR repeats after its error, and what a package's scripts print like mock or dnf."""
+    """Drops what a builder repeats after its error, and what a package's scripts print like mock or dnf."""
     echo = in_script = False
     for event in events:
-        if event.kind in ("copr", "copr-task"):
+        if event.kind in ("job", "task"):
             echo = False
         if event.kind == "section":
             in_script = event["name"] in BUILD_SCRIPTS and event["name"] != "%generate_buildrequires"
@@ -161,11 +164,11 @@ def _without_echoes(events: Iterable[Event]) -> Iterator[Event]:
             in_script = False
         if not echo and not (in_script and event.kind not in _IN_SCRIPTS):
             yield event
-        echo = echo or event.kind == "copr-failed"
+        echo = echo or (event.kind == "job-end" and builder_of(event["builder"]).repeats_errors)
 
 
 _IN_SCRIPTS = {"section", "target", "epoch", "dependencies"}
 _AFTER_SCRIPTS = {
-    *("copr", "copr-task", "copr-failed", "obs", "obs-end", "mock", "session", "round-end", "state"),
+    *("job", "task", "job-end", "mock", "session", "round-end", "state"),
     *("mock-failed", "exit", "files", "checked", "wrote", "rpm-failed"),
 }

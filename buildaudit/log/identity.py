@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 
 from buildaudit.knowledge.arches import is_arch
+from buildaudit.knowledge.builders import builder_of
 from buildaudit.knowledge.nevra import parse_file_name, parse_nevra, split_evr
 from buildaudit.log.events import Event, of_kind
-from buildaudit.log.task import Request
-from buildaudit.model.build import PackageManager
+from buildaudit.model.build import Build, PackageManager
 from buildaudit.model.package import Nevra, Package
 
 _MANAGER_PACKAGES = {"yum": "yum", "dnf4": "python3-dnf", "dnf5": "dnf5"}
 
 
 def name_version_release(
-    events: Sequence[Event], request: Request, built: Sequence[Nevra]
+    events: Sequence[Event], request: Build, built: Sequence[Nevra]
 ) -> tuple[str | None, str | None, str | None]:
     """The SRPM that mock rebuilt in the root has the right dist tag; the one that it was given may not."""
     srpm: Nevra | None = next((rpm for rpm in built if rpm.arch in ("src", "nosrc")), None)
@@ -41,7 +41,7 @@ def chroot_arch(chroot: str | None) -> str | None:
 
 def arch_of(events: Sequence[Event], chroot: str | None, packages: Sequence[Nevra]) -> str | None:
     """The buildroot's, also where the package itself is noarch."""
-    targets = (event["arch"] for event in of_kind(events, "obs-target", "target"))
+    targets = (event["arch"] for event in of_kind(events, "project", "target"))
     by_count = Counter(package.arch for package in packages).most_common()
     candidates = (chroot_arch(chroot), *targets, *(arch for arch, _ in by_count))
     return next((arch for arch in candidates if arch and arch != "noarch" and is_arch(arch)), None)
@@ -50,10 +50,7 @@ def arch_of(events: Sequence[Event], chroot: str | None, packages: Sequence[Nevr
 def tools_of(
     events: Sequence[Event], manager: PackageManager | None, packages: Sequence[Package]
 ) -> dict[str, str]:
-    tools = {}
-    for event in of_kind(events, "copr-version", "mock", "session"):
-        if event["version"]:
-            tools["copr-rpmbuild" if event.kind == "copr-version" else "mock"] = event["version"]
+    tools = {builder_of(event["builder"]).tool: event["version"] for event in events if event["version"]}
     listed = (word for event in of_kind(events, "tooling") for word in event["packages"].split())
     versions = {package.name: package.version for package in map(parse_nevra, listed) if package}
     if manager and _MANAGER_PACKAGES[manager] in versions:

@@ -97,7 +97,7 @@ class Installs:
             self._enter("dynamic")
         elif event.kind == "builddep" and self._bare:
             self._enter("static")
-        elif event.kind in ("mock", "copr") and self._stage is None:
+        elif event.kind in ("mock", "job") and self._stage is None:
             # A CI job installs mock on its host first.
             self.root = InstalledSet()
 

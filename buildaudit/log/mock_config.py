@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from buildaudit.log.literals import literal, number_of, text_of, texts_of
+from buildaudit.knowledge.builders.literals import literal, number_of, text_of, texts_of
 from buildaudit.model.limits import LIMITS
 from buildaudit.model.task import Repo, Task
 

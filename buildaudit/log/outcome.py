@@ -20,7 +20,7 @@ def outcome_of(run: Run) -> Outcome:
         return verdict
     if any(map(_stopped_at_error, (console, build, root))) or _stopped_at_error(bare, alone=True):
         return "failure"
-    in_service = of_kind(console, "copr", "copr-task", "obs")
+    in_service = of_kind(console, "job", "task")
     if not in_service and (_mock_finished(console) or _mock_finished(state)):
         return "success"
     if _rpmbuild_finished(bare):
@@ -32,10 +32,10 @@ def _service_verdict(events: list[Event]) -> Outcome | None:
     verdict: Outcome | None = None
     for event in events:
         built = event["result"] == "Done" and event["item"].endswith(".rpm")
-        stopped = event.kind == "obs-end" and event["result"] != "finished"
-        if stopped or event.kind == "copr-failed" or event["result"] == "Exception":
+        stopped = event.kind == "job-end" and event["result"] != "finished"
+        if stopped or event["result"] == "Exception":
             verdict = "failure"
-        elif built or event.kind == "copr-done" or event["result"] == "finished":
+        elif built or event.kind == "results" or event["result"] == "finished":
             verdict = "success"
         elif event.kind == "round":
             verdict = None

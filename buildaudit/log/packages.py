@@ -3,29 +3,23 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
+from buildaudit.knowledge.builders import builder_of
 from buildaudit.knowledge.nevra import parse_nevra
 from buildaudit.log.events import of_kind
 from buildaudit.log.installs import Installs
 from buildaudit.log.inventory import Inventory
 from buildaudit.log.runs import Run, Stream
-from buildaudit.model.build import Note, Outcome, PackageManager
+from buildaudit.model.build import Build, Note, Outcome
 from buildaudit.model.package import Package
-from buildaudit.model.record import Record
 
 
-class PackageSets(Record):
-    packages: tuple[Package, ...]
-    complete: bool
-    notes: tuple[Note, ...]
-    bootstrap: tuple[Package, ...] = ()
-    already_installed: tuple[str, ...] = ()
-    manager: PackageManager | None = None
-
-
-def package_sets(run: Run, outcome: Outcome, inventories: Sequence[Inventory]) -> PackageSets:
+def package_sets(run: Run, request: Build, outcome: Outcome, inventories: Sequence[Inventory]) -> Build:
+    """`request` with the packages, and the notes on them."""
     console = run.get("console")
-    if console and of_kind(console.events, "obs", "obs-package", "obs-end"):
-        return _obs_packages(console)
+    if console and any(cue.kind == "job-package" for cue in builder_of(request.service).cues):
+        return _listed_by_builder(console, request)
     candidates = [
         Installs(run[role]) for role in ("console", "root", "bare", "build", "state") if role in run
     ]
@@ -61,13 +55,14 @@ def package_sets(run: Run, outcome: Outcome, inventories: Sequence[Inventory]) -
         notes.append(
             Note("versions-cut", f"dnf5 cut versions short to fit a terminal, such as that of {cut[0]}.")
         )
-    return PackageSets(
-        packages,
-        gap is None,
-        tuple(notes),
-        max((one.bootstrap.packages for one in candidates), key=len),
-        best.already_installed,
-        best.manager,
+    return replace(
+        request,
+        packages=packages,
+        packages_complete=gap is None,
+        notes=tuple(notes),
+        bootstrap_packages=max((one.bootstrap.packages for one in candidates), key=len),
+        already_installed=best.already_installed,
+        package_manager=best.manager,
     )
 
 
@@ -133,10 +128,12 @@ def _belongs(inventory: Inventory, installs: Installs, *, stopped_early: bool) -
     return inventory.whole and agrees and not stopped_early
 
 
-def _obs_packages(console: Stream) -> PackageSets:
-    events = of_kind(console.events, "obs-package")
+def _listed_by_builder(console: Stream, request: Build) -> Build:
+    events = of_kind(console.events, "job-package")
     found = (parse_nevra(event["nvr"], has_arch=False) for event in events)
     packages = sorted(set(filter(None, found)), key=lambda package: package.nvra)
     complete = bool(events) and len(packages) >= int(events[-1]["total"])
     note = Note("packages-partial", "The package set is partial: the log lacks some of the installation.")
-    return PackageSets(tuple(packages), complete, () if complete else (note,))
+    return replace(
+        request, packages=tuple(packages), packages_complete=complete, notes=() if complete else (note,)
+    )

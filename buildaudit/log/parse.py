@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
+from buildaudit.knowledge.builders import LOG_NAMES
 from buildaudit.log.activity.read import read_activity
 from buildaudit.log.buildroot import InstalledSet
 from buildaudit.log.built import built_by
@@ -23,22 +24,16 @@ from buildaudit.model.build import Build, Note, Outcome, Service, cut_note, unre
 from buildaudit.model.failure import Failure
 from buildaudit.model.task import Task
 
-LOG_NAMES = (
-    "builder-live.log",
-    "mock_output.log",
-    "root.log",
-    "build.log",
-    "state.log",
-    "installed_pkgs.log",
-    "buildroot_lock.json",
-)
-"""What the tools call their files. A log of another name is read only for what these lack."""
+__all__ = ["LOG_NAMES", "parse_logs", "plain_name"]
 
 
 def parse_logs(
     transcripts: Sequence[Transcript], attempt: int | None = None, task: Task | None = None
 ) -> Build:
-    """`task` is what is known besides the logs, such as from a mock config."""
+    """A log whose name is not in `LOG_NAMES` is read only for what those lack.
+
+    `task` is what is known besides the logs, such as from a mock config.
+    """
     streams, inventories, strays = _sorted_out(transcripts)
     known = merged(task or Task(), *(inventory.task for inventory in inventories))
     if not streams and not inventories:
@@ -137,40 +132,33 @@ def _from_run(
     output = rpmbuild_stream(run)
     sections = sections_of(output) if output else []
     built = built_by(output) if output else ()
-    request = request_of(run)
     outcome = outcome_of(run)
-    sets = package_sets(run, outcome, inventories)
-    name, version, release = name_version_release(events, request, built)
-    requested = [package.name for package in sets.packages if package.direct and package.stage != "base"]
-    requested += sets.already_installed
-    present = {package.name for package in sets.packages} | ({name} if name else set())
-    notes = _ending_notes(run, events, outcome, request.service, first=attempt == 1)
+    build = package_sets(run, request_of(run, events), outcome, inventories)
+    name, version, release = name_version_release(events, build, built)
+    requested = [package.name for package in build.packages if package.direct and package.stage != "base"]
+    requested += build.already_installed
+    present = {package.name for package in build.packages} | ({name} if name else set())
+    notes = _ending_notes(run, events, outcome, build.service, first=attempt == 1)
     if outcome == "failure" and _begins_in_the_failure(events):
         message = "The log begins inside the step that failed, so the first error may be missing."
         notes = [Note("head-missing", message)]
     if attempts > 1:
         message = f"The logs hold {attempts} runs, and this is run {attempt}. Choose another with --attempt."
         notes.insert(0, Note("several-runs", message))
-    return Build(
+    return replace(
+        build,
         name=name,
         version=version,
         release=release,
-        chroot=request.chroot,
-        arch=arch_of(events, request.chroot, (*sets.packages, *(rpm for rpm in built if rpm.arch != "src"))),
-        service=request.service,
+        arch=arch_of(events, build.chroot, (*build.packages, *(rpm for rpm in built if rpm.arch != "src"))),
         outcome=outcome,
         failure=_diagnosed(logs, sections, names, present) if outcome == "failure" else None,
         seconds=seconds_of(run) if outcome != "incomplete" else None,
         attempt=attempt,
         attempts=attempts,
-        notes=(*notes, *sets.notes),
-        task=merged(request.task, task),
-        tools=tools_of(events, sets.manager, sets.packages),
-        package_manager=sets.manager,
-        packages=sets.packages,
-        packages_complete=sets.complete,
-        bootstrap_packages=sets.bootstrap,
-        already_installed=sets.already_installed,
+        notes=(*notes, *build.notes),
+        task=merged(build.task, task),
+        tools=tools_of(events, build.package_manager, build.packages),
         phases=phases_of(run, sections),
         built=built,
         activity=read_activity(logs, sections, requested),
@@ -191,10 +179,10 @@ def _begins_in_the_failure(events: list[Event]) -> bool:
 
 
 def _ending_notes(
-    run: Run, events: list[Event], outcome: Outcome, service: Service, *, first: bool
+    run: Run, events: list[Event], outcome: Outcome, service: Service | None, *, first: bool
 ) -> list[Note]:
     notes = []
-    begun = of_kind(events, "copr", "copr-task", "obs", "mock", "session")
+    begun = of_kind(events, "job", "task", "mock", "session")
     if first and not begun and service not in ("rpmbuild", "dnf"):
         notes.append(Note("head-missing", "The beginning of the log is missing."))
     whole = not notes and not of_kind(events, "copied", "files")

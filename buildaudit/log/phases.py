@@ -9,7 +9,7 @@ from buildaudit.log.runs import Run, Stream, split
 from buildaudit.log.transcript import Span
 from buildaudit.model.build import Phase
 
-_ENDS_SECTION = {"section", "files", "exit", "state", "round-end", "obs-end", "copr-failed", "rpmbuild"}
+_ENDS_SECTION = {"section", "files", "exit", "state", "round-end", "job-end", "rpmbuild"}
 
 
 def rpmbuild_stream(run: Run) -> Stream | None:
@@ -55,8 +55,8 @@ def seconds_of(run: Run) -> float | None:
         if ends and len(ends) == len(of_kind(console.events, "round")):
             return float(sum(map(_round_seconds, ends)))
         clock = console.span.transcript.clock
-        if clock and (obs_ends := of_kind(console.events, "obs-end")):
-            return float(clock.at(obs_ends[-1].start))
+        if clock and (job_ends := of_kind(console.events, "job-end")):
+            return float(clock.at(job_ends[-1].start))
     state = run.get("state")
     # Between two calls of mock, the user may have gone to lunch.
     calls = split(state.events, lambda event: event.kind == "session") if state else ()

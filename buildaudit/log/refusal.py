@@ -24,8 +24,8 @@ _WEB_PAGE = re.compile(
 
 # Other programs say `Complete!`, `Requires: ` and `Building for target` too.
 _COMMON = {
-    *("complete", "running", "dependencies", "lookaside", "epoch", "image", "root", "copr-task", "target"),
-    *("builddep", "copr-url", "manager"),
+    *("complete", "running", "dependencies", "lookaside", "epoch", "image", "root", "task", "target"),
+    *("builddep", "task-url", "manager"),
 }
 
 

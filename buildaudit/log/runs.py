@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal
 
-from buildaudit.log.events import Event
+from msgspec.structs import replace
+
+from buildaudit.log.events import JOB_KINDS, Event, of_kind
 from buildaudit.log.transcript import Span, Transcript
 from buildaudit.model.record import Record
 
 Role = Literal["console", "root", "build", "state", "bare"]
-"""Which of mock's outputs a log is. `console` covers COPR and OBS too; `bare` is rpmbuild or dnf alone."""
+"""Which of mock's outputs a log is. `console` covers the services' too; `bare` is rpmbuild or dnf alone."""
 
 
 class Stream(Record):
@@ -32,10 +34,10 @@ Run = dict[Role, Stream]
 
 def streams_of(transcript: Transcript, events: list[Event]) -> list[Stream]:
     """One stream, or several where mock's files were joined into one. Roles go by content, not by name."""
-    pieces = list(split(events, lambda event: event.kind in ("session", "mock", "copr", "obs")))
+    pieces = list(split(events, lambda event: event.kind in ("session", "mock", "job")))
     roles = [_role(piece) for piece in pieces]
     known: Role = next(
-        (role for role in reversed(roles) if role), "build" if _has(events, "session") else "bare"
+        (role for role in reversed(roles) if role), "build" if of_kind(events, "session") else "bare"
     )
     filled: list[Role] = []
     for role in reversed(roles):
@@ -48,11 +50,8 @@ def streams_of(transcript: Transcript, events: list[Event]) -> list[Stream]:
     ]
     if len(groups) > len(set(filled)):
         groups = [(_role(events) or "bare", events)]
-    starts = [0, *(group[0].start for _, group in groups[1:]), transcript.size]
-    return [
-        Stream(role, Span(transcript, starts[index], starts[index + 1]), group)
-        for index, (role, group) in enumerate(groups)
-    ]
+    parts = _parts(Stream("bare", Span(transcript, 0, transcript.size), events), [own for _, own in groups])
+    return [replace(part, role=role) for part, (role, _) in zip(parts, groups, strict=True)]
 
 
 def runs_of(streams: Sequence[Stream]) -> list[Run]:
@@ -61,7 +60,7 @@ def runs_of(streams: Sequence[Stream]) -> list[Run]:
     for stream in streams:
         if stream.role in ("console", "bare"):
             parts = _parts(stream, _own_runs(stream))
-            parts[1:] = [part for part in parts[1:] if not any(map(_is_signing, part.events))]
+            parts[1:] = [part for part in parts[1:] if not any(map(_only_repacks, part.events))]
             series.append([{stream.role: part} for part in parts])
     runs: list[Run] = [{} for _ in range(max(map(len, series)))]
     for one in series:
@@ -87,27 +86,20 @@ def _settles(event: Event) -> bool:
     return failed or begins_build(event) or event.kind == "mock-failed" or event["result"] == "Exception"
 
 
-def _is_signing(event: Event) -> bool:
-    """OBS follows a build that needs signatures with a second job in the same log, which only repacks."""
-    return (event["result"], event["recipe"]) == ("finished", "pesign-repackage.spec")
-
-
-def _has(events: Iterable[Event], *kinds: str) -> bool:
-    return any(event.kind in kinds for event in events)
+def _only_repacks(event: Event) -> bool:
+    return bool(event["repacks"]) and event["result"] == "finished"
 
 
 def _role(events: list[Event]) -> Role | None:
     if any(event.kind == "state" and event["time"] for event in events):
         return "state"
-    if _has(events, "state", "mock", "round", "round-end", "copr", "copr-task", "copr-failed", "copr-done"):
+    if of_kind(events, "state", "mock", "round", "round-end", *JOB_KINDS):
         return "console"
-    if _has(events, "obs", "obs-end", "obs-package"):
-        return "console"
-    if _has(events, "root", "installer", "query", "unpack", "copied") or any(
+    if of_kind(events, "root", "installer", "query", "unpack", "copied") or any(
         e["of"] == "installer" for e in events
     ):
         return "root"
-    return "build" if _has(events, "rpmbuild", "exit", "enter", "mock-failed") else None
+    return "build" if of_kind(events, "rpmbuild", "exit", "enter", "mock-failed") else None
 
 
 def split(events: list[Event], opens: Callable[[Event], bool]) -> Iterator[list[Event]]:
@@ -128,13 +120,12 @@ def _parts(stream: Stream, pieces: Iterable[list[Event]]) -> list[Stream]:
 
 
 def _own_runs(stream: Stream) -> Iterator[list[Event]]:
-    if _has(stream.events, "copr", "copr-task", "obs"):
-        opener = next(kind for kind in ("copr", "copr-task", "obs") if _has(stream.events, kind))
-        first = next(event for event in stream.events if event.kind == opener)
+    if headers := of_kind(stream.events, "job") or of_kind(stream.events, "task"):
+        first = headers[0]
         # What precedes the first header is a note, unless it is the end of an earlier build.
         before = (event for event in stream.events if event.start < first.start)
-        ended = _has(before, "copr-task", "copr-done", "copr-failed", "obs-end")
-        return split(stream.events, lambda event: event.kind == opener and (ended or event is not first))
+        ended = bool(of_kind(before, "task", "results", "job-end"))
+        return split(stream.events, lambda event: event.kind == first.kind and (ended or event is not first))
     settled = False
 
     def opens(event: Event) -> bool:
@@ -205,7 +196,7 @@ def _is_aftermath(parts: list[Stream]) -> bool:
     """`mock --shell` and its like, run after a build, are no attempt of their own."""
     states = {event["name"] for part in parts for event in part.events if event.kind == "state"}
     events = [event for part in parts for event in part.events]
-    builds = _makes_srpm(parts) or _has(events, "rpmbuild") or any(map(begins_build, events))
+    builds = _makes_srpm(parts) or of_kind(events, "rpmbuild") or any(map(begins_build, events))
     return bool(states & {"shell", "chroot", "run"}) and not builds
 
 

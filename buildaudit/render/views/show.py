@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from buildaudit.knowledge.builders import builder_of
 from buildaudit.model import units
 from buildaudit.model.activity import Activity
 from buildaudit.model.build import Build
@@ -28,7 +29,6 @@ from buildaudit.render.report import (
 from buildaudit.render.views.failure import failure_blocks, failure_headline
 
 _STAGES = {"base": "base", "static": "BuildRequires", "dynamic": "generated", None: "stage unknown"}
-_SERVICES = {"copr": "COPR", "koji": "Koji", "obs": "Open Build Service"}
 _TONES: dict[str, Tone] = {"success": "good", "failure": "bad", "incomplete": "warn"}
 
 
@@ -72,7 +72,7 @@ def _answer(build: Build) -> str:
 def _summary(build: Build) -> Facts:
     task, warnings = build.task, build.activity.warnings
     origin = [
-        _SERVICES.get(build.service or "", build.service),
+        builder_of(build.service).label,
         task.build_id,
         task.owner and task.project and f"of {task.owner}/{task.project}",
     ]
