@@ -23,7 +23,9 @@ class Inventory(Record):
     whole: bool = True
 
 
-class _LockedRpm(Record):
+class ListedRpm(Record):
+    """As mock's lock and the services' APIs list one."""
+
     name: str
     version: str
     release: str
@@ -31,9 +33,14 @@ class _LockedRpm(Record):
     epoch: str | int | None = None
     url: str | None = None
 
+    @property
+    def package(self) -> Package:
+        epoch = split_evr(f"{self.epoch}:")[0] or 0
+        return Package(self.name, epoch, self.version, self.release, self.arch, url=self.url)
+
 
 class _LockedRoot(Record):
-    rpms: list[_LockedRpm]
+    rpms: list[ListedRpm]
 
 
 class _LockedConfig(Record):
@@ -75,9 +82,6 @@ def _read_lock(transcript: Transcript) -> Inventory:
             f"{transcript.name} is a buildroot lock of version {lock.version}, and only 1.x is known",
             "Upgrade buildaudit.",
         )
-    packages = tuple(
-        Package(rpm.name, split_evr(f"{rpm.epoch}:")[0] or 0, rpm.version, rpm.release, rpm.arch, url=rpm.url)
-        for rpm in lock.buildroot.rpms
-    )
+    packages = tuple(rpm.package for rpm in lock.buildroot.rpms)
     task = Task(bootstrap_image=lock.config.bootstrap_image, macros=build_macros(lock.config.macros))
     return Inventory(transcript.name, packages, lock.config.target_arch, task)

@@ -19,9 +19,8 @@ from buildaudit.log.phases import phases_of, rpmbuild_stream, seconds_of, sectio
 from buildaudit.log.refusal import proves_build_log, refusal, says_nothing
 from buildaudit.log.runs import Role, Run, Stream, begins_build, runs_of, streams_of
 from buildaudit.log.task import merged, request_of
-from buildaudit.log.transcript import Span, Transcript
+from buildaudit.log.transcript import Transcript
 from buildaudit.model.build import Build, Note, Outcome, Service, cut_note, unread_note
-from buildaudit.model.failure import Failure
 from buildaudit.model.task import Task
 
 __all__ = ["LOG_NAMES", "parse_logs", "plain_name"]
@@ -137,11 +136,15 @@ def _from_run(
     name, version, release = name_version_release(events, build, built)
     requested = [package.name for package in build.packages if package.direct and package.stage != "base"]
     requested += build.already_installed
-    present = {package.name for package in build.packages} | ({name} if name else set())
     notes = _ending_notes(run, events, outcome, build.service, first=attempt == 1)
-    if outcome == "failure" and _begins_in_the_failure(events):
-        message = "The log begins inside the step that failed, so the first error may be missing."
-        notes = [Note("head-missing", message)]
+    if outcome == "failure":
+        from buildaudit.log.failure.diagnose import diagnose
+
+        present = {package.name for package in build.packages} | ({name} if name else set())
+        build = replace(build, failure=diagnose(logs, sections, names, present=present))
+        if _begins_in_the_failure(events):
+            message = "The log begins inside the step that failed, so the first error may be missing."
+            notes = [Note("head-missing", message)]
     if attempts > 1:
         message = f"The logs hold {attempts} runs, and this is run {attempt}. Choose another with --attempt."
         notes.insert(0, Note("several-runs", message))
@@ -152,7 +155,6 @@ def _from_run(
         release=release,
         arch=arch_of(events, build.chroot, (*build.packages, *(rpm for rpm in built if rpm.arch != "src"))),
         outcome=outcome,
-        failure=_diagnosed(logs, sections, names, present) if outcome == "failure" else None,
         seconds=seconds_of(run) if outcome != "incomplete" else None,
         attempt=attempt,
         attempts=attempts,
@@ -163,12 +165,6 @@ def _from_run(
         built=built,
         activity=read_activity(logs, sections, requested),
     )
-
-
-def _diagnosed(logs: list[Span], sections: list[Span], names: Collection[str], present: set[str]) -> Failure:
-    from buildaudit.log.failure.diagnose import diagnose
-
-    return diagnose(logs, sections, names, present=present)
 
 
 def _begins_in_the_failure(events: list[Event]) -> bool:

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from buildaudit.inputs.remote import hosts
+from buildaudit.inputs.remote import hosts, koji_hub
 from tests.support.sockets import ForeignHostError, check, closed_url
 
 FOREIGN = [
@@ -44,5 +44,5 @@ def test_the_guard_is_installed_here_and_in_child_processes():
 
 def test_no_default_host_is_left():
     addresses = [hosts.address(name) for name in hosts.DEFAULTS]
-    addresses += [url for koji in hosts.known_kojis() for url in (koji.web, koji.hub, koji.files)]
+    addresses += [url for koji in koji_hub.known_kojis() for url in (koji.web, koji.hub, koji.files)]
     assert all(url.startswith(f"{closed_url()}/") for url in addresses)

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from buildaudit import disk, http, rpmfile
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.origin import is_file_name
-from buildaudit.inputs.recover.places import Place, Places
+from buildaudit.inputs.recover.places import Places
+from buildaudit.inputs.remote.service import Place
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record

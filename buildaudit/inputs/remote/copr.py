@@ -1,7 +1,11 @@
-"""From a COPR build or result folder to its files."""
+"""COPR as a `Service`: its addresses, the files of a build, the builds before it, and its old packages."""
 
 import contextlib
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+from itertools import islice
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -9,23 +13,163 @@ from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
 from buildaudit.inputs.origin import Origin, RemoteFile, State
-from buildaudit.inputs.remote.choice import Choice, Gone, choose
-from buildaudit.inputs.remote.copr_api import CoprApi, Job, Result, StoredSettings
-from buildaudit.inputs.remote.files import files_in, links_in, role_of
-from buildaudit.inputs.remote.reference import SOURCE_BUILD, CoprBuild, CoprFolder
-from buildaudit.model.build import Note
+from buildaudit.inputs.remote import service
+from buildaudit.inputs.remote.copr_api import CoprApi, Job, Result, StoredSettings, own_copr
+from buildaudit.inputs.remote.files import files_in, names_in, quoted, role_of
+from buildaudit.inputs.remote.service import ANY_FILE, BY_HAND, ID, ROOT, Choice, Gone, Lookup, Place
+from buildaudit.model.build import Build, Note
+from buildaudit.model.package import Package
+from buildaudit.model.record import Record
 from buildaudit.model.task import Task
+from buildaudit.progress import counting
 
-STATES: dict[str, State] = {
+SOURCE_BUILD = "srpm-builds"
+"""What COPR has in place of a chroot for the step that makes the SRPM."""
+PARTS: tuple[str, ...] = (SOURCE_BUILD,)
+PRUNING = "COPR deletes failed and superseded builds after 14 days."
+MOST_BUILDS = 5000
+MOST_FOLDERS = 20
+_STATES: dict[str, State] = {
     "succeeded": "succeeded",
     "forked": "succeeded",
     "failed": "failed",
     "canceled": "canceled",
 }
 _USUAL_LOGS = ("builder-live.log", "backend.log", "root.log", "build.log", "state.log")
+_CHROOT = r"(?P<chroot>[\w.+]+(?:-[\w.+]+)+)"
+_PROJECT = r"(?P<group>g/)?(?P<owner>[^/]+)/(?P<project>[^/]+)"
+_RESULTS = r"https?://.+?/results/(?P<owner>[^/]+)/(?P<dirname>[^/]+)/(?P<chroot>[^/]+)"
 
 
-def locate_build(build: CoprBuild) -> Origin:
+class CoprBuild(Record):
+    frontend: str
+    id: int
+    chroot: str | None = None
+
+    @property
+    def url(self) -> str:
+        return f"{self.frontend}/coprs/build/{self.id}/" + (f"#{self.chroot}" if self.chroot else "")
+
+    def __str__(self) -> str:
+        if self.frontend != own_copr():
+            return self.url
+        return f"copr:{self.id}" + (f"/{self.chroot}" if self.chroot else "")
+
+    def lookup(self, chroot: str | None) -> Lookup:
+        chosen = replace(self, chroot=self.chroot or chroot)
+        return f"{chosen!r} None", partial(_locate_build, chosen)
+
+    def earlier_successes(self, name: str | None) -> Iterator[tuple["CoprBuild", None]]:
+        api = CoprApi(self.frontend)
+        job = api.job(self.id)
+        if not job.source.name or self.chroot in (None, SOURCE_BUILD):
+            raise BuildauditError(f"{self} is a source build, which has no chroot to compare", BY_HAND)
+        for earlier in api.jobs(job.ownername, job.projectname, job.source.name):
+            # A pull request's builds follow the project's own, and not those of another pull request.
+            related = earlier.dirname in (job.dirname, job.projectname)
+            if earlier.id < job.id and related and self.chroot in earlier.chroots:
+                states = {result.name: _STATES.get(result.state) for result in api.results(earlier.id)}
+                if states.get(self.chroot or "") == "succeeded":
+                    yield replace(self, id=earlier.id), None
+
+
+class CoprFolder(Record):
+    """A result folder, which can be read without knowing its frontend."""
+
+    url: str
+    owner: str
+    project: str
+    chroot: str
+    id: int
+    package: str | None
+
+    def lookup(self, chroot: str | None) -> Lookup:
+        return f"{self!r} {chroot}", partial(_locate_folder, self)
+
+
+class CoprProject(Record):
+    frontend: str
+    owner: str
+    dirname: str
+    chroot: str | None = None
+
+    def lookup(self, chroot: str | None) -> Lookup:
+        raise BuildauditError(
+            f"{self.owner}/{self.dirname} is a COPR project, not a build",
+            "Give one build's URL or copr:ID. `buildaudit survey` takes a whole project.",
+        )
+
+    def latest_builds(self, chroot: str | None) -> list[str]:
+        wanted = self.chroot or chroot
+        latest: dict[tuple[str, str], int] = {}
+        packages: set[str] = set()
+        with counting(f"builds of {self.owner}/{self.dirname}", None) as advance:
+            for job in CoprApi(self.frontend).jobs(self.owner, self.dirname.partition(":")[0]):
+                advance(1)
+                name = job.source.name
+                if not name or job.dirname != self.dirname or _STATES.get(job.state) in (None, "canceled"):
+                    continue
+                # A build whose source failed has no chroots. It counts until the package builds again.
+                for built_in in job.chroots or ([] if name in packages else [SOURCE_BUILD]):
+                    latest.setdefault((name, built_in), job.id)
+                packages.add(name)
+        chosen = [
+            str(CoprBuild(self.frontend, build_id, built_in))
+            for (_, built_in), build_id in sorted(latest.items())
+            if wanted in (None, built_in)
+        ]
+        if not chosen:
+            others = ", ".join(sorted({built_in for _, built_in in latest}))
+            raise BuildauditError(
+                f"{self.owner}/{self.dirname} has no finished build" + (f" in {wanted}" if wanted else ""),
+                f"It has builds in {others}." if others else "Try again when one has finished.",
+            )
+        return chosen
+
+
+def read_short_form(text: str) -> service.Reference:
+    if found := re.fullmatch(rf"{ID}(?:[/-]{_CHROOT})?", text, re.ASCII):
+        return CoprBuild(own_copr(), int(found["id"]), found["chroot"])
+    project = rf"(?P<owner>@?[\w.-]*[a-zA-Z][\w.-]*)/(?P<project>[\w.:+-]+)(?:/{_CHROOT})?"
+    if found := re.fullmatch(project, text, re.ASCII):
+        return CoprProject(own_copr(), found["owner"], found["project"], found["chroot"])
+    raise BuildauditError(
+        f"copr:{text} names no COPR build",
+        "Use copr:ID or copr:ID/CHROOT, such as copr:1234567/fedora-43-x86_64.",
+    )
+
+
+def read_url(place: str, query: dict[str, str]) -> service.Reference | None:
+    if found := re.fullmatch(rf"{ROOT}/coprs/(?:{_PROJECT}/)?build/{ID}", place):
+        chroot = re.fullmatch(_CHROOT, unquote(query["#"]), re.ASCII)
+        return CoprBuild(found["root"], int(found["id"]), chroot[0] if chroot else None)
+    if found := re.fullmatch(rf"{ROOT}/backend/get-(?:srpm-)?build-task/{ID}(?:-(?P<chroot>[^/]+))?", place):
+        return CoprBuild(found["root"], int(found["id"]), unquote(found["chroot"] or SOURCE_BUILD))
+    if found := re.fullmatch(rf"{ROOT}/coprs/{_PROJECT}(?:/(?:builds|packages|monitor))?", place):
+        owner = ("@" if found["group"] else "") + unquote(found["owner"])
+        return None if owner == "build" else CoprProject(found["root"], owner, unquote(found["project"]))
+    if found := re.fullmatch(rf"({_RESULTS}/([0-9]{{8,12}})(?:-([^/]+))?){ANY_FILE}", place):
+        url, owner, dirname, built_in, number, package = found.groups("")
+        names = (unquote(owner), unquote(dirname).partition(":")[0], unquote(built_in))
+        return CoprFolder(f"{url}/", *names, int(number), unquote(package) or None)
+    return None
+
+
+def identify(build: Build, chroot: str | None) -> CoprBuild | None:
+    """Old logs do not name their instance, and each instance counts its builds from one."""
+    task, frontend = build.task, own_copr()
+    if not re.fullmatch(ID, task.build_id or ""):
+        return None
+    job = CoprApi(frontend).job(int(task.build_id or ""))
+    if (job.ownername, job.projectname) != (task.owner, task.project):
+        raise BuildauditError(
+            f"build {job.id} on {frontend} is another: it belongs to {job.ownername}/{job.projectname}",
+            "Set BUILDAUDIT_COPR_URL to the instance that ran it.",
+        )
+    return CoprBuild(frontend, job.id, chroot)
+
+
+def _locate_build(build: CoprBuild) -> Origin:
     api = CoprApi(build.frontend)
     job = api.job(build.id)
     result = _chosen_result(api, job, build)
@@ -44,8 +188,8 @@ def locate_build(build: CoprBuild) -> Origin:
         id=job.id,
         package=job.source.name,
     )
-    state = STATES.get(result.state, "running")
-    origin = locate_folder(folder, built, ended=state != "running", version=job.source.version)
+    state = _STATES.get(result.state, "running")
+    origin = _locate_folder(folder, built, ended=state != "running", version=job.source.version)
     return replace(
         origin,
         url=build.url,
@@ -63,17 +207,21 @@ def locate_build(build: CoprBuild) -> Origin:
     )
 
 
-def locate_folder(
+def _locate_folder(
     folder: CoprFolder, built: Sequence[str] = (), *, ended: bool = False, version: str | None = None
 ) -> Origin:
     """The other arguments are what the API said of the build, where it was asked."""
     names: list[str] = []
+    notes: list[Note] = []
     with contextlib.suppress(http.NotFound, http.Forbidden):
-        names = [name for name in links_in(http.get(folder.url)) if role_of(name)]
+        names = names_in(http.get(folder.url), notes)
     # COPR packs the log when the build has ended.
     finished = ("builder-live.log" not in names and "backend.log" not in names) if names else ended
     is_source = folder.chroot == SOURCE_BUILD
-    note = Note("source-build", "This is COPR's source build, which makes the SRPM for every chroot.")
+    if is_source:
+        notes.append(
+            Note("source-build", "This is COPR's source build, which makes the SRPM for every chroot.")
+        )
     return Origin(
         url=folder.url,
         service="copr",
@@ -82,7 +230,7 @@ def locate_folder(
         chroot=None if is_source else folder.chroot,
         arch=None if is_source else folder.chroot.rpartition("-")[2],
         task=Task(build_id=str(folder.id), owner=folder.owner, project=folder.project),
-        notes=(note,) if is_source else (),
+        notes=tuple(notes),
         files=files_in(folder.url, [*(names or _usual_names(folder, version)), *built]),
     )
 
@@ -104,7 +252,7 @@ def _chosen_result(api: CoprApi, job: Job, build: CoprBuild) -> Result:
     choices = [
         Choice(result.name, result.state, str(replace(build, chroot=result.name))) for result in results
     ]
-    return results[choose(f"COPR build {job.id}", "chroot", choices, build.chroot)]
+    return results[service.choose(f"COPR build {job.id}", "chroot", choices, build.chroot)]
 
 
 def _source_result(api: CoprApi, job: Job) -> Result:
@@ -130,9 +278,57 @@ def _submitted_srpm(job: Job) -> tuple[RemoteFile, ...]:
 def _without_logs(build: CoprBuild, result: Result) -> BuildauditError:
     if result.state == "skipped":
         return Gone(f"COPR skipped {build}, so it has no log", "Read the earlier build of the same source.")
-    if result.state in STATES:
+    if result.state in _STATES:
         return Gone(
             f"{build} has no log: it ended as {result.state} before a builder took it",
             f"See {shown(build.url)}",
         )
     return BuildauditError(f"{build} has no log yet: it is {result.state}", "Try again when it has started.")
+
+
+def keeper(build: Build, ran_as: object, repos: Mapping[str, str]) -> service.Keeper:
+    projects = {name: found for name, url in repos.items() if (found := re.fullmatch(f"{_RESULTS}/?", url))}
+    this = build.task.build_id or ""
+    before = int(this) if build.service == "copr" and this.isdecimal() else float("inf")
+
+    @cache
+    def jobs_of(owner: str, dirname: str) -> list[Job]:
+        """With one past the limit, which shows that there are more."""
+        api = CoprApi(ran_as.frontend if isinstance(ran_as, CoprBuild) else own_copr())
+        return list(islice(api.jobs(owner, dirname.partition(":")[0]), MOST_BUILDS + 1))
+
+    def urls(baseurl: str, owner: str, dirname: str, package: Package) -> Iterator[str]:
+        """A log gives no source name, so the folders to try are chosen by version and by name."""
+        listed = jobs_of(owner, dirname)
+        own = (job for job in listed[:MOST_BUILDS] if job.dirname == dirname and job.source.name)
+        jobs = [job for job in own if job.id < before and any(_likeness(job, package))]
+        # One version can be built twice. The sort is stable, so the newer comes first.
+        jobs.sort(key=lambda job: _likeness(job, package), reverse=True)
+        for job in jobs[:MOST_FOLDERS]:
+            folder = f"{job.id:08d}-{job.source.name}"
+            yield f"{baseurl.rstrip('/')}/{quoted(folder, package.nvra)}.rpm"
+        service.check_limit(jobs, MOST_FOLDERS, "likely builds")
+        service.check_limit(listed, MOST_BUILDS, "builds")
+
+    def places(package: Package) -> list[Place]:
+        found = []
+        for name, repo in projects.items():
+            owner, dirname = unquote(repo["owner"]), unquote(repo["dirname"])
+            place = Place(f"COPR project {owner}/{dirname}", partial(urls, repo[0], owner, dirname))
+            if name == package.repo:
+                # A project may rebuild a distribution's package unchanged in name.
+                return [replace(place, turn="alone")]
+            found.append(place)
+        return found if package.repo is None else []
+
+    return places
+
+
+def _likeness(job: Job, package: Package) -> tuple[bool, bool, bool]:
+    """The source's release may have another dist tag, and a subpackage may have its own version."""
+    name = job.source.name or ""
+    version, _, release = (job.source.version or "").rpartition(":")[2].partition("-")
+    same_version = version == package.version
+    same_release = same_version and release.split(".")[0] == package.release.split(".")[0]
+    related = name.removeprefix("python-") in package.name
+    return same_release and related, same_version, related

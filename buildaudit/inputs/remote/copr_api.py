@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 from collections.abc import Iterator
-from typing import TypeVar
+from typing import Generic, TypeVar
 from urllib.parse import urlencode
 
 import msgspec
@@ -12,7 +12,9 @@ from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
 from buildaudit.inputs.origin import WebUrl
+from buildaudit.inputs.remote import hosts
 from buildaudit.inputs.remote.files import quoted
+from buildaudit.log.inventory import ListedRpm
 from buildaudit.model.record import Record
 
 PAGE = 200
@@ -61,27 +63,21 @@ class StoredSettings(Record):
     timeout: int | None = None
 
 
-class _Jobs(Record):
-    items: list[Job]
-
-
-class _Results(Record):
-    items: list[Result]
-
-
-class _Package(Record):
-    name: str
-    version: str
-    release: str
-    arch: str
+class _List(Record, Generic[_Reply]):
+    items: list[_Reply]
 
 
 class _Packages(Record):
-    packages: list[_Package] | None = None
+    packages: list[ListedRpm] | None = None
 
 
 class _Refusal(Record):
     error: str
+
+
+def own_copr() -> str:
+    """The instance that `copr:ID` means."""
+    return hosts.address("BUILDAUDIT_COPR_URL")
 
 
 class CoprApi(Record):
@@ -91,7 +87,7 @@ class CoprApi(Record):
         return self._get(Job, f"api_3/build/{build_id}")
 
     def results(self, build_id: int) -> list[Result]:
-        return self._get(_Results, "api_3/build-chroot/list", build_id=build_id).items
+        return self._get(_List[Result], "api_3/build-chroot/list", build_id=build_id).items
 
     def source_result(self, build_id: int) -> Result:
         return self._get(Result, f"api_3/build/source-chroot/{build_id}")
@@ -100,7 +96,7 @@ class CoprApi(Record):
         with contextlib.suppress(http.NotFound):
             path = "api_3/build-chroot/built-packages"
             packages = self._get(_Packages, path, build_id=build_id, chrootname=chroot).packages
-            return [f"{p.name}-{p.version}-{p.release}.{p.arch}.rpm" for p in packages or ()]
+            return [f"{rpm.package.nvra}.rpm" for rpm in packages or ()]
         return []
 
     def stored_settings(self, build_id: int, chroot: str) -> StoredSettings:
@@ -116,7 +112,7 @@ class CoprApi(Record):
         for offset in itertools.count(0, PAGE):
             # Without an order_type, a limit would pick the oldest builds.
             paging = {"order": "id", "order_type": "DESC", "limit": PAGE, "offset": offset}
-            page = self._get(_Jobs, "api_3/build/list", **query, **paging).items
+            page = self._get(_List[Job], "api_3/build/list", **query, **paging).items
             # Builds that were submitted meanwhile push others on to the next page.
             unseen = [job for job in page if oldest is None or job.id < oldest]
             yield from sorted(unseen, key=lambda job: -job.id)

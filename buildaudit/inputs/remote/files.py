@@ -10,14 +10,15 @@ from buildaudit import disk, http
 from buildaudit.http.reply import shown
 from buildaudit.http.transfer import FILE_LIMIT
 from buildaudit.inputs.origin import RemoteFile, Role, is_file_name
+from buildaudit.knowledge.builders import LOG_NAMES, SIDE_LOGS
 from buildaudit.log.refusal import is_web_page
+from buildaudit.model.build import Note
 from buildaudit.model.spec import MAX_SPEC_BYTES
-from buildaudit.progress import say
 
 MOCK_LOGS = ("root.log", "build.log", "state.log", "installed_pkgs.log", "mock_output.log")
-_SERVICE_LOGS = ("builder-live.log", "backend.log", "mockchain.log", "checkout.log")
+_LOGS = [name for name in (*LOG_NAMES, *SIDE_LOGS, "mockchain.log") if name.endswith(".log")]
 _ROLES: dict[Role, str] = {
-    "log": rf"({'|'.join(map(re.escape, MOCK_LOGS + _SERVICE_LOGS))})(\.gz)?",
+    "log": rf"({'|'.join(map(re.escape, _LOGS))})(\.gz)?",
     "spec": r".+\.spec",
     "srpm": r".+\.src\.rpm",
     "rpm": r".+(?<!\.nosrc)\.rpm",
@@ -41,22 +42,23 @@ def quoted(*segments: object) -> str:
     return "/".join(quote(str(segment), safe="@:,") for segment in segments)
 
 
-def links_in(page: bytes) -> list[str]:
-    """The file names on a web server's index page."""
-    links = re.findall(r"""href=["']([^"'?#]{1,2000})["']""", page.decode(errors="replace"))
-    return [unquote(html.unescape(link).rpartition("/")[2]) for link in links]
+def names_in(index: bytes, notes: list[Note]) -> list[str]:
+    """Those on a web server's index page that are worth having."""
+    links = re.findall(r"""href=["']([^"'?#]{1,2000})["']""", index.decode(errors="replace"))
+    names = dict.fromkeys(unquote(html.unescape(link).rpartition("/")[2]) for link in links)
+    surplus = set([name for name in names if role_of(name) == "spec"][_MOST_SPECS:])
+    if surplus:
+        notes.append(
+            Note("cut-specs", f"Specs beyond the limit of {_MOST_SPECS} in one folder were left out.")
+        )
+    return [name for name in names if role_of(name) and name not in surplus]
 
 
 def files_in(folder_url: str, names: Iterable[str]) -> tuple[RemoteFile, ...]:
     """Those of `names` that are worth having, with the packed logs first."""
     unique = sorted(dict.fromkeys(names), key=lambda name: not name.endswith(".log.gz"))
-    surplus = [name for name in unique if role_of(name) == "spec"][_MOST_SPECS:]
-    if surplus:
-        say(f"warning: {shown(folder_url)} has more specs than the limit of {_MOST_SPECS}; the rest are left")
     return tuple(
-        RemoteFile(name, role, (folder_url + quoted(name),))
-        for name in unique
-        if (role := role_of(name)) and name not in surplus
+        RemoteFile(name, role, (folder_url + quoted(name),)) for name in unique if (role := role_of(name))
     )
 
 

@@ -8,10 +8,9 @@ from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.local import ORIGIN
 from buildaudit.inputs.origin import Origin, State, is_file_name, read_origin
-from buildaudit.inputs.remote import is_remote
-from buildaudit.inputs.remote.artifacts import Brought, brought
-from buildaudit.inputs.remote.reference import parse_reference
-from buildaudit.inputs.remote.store import SOUND, faults_in, logs_folder
+from buildaudit.inputs.remote.artifacts import brought, is_damaged
+from buildaudit.inputs.remote.reference import is_remote, parse_reference
+from buildaudit.inputs.remote.store import SOUND, examine, logs_folder
 from buildaudit.inputs.saved import has_logs
 from buildaudit.model.build import Note
 from buildaudit.model.record import SCHEMA, Record
@@ -47,7 +46,7 @@ def fetch(
         raise BuildauditError(f"{reference} is not remote", "Give a URL, copr:ID[/CHROOT] or koji:TASK.")
     if out.exists() and not out.is_dir():
         raise BuildauditError(f"{out} is not a folder", "Give --out a new or empty folder.")
-    folder = logs_folder(parse_reference(reference), chroot, every_log=True)
+    folder, _ = logs_folder(parse_reference(reference), chroot, every_log=True)
     origin = read_origin(folder)
     assert origin is not None
     srpms = list(itertools.islice(brought(origin, "srpm"), 1)) if srpm else None
@@ -55,12 +54,10 @@ def fetch(
     small = [path for path in disk.entries_of(folder) if path.name not in (SOUND, ORIGIN)]
     large = [*(srpms or ()), *(binaries or ())]
     # The origin comes last, so a folder that has it has the rest.
-    files = {path.name: path for path in [*small, *(each.path for each in large), folder / ORIGIN]}
-    faults = [] if (folder / SOUND).exists() else faults_in(folder)
-    damaged = (each.path for each in large if each.is_damaged)
-    faults += [
-        Note("damaged", f"{path.name} is no RPM, or is damaged. It was saved as it came.") for path in damaged
-    ]
+    files = {path.name: path for path in [*small, *large, folder / ORIGIN]}
+    faults = [] if (folder / SOUND).exists() else examine(folder)[1]
+    for path in filter(is_damaged, large):
+        faults.append(Note("damaged", f"{path.name} is no RPM, or is damaged. It was saved as it came."))
     _check_room(out, files, origin, force)
     outdated = _outdated(out, origin, files)
     if faults:
@@ -115,7 +112,7 @@ def _same(one: Path, other: Path) -> bool:
 
 
 def _gaps(
-    origin: Origin, logged: bool, srpms: list[Brought] | None, rpms: list[Brought] | None
+    origin: Origin, logged: bool, srpms: list[Path] | None, rpms: list[Path] | None
 ) -> tuple[Note, ...]:
     gaps = {
         "running": origin.state == "running"

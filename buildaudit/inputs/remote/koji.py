@@ -1,51 +1,159 @@
-"""From a Koji task or build to the files of one arch."""
+"""Koji as a `Service`: its addresses, the files of one arch, the builds before it, and its old packages."""
 
 import re
-from urllib.parse import urlencode
+from collections.abc import Iterator, Mapping
+from functools import partial
+from urllib.parse import unquote, urlencode
 
 from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
 from buildaudit.inputs.origin import Origin, RemoteFile, State
-from buildaudit.inputs.remote.choice import Choice, Gone, choose
+from buildaudit.inputs.remote import koji_hub, service
 from buildaudit.inputs.remote.files import MOCK_LOGS, quoted, role_of
-from buildaudit.inputs.remote.hosts import Koji
-from buildaudit.inputs.remote.koji_hub import COMPLETE, Hub, HubBuild, HubBuildroot, HubTask
-from buildaudit.inputs.remote.reference import KojiBuild, KojiBuildroot, KojiTask
-from buildaudit.model.build import Note
+from buildaudit.inputs.remote.koji_hub import COMPLETE, HubBuild, HubBuildroot, HubTask, Koji
+from buildaudit.inputs.remote.service import ANY_FILE, BY_HAND, ID, ROOT, Choice, Gone, Lookup, Place
+from buildaudit.knowledge.builders.koji import ROOT_NAME
+from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
+from buildaudit.model.record import Record
 from buildaudit.model.task import Task
 
+PARTS: tuple[str, ...] = ("noarch",)
+PRUNING = "Koji keeps the logs of failed and scratch builds only for a while."
+MOST_BUILDS = 20
+MOST_KEYS = 10
 _STATES: dict[int, State] = {2: "succeeded", 3: "canceled", 5: "failed"}
+_PAGES = dict.fromkeys(("taskinfo", "getfile", "watchlogs"), "task")
+_PAGES |= {"buildinfo": "build", "buildrootinfo": "buildroot", "rpmlist": "buildroot"}
 _WAITING = (0, 4)
 _SOURCE_METHODS = ("buildSRPMFromSCM", "rebuildSRPM")
 _SRPM_NAME = re.compile(r"(?P<name>.+)-(?P<version>[^-]+)-(?P<release>[^-]+)\.(?:no)?src\.rpm")
+_REBUILDS = ("redhat-release", "rocky-release", "almalinux-release", "oraclelinux-release")
 
 
-def task_of(reference: KojiBuild | KojiBuildroot) -> KojiTask:
-    """Asked anew each time, because a failed build's id passes to the next try."""
-    hub = Hub(reference.koji)
-    found: HubBuild | HubBuildroot | None
-    if isinstance(reference, KojiBuild):
-        what, arch, found = f"build {reference.id_or_nvr}", reference.arch, hub.build(reference.id_or_nvr)
-    else:
-        what, arch, found = f"buildroot {reference.id}", None, hub.buildroot(reference.id)
-    if found is None:
-        raise _unknown(reference.koji, what)
-    if found.task_id is None:
-        raise Gone(
-            f"Koji {what} was imported, so it has no task", "If its page links to a log, give that URL."
+class KojiTask(Record):
+    koji: Koji
+    id: int
+    arch: str | None = None
+
+    @property
+    def url(self) -> str:
+        return f"{self.koji.web}/taskinfo?taskID={self.id}"
+
+    def __str__(self) -> str:
+        return f"koji:{self.id}" if self.koji == koji_hub.own_koji() else self.url
+
+    def lookup(self, chroot: str | None) -> Lookup:
+        return f"{self!r} {chroot}", partial(_locate, self, chroot)
+
+    def earlier_successes(self, name: str | None) -> Iterator[tuple["KojiTask", Note | None]]:
+        hub = self.koji
+        task = _chosen_task(self, None)
+        root = hub.last_buildroot(task.id)
+        if task.method != "buildArch" or not name or not root or not root.tag_name:
+            raise BuildauditError(f"{self} never began to build a package for an arch", BY_HAND)
+        tag = _main_tag(root.tag_name)
+        tagged = hub.tagged_builds(tag, name)
+        inherited = {build.task_id for build in tagged}
+        # One past the limit shows that there are more.
+        completed = hub.completed_builds(name, task.create_ts, MOST_BUILDS + 1)
+        builds = [*completed[:MOST_BUILDS], *tagged]
+        earlier = {
+            build.task_id: build for build in builds if 0 < (build.task_id or 0) < (task.parent or task.id)
+        }
+        is_cut = len(completed) > MOST_BUILDS or len(earlier) > 2 * MOST_BUILDS
+        searched = f"among the latest builds, up to the limit of {MOST_BUILDS}"
+        none = f"No success in {tag} is {searched}" if is_cut else f"No success was built in {tag}"
+        found = False
+        from_other_tags: list[tuple[KojiTask, Note | None]] = []
+        for build in sorted(earlier.values(), key=lambda one: -(one.task_id or 0))[: 2 * MOST_BUILDS]:
+            child, built_in = _arch_task(hub, build, task.label)
+            if child and built_in == tag:
+                found = True
+                yield child, None
+            elif child and build.task_id in inherited:
+                words = f"{none}; it inherits {build.nvr}, which was built in {built_in}."
+                from_other_tags.append((child, Note("last-good-other-tag", words)))
+        # After a release branches, a package's last success is often that of the release before.
+        yield from from_other_tags
+        if is_cut and not (found or from_other_tags):
+            raise BuildauditError(f"found no success of {name} in {tag} before {self} {searched}", BY_HAND)
+
+
+class KojiRecord(Record):
+    """A build or a buildroot, which stands for the task that made it."""
+
+    koji: Koji
+    kind: str
+    id_or_nvr: int | str
+    arch: str | None = None
+
+    def lookup(self, chroot: str | None) -> Lookup:
+        """Asked anew each time, because a failed build's id passes to the next try."""
+        key, what = self.id_or_nvr, f"{self.kind} {self.id_or_nvr}"
+        found = self.koji.build(key) if self.kind == "build" else self.koji.buildroot(int(key))
+        if found is None:
+            raise _unknown(self.koji, what)
+        if found.task_id is None:
+            raise Gone(
+                f"Koji {what} was imported, so it has no task", "If its page links to a log, give that URL."
+            )
+        return KojiTask(self.koji, found.task_id, self.arch).lookup(chroot)
+
+
+def read_short_form(text: str) -> service.Reference:
+    found = re.fullmatch(rf"(?:{ID}|(?P<nvr>[^/\s]+(?:-[^/\s-]+){{2}}))(?:/(?P<arch>\w+))?", text, re.ASCII)
+    if not found:
+        raise BuildauditError(
+            f"koji:{text} names no Koji task",
+            "Use koji:TASK, koji:TASK/ARCH or koji:NAME-VERSION-RELEASE/ARCH.",
         )
-    return KojiTask(reference.koji, found.task_id, arch)
+    if found["nvr"]:
+        return KojiRecord(koji_hub.own_koji(), "build", found["nvr"], found["arch"])
+    return KojiTask(koji_hub.own_koji(), int(found["id"]), found["arch"])
 
 
-def wanted_arch(chroot: str | None) -> str | None:
-    return chroot and chroot.rpartition("-")[2]
+def read_url(place: str, query: dict[str, str]) -> service.Reference | None:
+    if found := re.fullmatch(rf"{ROOT}/(?P<page>{'|'.join(_PAGES)})", place):
+        kind = _PAGES[found["page"]]
+        if not re.fullmatch(ID, number := query.get(f"{kind}ID", "")):
+            hint = "Paste the whole address, in quotes."
+            raise BuildauditError(f"{shown(place)} lacks a number for {kind}ID", hint)
+        shown_by = koji_hub.koji_with_pages_at(found["root"])
+        return KojiTask(shown_by, int(number)) if kind == "task" else KojiRecord(shown_by, kind, int(number))
+    of_task = rf"work/tasks/[0-9]+/{ID}{ANY_FILE}"
+    of_build = rf"packages/(?P<nvr>[^/]+/[^/]+/[^/]+)(?:/data/logs(?:/(?P<arch>\w+){ANY_FILE})?)?"
+    found = re.fullmatch(rf"{ROOT}(?:/vol/[^/]+)?/(?:{of_task}|{of_build})", place)
+    if not found or not (koji := koji_hub.koji_with_files_at(found["root"])):
+        return None
+    if found["id"]:
+        return KojiTask(koji, int(found["id"]))
+    return KojiRecord(koji, "build", unquote(found["nvr"]).replace("/", "-"), found["arch"])
 
 
-def locate_task(reference: KojiTask, chroot: str | None) -> Origin:
-    hub = Hub(reference.koji)
-    task = chosen_task(reference, chroot)
+def identify(build: Build, chroot: str | None) -> KojiTask | None:
+    """A Koji log names no host, but its tag, buildroot and repo together fit only one."""
+    root = re.fullmatch(ROOT_NAME, build.task.koji_root or "")
+    if root is None:
+        return None
+    unasked = None
+    for koji in koji_hub.known_kojis():
+        try:
+            found = koji.buildroot(int(root["buildroot"]))
+        except http.HttpError as error:
+            unasked = unasked or error
+            continue
+        if found and found.task_id and (found.tag_name, found.repo_id) == (root["tag"], int(root["repo"])):
+            return KojiTask(koji, found.task_id)
+    raise unasked or BuildauditError(
+        f"no known Koji has the buildroot {root[0]}", "Set BUILDAUDIT_KOJI_URL to the instance that ran it."
+    )
+
+
+def _locate(reference: KojiTask, chroot: str | None) -> Origin:
+    hub = reference.koji
+    task = _chosen_task(reference, chroot)
     # A parent lists its children without their requests.
     task = task if task.request else hub.task(task.id) or task
     reference = KojiTask(reference.koji, task.id)
@@ -53,7 +161,7 @@ def locate_task(reference: KojiTask, chroot: str | None) -> Origin:
         raise BuildauditError(f"{reference} has no log yet: it waits for a builder", "Try again later.")
     state = _STATES.get(task.state, "running")
     root = hub.last_buildroot(task.id)
-    srpm = _SRPM_NAME.fullmatch(srpm_path(task).rpartition("/")[2])
+    srpm = _SRPM_NAME.fullmatch(_srpm_path(task).rpartition("/")[2])
     named = srpm.groupdict() if srpm else {}
     nvr = "-".join(srpm.groups()) if srpm else None
     build = hub.build_of_task(task.parent, nvr) if task.parent else None
@@ -84,9 +192,9 @@ def locate_task(reference: KojiTask, chroot: str | None) -> Origin:
     )
 
 
-def chosen_task(reference: KojiTask, chroot: str | None) -> HubTask:
+def _chosen_task(reference: KojiTask, chroot: str | None) -> HubTask:
     """The task that ran mock: the one named, or one of its children."""
-    hub = Hub(reference.koji)
+    hub = reference.koji
     task = hub.task(reference.id)
     if task is None:
         raise _unknown(reference.koji, f"task {reference.id}")
@@ -108,32 +216,27 @@ def chosen_task(reference: KojiTask, chroot: str | None) -> HubTask:
     if not arches and (reason := hub.why_failed(task.id)):
         raise Gone(f"{reference} ended before it built anything: {reason}", f"See {shown(reference.url)}")
     # With one child, often noarch, a --chroot only says how to evaluate the spec.
-    wanted = reference.arch or (wanted_arch(chroot) if arches != [task] and not _is_noarch(arches) else None)
+    chooses = arches != [task] and [child.label for child in arches] != ["noarch"]
+    wanted = reference.arch or (chroot.rpartition("-")[2] if chroot and chooses else None)
     choices = [
-        Choice(child.label or "?", _STATES.get(child.state, "running"), str(KojiTask(hub.koji, child.id)))
+        Choice(child.label or "?", _STATES.get(child.state, "running"), str(KojiTask(hub, child.id)))
         for child in arches
     ]
-    return arches[choose(f"Koji task {task.id}", "arch", choices, wanted)]
+    return arches[service.choose(f"Koji task {task.id}", "arch", choices, wanted)]
 
 
-def srpm_path(task: HubTask) -> str:
+def _srpm_path(task: HubTask) -> str:
     """The SRPM that a task was given, relative to Koji's work folder."""
     return str(task.request[0]) if task.request and task.method != "buildSRPMFromSCM" else ""
 
 
-def _is_noarch(tasks: list[HubTask]) -> bool:
-    return [task.label for task in tasks] == ["noarch"]
-
-
-def _installed(hub: Hub, root: HubBuildroot) -> tuple[Package, ...]:
+def _installed(hub: Koji, root: HubBuildroot) -> tuple[Package, ...]:
     rows = sorted(hub.installed(root.id), key=lambda row: (row.name, bool(row.is_update)))
     latest = {(row.name, row.arch): row for row in rows if row.name != "gpg-pubkey"}
-    return tuple(
-        Package(row.name, row.epoch or 0, row.version, row.release, row.arch) for row in latest.values()
-    )
+    return tuple(row.package for row in latest.values())
 
 
-def _files(hub: Hub, task: HubTask, kept: HubBuild | None) -> tuple[RemoteFile, ...]:
+def _files(hub: Koji, task: HubTask, kept: HubBuild | None) -> tuple[RemoteFile, ...]:
     """A task's output is soon cleaned up. That of a completed build is then under packages/."""
     urls: dict[str, list[str]] = {}
     if kept and task.method == "buildArch":
@@ -145,10 +248,10 @@ def _files(hub: Hub, task: HubTask, kept: HubBuild | None) -> tuple[RemoteFile, 
     for name, volumes in sorted(hub.output(task.id).items()):
         for volume in volumes:
             # The web pages serve a task's files even where the file root is not the usual one.
-            page = f"{hub.koji.web}/getfile?" + urlencode({"taskID": task.id, "volume": volume, "name": name})
+            page = f"{hub.web}/getfile?" + urlencode({"taskID": task.id, "volume": volume, "name": name})
             urls.setdefault(name, []).extend([hub.task_file(task.id, name, volume), page])
-    if path := srpm_path(task):
-        given = f"{hub.koji.files}/work/{quoted(*path.split('/'))}"
+    if path := _srpm_path(task):
+        given = f"{hub.files}/work/{quoted(*path.split('/'))}"
         urls.setdefault(path.rpartition("/")[2], []).append(given)
     return tuple(
         RemoteFile(name, role, tuple(places)) for name, places in urls.items() if (role := role_of(name))
@@ -160,3 +263,50 @@ def _unknown(koji: Koji, what: str) -> BuildauditError:
         f"{shown(koji.web)} has no {what}",
         "Check the number: koji:N means a task, not a build. For another instance, paste the page's URL.",
     )
+
+
+def _arch_task(hub: Koji, build: HubBuild, arch: str | None) -> tuple[KojiTask | None, str | None]:
+    for child in hub.children(build.task_id or 0):
+        if child.method == "buildArch" and child.label == arch and (root := hub.last_buildroot(child.id)):
+            return KojiTask(hub, child.id), _main_tag(root.tag_name or "")
+    return None, None
+
+
+def _main_tag(tag: str) -> str:
+    return re.sub(r"-side-[0-9]+.*", "", tag)
+
+
+def keeper(build: Build, ran_as: object, repos: Mapping[str, str]) -> service.Keeper:
+    """Fedora's has Fedora, ELN and EPEL. A few of its packages have no dist tag."""
+    is_rebuild = any(one.name in _REBUILDS for one in build.packages)
+
+    def places(package: Package) -> list[Place]:
+        kojis = {koji_hub.fedora_koji(): ("Fedora's Koji", True)}
+        if re.search(r"[.+_]el\d", package.release):
+            kojis.setdefault(koji_hub.stream_koji(), ("CentOS Stream's Koji", not is_rebuild))
+        if build.service == "koji":
+            first = ran_as.koji if isinstance(ran_as, KojiTask) else koji_hub.own_koji()
+            kojis = {first: (f"the Koji at {first.web}", True)} | kojis
+        return [
+            Place(name, partial(_urls, koji, signed=signed), own, "early" if signed else "late")
+            for signed in (True, False)
+            for koji, (name, own) in kojis.items()
+        ]
+
+    return places
+
+
+def _urls(hub: Koji, package: Package, *, signed: bool) -> Iterator[str]:
+    """The path has the source's name, version and release, which only the hub knows."""
+    rpm = hub.rpm(package.nvra)
+    build = hub.build(rpm.build_id) if rpm and rpm.build_id else None
+    if rpm is None or build is None:
+        return
+    file = (package.arch or "", f"{package.nvra}.rpm")
+    if not signed:
+        yield hub.build_file(build, *file)
+        return
+    keys = hub.signing_keys(rpm, build)
+    for key in keys[:MOST_KEYS]:
+        yield hub.build_file(build, "data", "signed", key, *file)
+    service.check_limit(keys, MOST_KEYS, "signing keys")

@@ -1,20 +1,21 @@
-"""The few anonymous calls of Koji's hub that buildaudit makes, with their replies checked."""
+"""Where a Koji is, and the few anonymous calls of its hub that are made, with their replies checked."""
 
 import contextlib
 import re
-import xmlrpc.client
 from typing import Any, TypeVar, cast
-from xml.parsers.expat import ExpatError
+from urllib.parse import urlsplit
 
 import msgspec
 
 from buildaudit import http
 from buildaudit.http.reply import shown
+from buildaudit.inputs.remote import hosts
 from buildaudit.inputs.remote.files import quoted
-from buildaudit.inputs.remote.hosts import Koji
+from buildaudit.log.inventory import ListedRpm
 from buildaudit.model.record import Record
 
 COMPLETE = 1
+_FILE_ROOTS = {"koji.fedoraproject.org": "https://kojipkgs.fedoraproject.org"}
 _Reply = TypeVar("_Reply")
 _Output = cast(type[dict[str, list[str]] | list[str]], dict[str, list[str]] | list[str])
 
@@ -65,12 +66,7 @@ class HubRpm(Record):
     """None for a package of an external repo."""
 
 
-class InstalledRpm(Record):
-    name: str
-    version: str
-    release: str
-    arch: str
-    epoch: int | None = None
+class InstalledRpm(ListedRpm):
     is_update: bool | None = None
 
 
@@ -82,8 +78,10 @@ class _Signature(Record):
     sigkey: str
 
 
-class Hub(Record):
-    koji: Koji
+class Koji(Record):
+    web: str
+    hub: str
+    files: str
 
     def task(self, task_id: int) -> HubTask | None:
         return self._optional(HubTask, "getTaskInfo", task_id, request=True)
@@ -173,13 +171,16 @@ class Hub(Record):
         return f"{self._volume(volume)}/work/tasks/" + quoted(task_id % 10000, task_id, name)
 
     def _volume(self, name: str | None) -> str:
-        return self.koji.files + ("" if name in (None, "DEFAULT") else f"/vol/{quoted(name)}")
+        return self.files + ("" if name in (None, "DEFAULT") else f"/vol/{quoted(name)}")
 
     def _optional(self, kind: type[_Reply], method: str, *args: Any, **keywords: Any) -> _Reply | None:
         return self._call(cast(type[_Reply], kind | None), method, *args, **keywords)
 
     def _call(self, kind: type[_Reply], method: str, *args: Any, **keywords: Any) -> _Reply:
-        hub = shown(self.koji.hub)
+        import xmlrpc.client
+        from xml.parsers.expat import ExpatError
+
+        hub = shown(self.hub)
         advice = (
             "Check the address. If its hub is elsewhere, set BUILDAUDIT_KOJI_URL and BUILDAUDIT_KOJI_HUB_URL."
         )
@@ -189,7 +190,7 @@ class Hub(Record):
         except OverflowError as error:
             raise http.NotFound("no Koji has a number that large", "Check for a typo.") from error
         try:
-            (reply,), _ = xmlrpc.client.loads(http.post(self.koji.hub, call.encode(), "text/xml"))
+            (reply,), _ = xmlrpc.client.loads(http.post(self.hub, call.encode(), "text/xml"))
             return msgspec.convert(reply, kind)
         except xmlrpc.client.Fault as error:
             fault = HubFault(f"{hub} refused {method}: {error.faultString!s:.300}", "Check the build's page.")
@@ -201,3 +202,49 @@ class Hub(Record):
             raise http.HttpError(
                 f"{hub} did not answer as a Koji hub does: {error!s:.200}", advice
             ) from error
+
+
+def own_koji() -> Koji:
+    """The instance that `koji:TASK` means."""
+    web = hosts.configured("BUILDAUDIT_KOJI_URL")
+    usual = _usual_layout(web) if web else fedora_koji()
+    return Koji(
+        usual.web,
+        hosts.configured("BUILDAUDIT_KOJI_HUB_URL") or usual.hub,
+        hosts.configured("BUILDAUDIT_KOJI_FILES_URL") or usual.files,
+    )
+
+
+def fedora_koji() -> Koji:
+    return _usual_layout(hosts.address("BUILDAUDIT_FEDORA_KOJI_URL"))
+
+
+def stream_koji() -> Koji:
+    return _usual_layout(hosts.address("BUILDAUDIT_STREAM_KOJI_URL"))
+
+
+def known_kojis() -> list[Koji]:
+    return list(dict.fromkeys([own_koji(), fedora_koji(), stream_koji()]))
+
+
+def koji_with_pages_at(web: str) -> Koji:
+    return next((koji for koji in known_kojis() if _same(koji.web, web)), None) or _usual_layout(web)
+
+
+def koji_with_files_at(files: str) -> Koji | None:
+    known = next((koji for koji in known_kojis() if _same(koji.files, files)), None)
+    if known is None and files.endswith("/kojifiles"):
+        return _usual_layout(files.removesuffix("files"))
+    return known
+
+
+def _usual_layout(web: str) -> Koji:
+    """Koji installs its pages, hub and files side by side as /koji, /kojihub and /kojifiles."""
+    root = web.rpartition("/")[0] if urlsplit(web).path else web
+    files = _FILE_ROOTS.get(urlsplit(root).netloc, f"{root}/kojifiles")
+    return Koji(f"{root}/koji" if web in (root, f"{root}/kojihub") else web, f"{root}/kojihub", files)
+
+
+def _same(one: str, other: str) -> bool:
+    """Old links have http where the host now has https."""
+    return one.partition("://")[2] == other.partition("://")[2]

@@ -9,7 +9,8 @@ from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
 from buildaudit.inputs.origin import Origin, RemoteFile, is_file_name
-from buildaudit.inputs.remote.files import MOCK_LOGS, WrongFile, bring, files_in, is_page, links_in
+from buildaudit.inputs.remote.files import MOCK_LOGS, WrongFile, bring, files_in, is_page, names_in
+from buildaudit.model.build import Note
 
 
 def bring_url(url: str, folder: Path) -> Origin:
@@ -30,8 +31,9 @@ def bring_url(url: str, folder: Path) -> Origin:
 
 
 def _from_index(url: str, page: Path) -> Origin:
+    notes: list[Note] = []
     with page.open("rb") as file:
-        names = [] if urlsplit(url).query else links_in(file.read(1 << 20))
+        names = [] if urlsplit(url).query else names_in(file.read(1 << 20), notes)
     page.unlink()
     files = tuple(_at_hand(files_in(url.rstrip("/") + "/", names), page.parent))
     if not any(file.role == "log" for file in files):
@@ -39,7 +41,7 @@ def _from_index(url: str, page: Path) -> Origin:
             f"{shown(url)} is a web page, not a log",
             "Give the link to the raw log, or a COPR or Koji build's own page.",
         )
-    return Origin(url=url, files=files)
+    return Origin(url=url, files=files, notes=tuple(notes))
 
 
 def _at_hand(files: Iterable[RemoteFile], folder: Path) -> Iterable[RemoteFile]:

@@ -11,23 +11,12 @@ from msgspec.structs import replace
 from buildaudit import disk, http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
-from buildaudit.inputs.local import ORIGIN
+from buildaudit.inputs.local import ORIGIN, note_inputs, with_settings
 from buildaudit.inputs.origin import FORMAT, Origin, RemoteFile, write_origin
-from buildaudit.inputs.remote import copr, koji, plain
-from buildaudit.inputs.remote.choice import Gone
+from buildaudit.inputs.remote import plain
 from buildaudit.inputs.remote.files import WrongFile, bring, is_page
-from buildaudit.inputs.remote.reference import (
-    SOURCE_BUILD,
-    CoprBuild,
-    CoprFolder,
-    CoprProject,
-    KojiBuild,
-    KojiBuildroot,
-    KojiTask,
-    PlainUrl,
-    Reference,
-    parse_reference,
-)
+from buildaudit.inputs.remote.reference import SERVICES, PlainUrl, parse_reference
+from buildaudit.inputs.remote.service import Gone, Reference
 from buildaudit.inputs.saved import has_logs, load_saved
 from buildaudit.inputs.source import Source
 from buildaudit.inputs.unread import noting_failure
@@ -38,104 +27,93 @@ from buildaudit.model.settings import Settings
 UNUSED_DAYS = 30
 SOUND = ".sound"
 """Marks an entry of the cache that has been read without a fault."""
-_UNREADABLE = "unreadable"
-_INSTEAD = "Resubmit it, or give a copy of its log. Next time, `buildaudit fetch` keeps a build."
-_GONE = {
-    "copr": f"COPR deletes failed and superseded builds after 14 days. {_INSTEAD}",
-    "koji": f"Koji keeps the logs of failed and scratch builds only for a while. {_INSTEAD}",
-}
 
 
 def load_remote(reference: str, settings: Settings) -> Source:
     return load_reference(parse_reference(reference), settings)
 
 
-def load_reference(reference: Reference, settings: Settings) -> Source:
-    folder = logs_folder(reference, settings.chroot)
-    # A bare arch, or COPR's name for the source build, only chooses among a build's parts.
-    if settings.chroot and (is_arch(settings.chroot) or settings.chroot in ("noarch", SOURCE_BUILD)):
-        settings = replace(settings, chroot=None)
-    return load_saved(folder, replace(settings, online=True))
+def load_reference(reference: Reference | PlainUrl, settings: Settings) -> Source:
+    folder, checked = logs_folder(reference, settings.chroot)
+    # A bare arch, or a name such as COPR's for the source build, only chooses among a build's parts.
+    chroot = settings.chroot or ""
+    is_part = is_arch(chroot) or any(chroot in service.PARTS for service in SERVICES.values())
+    settings = replace(settings, online=True, chroot=None if is_part else settings.chroot)
+    if checked is None or settings.attempt is not None:
+        return load_saved(folder, settings)
+    # It may have been read before it was moved to its place.
+    note_inputs(folder)
+    spec_path = checked.spec_path and folder / checked.spec_path.name
+    return with_settings(replace(checked, settings=settings, folder=folder, spec_path=spec_path))
 
 
-def logs_folder(reference: Reference, chroot: str | None, *, every_log: bool = False) -> Path:
-    """A folder with the build's origin, logs, spec and other small files.
+def logs_folder(
+    reference: Reference | PlainUrl, chroot: str | None, *, every_log: bool = False
+) -> tuple[Path, Source | None]:
+    """A folder with the build's origin, logs, spec and other small files, and the build if it was just read.
 
     Without `every_log`, one that the server withholds is only noted, as long as another is there.
     """
     if isinstance(reference, PlainUrl):
         folder = temporary_folder()
         write_origin(plain.bring_url(reference.url, folder), folder)
-        return folder
-    if isinstance(reference, KojiBuild | KojiBuildroot):
-        reference = koji.task_of(reference)
-    if isinstance(reference, CoprBuild):
-        reference, chroot = replace(reference, chroot=reference.chroot or chroot), None
-    entry = http.cache_folder("builds") / http.cache_key(f"{FORMAT} {reference!r} {chroot}")
+        return folder, None
+    name, locate = reference.lookup(chroot)
+    entry = http.cache_folder("builds") / http.cache_key(f"{FORMAT} {name}")
     with http.locked(entry):
-        if (entry / SOUND).exists() or _mark_if_sound(entry):
+        checked = None
+        if (entry / SOUND).exists() or (checked := _mark_if_sound(entry)):
             entry.touch()
-            return entry
+            return entry, checked
         try:
-            return _brought_anew(entry, _locate(reference, chroot), every_log)
+            return _brought_anew(entry, locate(), every_log)
         except BuildauditError:
             # An earlier release cached builds unread, and such an entry may be all that is left.
-            if (entry / ORIGIN).is_file() and all(note.code != _UNREADABLE for note in faults_in(entry)):
-                return entry
+            if (entry / ORIGIN).is_file() and examine(entry)[0]:
+                return entry, None
             raise
 
 
-def _brought_anew(entry: Path, origin: Origin, every_log: bool) -> Path:
+def _brought_anew(entry: Path, origin: Origin, every_log: bool) -> tuple[Path, Source | None]:
     if not origin.finished:
-        return _fill(temporary_folder(), origin, every_log)
+        return _fill(temporary_folder(), origin, every_log), None
     with disk.writing(entry.parent), disk.scratch_in(entry.parent) as scratch:
         filled = _fill(scratch / "build", origin, every_log)
-        if not _mark_if_sound(filled):
-            return Path(shutil.move(filled, temporary_folder()))
+        if not (checked := _mark_if_sound(filled)):
+            return Path(shutil.move(filled, temporary_folder())), None
         _forget_unused(entry.parent)
         disk.remove_folder(entry)
-        return filled.rename(entry)
+        return filled.rename(entry), checked
 
 
-def faults_in(folder: Path) -> list[Note]:
-    """What keeps the build that was brought here from being read in full."""
+def examine(folder: Path) -> tuple[Source | None, list[Note]]:
+    """The build that was brought here, without the user's settings, and what keeps it from being whole."""
     from buildaudit.spec.evaluate import evaluate_spec
 
     try:
-        build = load_saved(folder, Settings(online=True)).build
+        source = load_saved(folder, Settings(online=True))
     except BuildauditError as error:
-        return [Note(_UNREADABLE, f"It cannot be read: {error.message}.")]
-    faults = [note for note in build.notes if note.is_of_unread_file]
-    if build.spec:
-        with noting_failure(folder / build.spec.name, faults):
-            evaluate_spec(build.spec, build)
-    return faults
+        return None, [Note("unreadable", f"It cannot be read: {error.message}.")]
+    faults = [note for note in source.build.notes if note.is_of_unread_file]
+    if spec := source.build.spec:
+        with noting_failure(folder / spec.name, faults):
+            evaluate_spec(spec, source.build)
+    return source, faults
 
 
-def _mark_if_sound(folder: Path) -> bool:
-    if not (folder / ORIGIN).is_file() or any(map(is_page, disk.entries_of(folder))) or faults_in(folder):
-        return False
+def _mark_if_sound(folder: Path) -> Source | None:
+    if not (folder / ORIGIN).is_file() or any(map(is_page, disk.entries_of(folder))):
+        return None
+    source, faults = examine(folder)
+    if faults:
+        return None
     (folder / SOUND).touch()
-    return True
+    return source
 
 
 def temporary_folder() -> Path:
     """Removed when the process ends, even if it is a pool's worker, where atexit does not run."""
     return Path(tempfile.mkdtemp(dir=get_temp_dir()))
-
-
-def _locate(reference: CoprBuild | CoprFolder | CoprProject | KojiTask, chroot: str | None) -> Origin:
-    match reference:
-        case CoprBuild():
-            return copr.locate_build(reference)
-        case CoprFolder():
-            return copr.locate_folder(reference)
-        case KojiTask():
-            return koji.locate_task(reference, chroot)
-    raise BuildauditError(
-        f"{reference.owner}/{reference.dirname} is a COPR project, not a build",
-        "Give one build's URL or copr:ID. `buildaudit survey` takes a whole project.",
-    )
 
 
 def _fill(folder: Path, origin: Origin, every_log: bool) -> Path:
@@ -164,7 +142,8 @@ def _fill(folder: Path, origin: Origin, every_log: bool) -> Path:
 
 def _without_logs(origin: Origin) -> BuildauditError:
     where = shown(origin.url)
-    hint = _GONE[origin.service or "copr"]
+    instead = "Resubmit it, or give a copy of its log. Next time, `buildaudit fetch` keeps a build."
+    hint = f"{SERVICES[origin.service].PRUNING} {instead}"
     if origin.state == "running":
         return BuildauditError(f"{where} has no log yet: it is only starting", "Try again in a minute.")
     if origin.state is None:

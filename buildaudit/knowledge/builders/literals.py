@@ -14,10 +14,10 @@ def literal(text: str) -> object:
 
 
 def text_of(value: object) -> str | None:
-    if isinstance(value, bool) or not isinstance(value, str | int) or value == "":
-        return None
-    # An escape can spell half a surrogate pair, which no output format can hold.
-    return value.encode(errors="replace").decode() if isinstance(value, str) else _digits(value)
+    if isinstance(value, str):
+        # An escape can spell half a surrogate pair, which no output format can hold.
+        return value.encode(errors="replace").decode() or None
+    return str(value) if type(value) is int and value.bit_length() < 64 else None
 
 
 def number_of(value: object) -> int | None:
@@ -28,7 +28,3 @@ def number_of(value: object) -> int | None:
 def texts_of(value: object) -> tuple[str, ...]:
     items = value.split() if isinstance(value, str) else value if isinstance(value, list | tuple) else ()
     return tuple(filter(None, map(text_of, items)))
-
-
-def _digits(number: int) -> str | None:
-    return str(number) if number.bit_length() < 64 else None

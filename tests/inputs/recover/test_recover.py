@@ -154,11 +154,9 @@ def test_copr_gives_the_newest_build_that_came_before(copr, koji, rpms, tmp_path
     assert koji.seen == []
 
 
-@pytest.mark.parametrize(
-    ("limit", "what"), [("MOST_COPR_BUILDS", "builds"), ("MOST_COPR_FOLDERS", "likely builds")]
-)
+@pytest.mark.parametrize(("limit", "what"), [("MOST_BUILDS", "builds"), ("MOST_FOLDERS", "likely builds")])
 def test_a_search_of_copr_that_stops_at_a_limit_says_so(copr, rpms, tmp_path, monkeypatch, limit, what):
-    monkeypatch.setattr(f"buildaudit.inputs.recover.places.{limit}", 1)
+    monkeypatch.setattr(f"buildaudit.inputs.remote.copr.{limit}", 1)
     copr.add(1, package="libz", version="1.3-4").chroots[CHROOT].files[FILE] = rpms["right"]
     owner = copr.add(2, package="libz", version="1.3-4").owner
     repo = Repo("copr_base", f"{copr.backend}/results/{owner}/tools/lab-1-$basearch/")
@@ -168,7 +166,7 @@ def test_a_search_of_copr_that_stops_at_a_limit_says_so(copr, rpms, tmp_path, mo
 
 
 def test_signing_keys_that_were_not_tried_are_told_of(stream, archive, rpms, tmp_path, monkeypatch):
-    monkeypatch.setattr("buildaudit.inputs.recover.places.MOST_KEYS", 1)
+    monkeypatch.setattr("buildaudit.inputs.remote.koji.MOST_KEYS", 1)
     keep(stream, rpms["right"], SIGNED)
     recovery = Recovery(build_on("centos-stream-release-9.0-30.el9"))
     assert not recovery.find(LIBZ, tmp_path / "out").signed

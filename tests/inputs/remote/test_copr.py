@@ -1,11 +1,12 @@
 import gzip
 import os
 import time
+from unittest.mock import Mock
 
 import pytest
 
-from buildaudit import http
-from buildaudit.inputs import remote
+from buildaudit import http, rpmfile
+from buildaudit.inputs import local, remote
 from buildaudit.inputs.load import load_source
 from buildaudit.inputs.remote import copr_api, store
 from buildaudit.model.settings import Settings
@@ -239,7 +240,67 @@ def test_a_failure_that_only_the_backend_saw(copr):
     copr.add(42).chroots[CHROOT] = Chroot("failed", {"backend.log.gz": gzip.compress(line)})
     build = show("copr:42")
     assert build["failure"]["summary"] == "COPR reports a failure: Giving up waiting for copr_base repository"
+    assert build["failure"]["certainty"] == "sure"
     assert (build["name"], build["chroot"], build["packages_complete"]) == ("truth", CHROOT, False)
+
+
+def test_a_failure_for_which_no_log_gives_a_reason_is_of_unknown_cause(copr):
+    job = copr.add(42)
+    make_running(job)
+    job.chroots[CHROOT].state = "failed"
+    failure = show("copr:42")["failure"]
+    assert (failure["summary"], failure["certainty"]) == ("COPR reports a failure", "unknown")
+
+
+def test_specs_beyond_the_limit_are_noted_also_from_the_cache(copr):
+    files = files_of(copr.add(42))
+    files |= {f"z{number}.spec": files["truth.spec"] for number in range(9)}
+    first = load_source("copr:42")
+    assert [note.code for note in first.build.loss_notes] == ["cut-specs"]
+    assert len(list(first.folder.glob("*.spec"))) == 8
+    copr.seen.clear()
+    assert (load_source("copr:42"), copr.seen) == (first, [])
+
+
+def test_a_service_that_cannot_be_asked_is_noted_once(copr, tmp_path):
+    log = tmp_path / "builder-live.log.gz"
+    log.write_bytes(files_of(copr.add(42))[log.name])
+    copr.jobs.clear()
+    source = remote.with_srpm(remote.with_spec(load_source(str(log), Settings(online=True))))
+    (note,) = source.build.loss_notes
+    assert (note.code, "Build 42 does not exist" in note.message) == ("service-unread", True)
+
+
+def test_a_page_in_place_of_an_rpm_is_noted(copr):
+    files_of(copr.add(42))["truth-1.0-1.x86_64.rpm"] = b"<!DOCTYPE html>Sign in"
+    notes = []
+    assert remote.rpms_of(load_source("copr:42"), notes) == ()
+    assert [note.code for note in notes] == ["rpms-unread"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [Settings(), Settings(chroot="x86_64", without_options=("docs",), spec=LAB / BAD / "truth.spec")],
+)
+def test_a_new_build_is_parsed_once_and_equals_its_cached_copy(copr, monkeypatch, settings):
+    copr.add(42)
+    monkeypatch.setattr(local, "parse_logs", parse := Mock(wraps=local.parse_logs))
+    first = load_source(f"copr:42/{CHROOT}", settings)
+    assert (parse.call_count, first.spec_path.is_file()) == (1, True)
+    assert load_source(f"copr:42/{CHROOT}", settings) == first
+
+
+@pytest.mark.usefixtures("bindings")
+def test_a_cached_rpm_is_read_to_its_end_once(copr, monkeypatch):
+    files = files_of(copr.add(42))
+    files["truth-1.0-1.src.rpm"] = truth_srpm()
+    monkeypatch.setattr(rpmfile, "check_payload", check := Mock(wraps=rpmfile.check_payload))
+    source = load_source("copr:42")
+    path = remote.srpm_of(source)
+    assert (remote.srpm_of(source), check.call_count) == (path, 1)
+    path.unlink()
+    files["truth-1.0-1.src.rpm"] = truth_srpm()[:3000]
+    assert (remote.srpm_of(source) != path, path.exists()) == (True, False), "a new download is checked anew"
 
 
 def test_a_state_that_contradicts_the_log_is_noted(copr):

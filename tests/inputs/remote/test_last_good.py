@@ -102,7 +102,7 @@ def test_koji_takes_the_same_tag_and_arch(koji):
 
 
 def test_a_new_release_falls_back_on_the_build_that_it_inherits(koji, monkeypatch):
-    monkeypatch.setattr(history, "MOST_KOJI_BUILDS", 1)
+    monkeypatch.setattr("buildaudit.inputs.remote.koji.MOST_BUILDS", 1)
     koji.add(100, {"x86_64": GOOD}, release="1", tag="f43-build")
     koji.add(110, {"x86_64": GOOD}, release="2", tag="epel9-build")
     koji.add(120, {"x86_64": BAD}, release="3", tag="f44-build")

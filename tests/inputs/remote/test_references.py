@@ -6,17 +6,11 @@ from hypothesis import strategies as st
 
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.remote import hosts, is_remote
-from buildaudit.inputs.remote.hosts import Koji
-from buildaudit.inputs.remote.reference import (
-    CoprBuild,
-    CoprFolder,
-    CoprProject,
-    KojiBuild,
-    KojiBuildroot,
-    KojiTask,
-    PlainUrl,
-    parse_reference,
-)
+from buildaudit.inputs.remote.copr import CoprBuild, CoprFolder, CoprProject
+from buildaudit.inputs.remote.koji import KojiRecord, KojiTask
+from buildaudit.inputs.remote.koji_hub import Koji, own_koji
+from buildaudit.inputs.remote.reference import SERVICES, PlainUrl, parse_reference
+from buildaudit.knowledge.builders import BUILDERS
 from tests.support.cli import ROOT
 
 # These tests only parse text, so they can use the real addresses.
@@ -50,18 +44,18 @@ FORMS = {
     f"{COPR}/coprs/g/team/builds/": CoprProject(COPR, "@team", "builds"),
     "koji:42": KojiTask(FEDORA, 42),
     "koji:42/x86_64": KojiTask(FEDORA, 42, "x86_64"),
-    "koji:gcc-c++-1^2-3.fc43/s390x": KojiBuild(FEDORA, "gcc-c++-1^2-3.fc43", "s390x"),
+    "koji:gcc-c++-1^2-3.fc43/s390x": KojiRecord(FEDORA, "build", "gcc-c++-1^2-3.fc43", "s390x"),
     "http://koji.fedoraproject.org/koji/taskinfo?taskID=42": KojiTask(FEDORA, 42),
     f"{FEDORA.web}/taskinfo\\?taskID\\=42": KojiTask(FEDORA, 42),
     f"{FEDORA.web}/getfile?taskID=42&volume=DEFAULT&name=build.log&offset=-4000": KojiTask(FEDORA, 42),
-    f"{STREAM.web}/buildinfo?buildID=42": KojiBuild(STREAM, 42),
-    f"{OWN.web}/rpmlist?buildrootID=42&type=component": KojiBuildroot(OWN, 42),
+    f"{STREAM.web}/buildinfo?buildID=42": KojiRecord(STREAM, "build", 42),
+    f"{OWN.web}/rpmlist?buildrootID=42&type=component": KojiRecord(OWN, "buildroot", 42),
     f"{PACKAGES}//work/tasks/42/130000042/root.log": KojiTask(FEDORA, 130000042),
     f"{OWN.files}/vol/old/work/tasks/42/42/": KojiTask(OWN, 42),
-    f"{PACKAGES}//packages/a%2B/1/2.fc43/data/logs/noarch/build.log": KojiBuild(
-        FEDORA, "a+-1-2.fc43", "noarch"
+    f"{PACKAGES}//packages/a%2B/1/2.fc43/data/logs/noarch/build.log": KojiRecord(
+        FEDORA, "build", "a+-1-2.fc43", "noarch"
     ),
-    f"{STREAM.files}/vol/koji02/packages/a/1/2.el9/": KojiBuild(STREAM, "a-1-2.el9"),
+    f"{STREAM.files}/vol/koji02/packages/a/1/2.el9/": KojiRecord(STREAM, "build", "a-1-2.el9"),
     "https://example.org/work/tasks/42/42/build.log": PlainUrl(
         "https://example.org/work/tasks/42/42/build.log"
     ),
@@ -102,7 +96,7 @@ def test_a_koji_with_its_own_layout(monkeypatch):
 @pytest.mark.parametrize("value", ["https://example.org", OWN.web, OWN.hub])
 def test_any_address_of_a_usual_koji_will_do(monkeypatch, value):
     monkeypatch.setenv("BUILDAUDIT_KOJI_URL", value)
-    assert hosts.own_koji() == OWN
+    assert own_koji() == OWN
 
 
 @pytest.mark.parametrize("value", ["copr.example.org", "https://["])
@@ -118,6 +112,16 @@ def test_a_damaged_reference_is_read_or_refused(text, place, noise):
         reference = parse_reference(text[:place] + noise + text[place + 1 :])
         if isinstance(reference, KojiTask) and reference.arch is None:
             assert parse_reference(str(reference)) == reference
+
+
+def test_each_service_is_a_builder():
+    assert set(SERVICES) <= set(BUILDERS)
+
+
+def test_the_names_in_the_cache_stay_since_an_entry_may_be_the_last_copy():
+    assert CoprBuild(COPR, 42).lookup(NEXT)[0] == f"CoprBuild(frontend='{COPR}', id=42, chroot='{NEXT}') None"
+    koji = f"Koji(web='{OWN.web}', hub='{OWN.hub}', files='{OWN.files}')"
+    assert KojiTask(OWN, 42).lookup("s390x")[0] == f"KojiTask(koji={koji}, id=42, arch=None) s390x"
 
 
 def test_the_manual_gives_each_default_host():
