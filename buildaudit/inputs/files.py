@@ -1,6 +1,5 @@
 """Reads a file or standard input, compressed or not, within a limit."""
 
-import contextlib
 import io
 import sys
 from pathlib import Path
@@ -37,29 +36,28 @@ def read_standard_input() -> bytes:
 
 
 def _read(file: IO[bytes], name: str) -> bytes:
-    with contextlib.ExitStack() as stack:
-        if not file.seekable() or file.tell():
-            file = _spooled(file, name, stack)
-        head = file.read(512)
-        length = file.seek(0, io.SEEK_END)
-        file.seek(0)
-        if head.startswith(_COMPRESSED):
-            return _decompressed(file, name)
-        refuse_by_head(name, head)
-        _check_length(length, name)
-        # A device has no length, and may have no end.
-        return file.read(length)
+    if not file.seekable() or file.tell():
+        return _read_pipe(file, name)
+    head = file.read(512)
+    length = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    if head.startswith(_COMPRESSED):
+        return _decompressed(file, name)
+    refuse_by_head(name, head)
+    _check_length(length, name)
+    # A device has no length, and may have no end.
+    return file.read(length)
 
 
-def _spooled(pipe: IO[bytes], name: str, stack: contextlib.ExitStack) -> IO[bytes]:
+def _read_pipe(pipe: IO[bytes], name: str) -> bytes:
     import tempfile
 
-    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    while piece := pipe.read(_PIECE):
-        copy.write(piece)
-        _check_length(copy.tell(), name)
-    copy.seek(0)
-    return copy
+    with tempfile.TemporaryFile() as copy:
+        while piece := pipe.read(_PIECE):
+            copy.write(piece)
+            _check_length(copy.tell(), name)
+        copy.seek(0)
+        return _read(copy, name)
 
 
 def _decompressed(file: IO[bytes], name: str) -> bytes:

@@ -83,11 +83,8 @@ class InstalledSet:
         versions = self._by_name.get(package.name, {})
         if package.nvra in versions or len(versions) != 1:
             return versions.get(package.nvra)
-        # On a narrow terminal, dnf5 cuts the version short.
         (known,) = versions.values()
-        cut = f"{known.version}-{known.release}".removesuffix("-")
-        same = known.arch == package.arch and f"{package.version}-{package.release}".startswith(cut)
-        return known if same else None
+        return known if is_cut_from(known, package) else None
 
     def _take(self, package: Package, action: str) -> Package | None:
         versions = self._by_name.get(package.name, {})
@@ -104,6 +101,12 @@ class InstalledSet:
                 "Cut them down to the build that you want.",
             )
         return None
+
+
+def is_cut_from(short: Package, whole: Package) -> bool:
+    """On a narrow terminal, dnf5 cuts the version short."""
+    cut = f"{short.version}-{short.release}".removesuffix("-")
+    return short.arch == whole.arch and f"{whole.version}-{whole.release}".startswith(cut)
 
 
 def founds_root(table: Table) -> bool:

@@ -3,14 +3,14 @@
 from msgspec.structs import replace
 
 from buildaudit.knowledge.nevra import NVRA, parse_nevra
-from buildaudit.log.buildroot import InstalledSet, founds_root
+from buildaudit.log.buildroot import InstalledSet, founds_root, is_cut_from
 from buildaudit.log.commands import is_bootstrap
 from buildaudit.log.events import Event
 from buildaudit.log.runs import Stream
 from buildaudit.log.tables import Table
 from buildaudit.log.transcript import decoded, pattern
 from buildaudit.model.build import Note, PackageManager
-from buildaudit.model.package import Package, Stage
+from buildaudit.model.package import Stage
 from buildaudit.model.units import counted
 
 _MANAGERS: dict[str, PackageManager] = {
@@ -187,7 +187,7 @@ class Installs:
         rows = []
         for row in table.rows:
             short, whole = row.package, named.named(row.package.name)
-            if whole and whole.arch == short.arch and row.action == "install" and _continues(short, whole):
+            if whole and row.action == "install" and is_cut_from(short, whole):
                 row = replace(row, package=replace(short, version=whole.version, release=whole.release))
             rows.append(row)
         return replace(table, rows=tuple(rows))
@@ -232,10 +232,6 @@ class Installs:
 
 
 _INIT_ENDS = ("Finish", "chroot init")
-
-
-def _continues(short: Package, whole: Package) -> bool:
-    return f"{whole.version}-{whole.release}".startswith(f"{short.version}-{short.release}".removesuffix("-"))
 
 
 def _goes_on(event: Event) -> bool:

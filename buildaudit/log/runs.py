@@ -39,11 +39,8 @@ def streams_of(transcript: Transcript, events: list[Event]) -> list[Stream]:
     known: Role = next(
         (role for role in reversed(roles) if role), "build" if of_kind(events, "session") else "bare"
     )
-    filled: list[Role] = []
-    for role in reversed(roles):
-        known = role or known
-        filled.append(known)
-    filled.reverse()
+    # A piece that shows no role has that of the next.
+    filled = [known := role or known for role in reversed(roles)][::-1]
     groups = [
         (role, [event for _, piece in group for event in piece])
         for role, group in groupby(zip(filled, pieces, strict=True), key=lambda pair: pair[0])
