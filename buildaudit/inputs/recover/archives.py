@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from buildaudit.inputs.remote import hosts
 from buildaudit.inputs.remote.files import quoted
+from buildaudit.inputs.remote.service import Place
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record
@@ -102,17 +104,15 @@ ARCHIVES = (
 )
 
 
-def archives_of(build: Build) -> list[tuple[Archive, dict[str, str]]]:
+def archives_of(build: Build, arch: str) -> Iterator[Place]:
     """Chosen by what the buildroot holds, since a chroot's name gives no point release."""
     releases = [package.nvra for package in build.packages if "-release" in package.name]
-    return [
-        (archive, found.groupdict())
-        for archive in ARCHIVES
-        if (found := next(filter(None, (re.match(archive.release_package, nvra) for nvra in releases)), None))
-    ]
+    for archive in ARCHIVES:
+        if found := next(filter(None, (re.match(archive.release_package, nvra) for nvra in releases)), None):
+            yield Place(archive.name, partial(_urls, archive, found.groupdict() | {"arch": quoted(arch)}))
 
 
-def archive_urls(archive: Archive, fields: dict[str, str], package: Package, arch: str) -> Iterator[str]:
+def _urls(archive: Archive, fields: dict[str, str], package: Package) -> Iterator[str]:
     for folder in archive.folders:
-        path = folder.format(**fields, arch=quoted(arch), letter=quoted(package.name[:1].lower()))
+        path = folder.format(**fields, letter=quoted(package.name[:1].lower()))
         yield f"{hosts.address(archive.variable)}/{path}/{quoted(package.nvra)}.rpm"

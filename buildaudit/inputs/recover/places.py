@@ -4,7 +4,7 @@ import collections
 from collections.abc import Iterator
 from functools import partial
 
-from buildaudit.inputs.recover.archives import archive_urls, archives_of
+from buildaudit.inputs.recover.archives import archives_of
 from buildaudit.inputs.remote.files import quoted
 from buildaudit.inputs.remote.reference import SERVICES, parse_reference
 from buildaudit.inputs.remote.service import Place
@@ -21,10 +21,7 @@ class Places:
     def __init__(self, build: Build) -> None:
         arches = collections.Counter(one.arch for one in build.packages if one.arch not in (None, "noarch"))
         arch = basearch(next(iter(dict(arches.most_common(1))), None) or build.arch or "x86_64")
-        self._archives = [
-            Place(archive.name, partial(archive_urls, archive, fields, arch=arch))
-            for archive, fields in archives_of(build)
-        ]
+        self._archives = list(archives_of(build, arch))
         added = {repo.id for repo in build.task.repos}
         repos = {
             one.id: one.baseurl for one in repos_for(build, Settings()) if one.baseurl and one.id in added

@@ -8,8 +8,9 @@ from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.local import ORIGIN
 from buildaudit.inputs.origin import Origin, State, is_file_name, read_origin
+from buildaudit.inputs.remote import is_remote
 from buildaudit.inputs.remote.artifacts import brought, is_damaged
-from buildaudit.inputs.remote.reference import is_remote, parse_reference
+from buildaudit.inputs.remote.reference import parse_reference
 from buildaudit.inputs.remote.store import SOUND, examine, logs_folder
 from buildaudit.inputs.saved import has_logs
 from buildaudit.model.build import Note

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
 from buildaudit.inputs.origin import read_origin
-from buildaudit.inputs.remote import copr, koji
+from buildaudit.inputs.remote import copr, is_remote, koji
 from buildaudit.inputs.remote.service import OneBuild, Project, Reference, Service
 from buildaudit.inputs.source import Source
 from buildaudit.model.record import Record
@@ -17,10 +17,6 @@ SERVICES: dict[str | None, Service] = {"copr": copr, "koji": koji}
 
 class PlainUrl(Record):
     url: str
-
-
-def is_remote(reference: str) -> bool:
-    return reference.lstrip().lower().startswith(("http://", "https://", *(f"{name}:" for name in SERVICES)))
 
 
 def parse_reference(text: str) -> Reference | PlainUrl:

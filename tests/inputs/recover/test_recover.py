@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from buildaudit.inputs.recover import Recovery
-from buildaudit.inputs.recover.archives import ARCHIVES, archive_urls, archives_of
+from buildaudit.inputs.recover.archives import ARCHIVES, archives_of
 from buildaudit.inputs.remote import hosts
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
@@ -195,8 +195,8 @@ def test_a_name_cannot_leave_the_folder(koji, tmp_path):
 @pytest.mark.parametrize("known", ARCHIVES, ids=lambda known: known.example[0])
 def test_each_archives_example(known):
     release, folder = known.example
-    fields = dict(archives_of(build_on(release)))[known]
-    url = next(archive_urls(known, fields, replace(LIBZ, name="zlib"), "x86_64"))
+    (place,) = (one for one in archives_of(build_on(release), "x86_64") if one.name == known.name)
+    url = next(place.urls(replace(LIBZ, name="zlib")))
     assert url == f"{hosts.address(known.variable)}/{folder}/zlib-1.3-4.el9.x86_64.rpm"
 
 

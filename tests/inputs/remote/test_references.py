@@ -1,4 +1,6 @@
 import contextlib
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -128,3 +130,10 @@ def test_the_manual_gives_each_default_host():
     manual = (ROOT / "docs/remote.md").read_text().splitlines()
     for name, url in hosts.DEFAULTS.items():
         assert any(f"`{name}`" in line and f"`{url}`" in line for line in manual)
+
+
+def test_a_local_path_loads_no_client():
+    code = "import sys; from buildaudit.inputs import remote; print(remote.is_remote('a.log'), *sys.modules)"
+    answer, *modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert (answer, [name for name in modules if ".remote." in name]) == ("False", [])
+    assert not any(map(is_remote, ["notes:a.log", "http:a.log", "ftp://example.org/a.log"]))
