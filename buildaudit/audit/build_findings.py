@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from buildaudit.audit.codes import finding, listed
 from buildaudit.audit.result import Finding
 from buildaudit.knowledge.arches import SPELLING, family
+from buildaudit.knowledge.names import runtime_names
 from buildaudit.model.activity import Incident
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
@@ -75,9 +76,7 @@ def _foreign_repos(build: Build) -> Iterator[Finding]:
 def _release_mismatches(build: Build) -> Iterator[Finding]:
     installed = {(package.name, package.arch): package for package in build.packages}
     for devel in build.packages:
-        if "-devel" not in devel.name:
-            continue
-        siblings = (installed.get((devel.name.replace("-devel", to, 1), devel.arch)) for to in ("-libs", ""))
+        siblings = (installed.get((name, devel.arch)) for name in runtime_names(devel.name))
         library = next(filter(None, siblings), None)
         if library and _are_of_different_builds(devel, library):
             message = f"{devel.name} {_origin(devel)} sits on {library.name} {_origin(library)}."

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from buildaudit.audit import knowledge
 from buildaudit.audit.matching import Match
 from buildaudit.audit.usage import Usage
 from buildaudit.audit.verdicts import Judgement, describe, used
 from buildaudit.audit.weight import cost_of
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Build
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def spare_carriers(
     dropped: list[Match] = []
     for match, judgement in zip(matches, judgements, strict=True):
         if judgement.verdict != "used" and match.group == "requirements":
-            covered = (name for holder in match.holders for name in knowledge.COVERS.get(holder, ()))
+            covered = (name for holder in match.holders for name in KNOWN.covers.get(holder, ()))
             brought = cost_of([match], graph).names if graph else filter(pulled_in.__contains__, covered)
             if name := first_used(brought):
                 judgement = used(usage.uses[name], f"it brings {name}: ")

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
 
-from buildaudit.audit import knowledge, names
 from buildaudit.audit.result import Status
+from buildaudit.knowledge import names
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record
@@ -98,7 +99,7 @@ class _Matcher:
 
     def _guess(self, name: str) -> str | None:
         """By names alone. Where several fit, only one that the log asked for can be the answer."""
-        for candidate in (name, *knowledge.PROVIDERS.get(name, ())):
+        for candidate in (name, *KNOWN.providers.get(name, ())):
             if candidate in self.by_name:
                 return candidate
         is_virtual = names.is_virtual(name)
@@ -154,8 +155,7 @@ def _may_provide(package: str, unmatched: Sequence[Requirement]) -> bool:
     for requirement in unmatched:
         name = requirement.name
         if module := names.module_of(name):
-            language = {"crate": "rust", "go": "golang"}.get(module[0], module[0])
-            if language in package:
+            if KNOWN.languages[module[0]].package_word in package:
                 return True
         elif not names.is_devel(name) or "%" in name or names.is_devel(package):
             return True

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from buildaudit.audit import knowledge, names
 from buildaudit.audit.codes import finding, listed
 from buildaudit.audit.matching import Match, was_refused
 from buildaudit.audit.result import AuditedRequirement, Finding, Severity
 from buildaudit.audit.usage import Usage
 from buildaudit.audit.verdicts import describe
+from buildaudit.knowledge import names
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Build
 from buildaudit.model.spec import Requirement, Spec
 
@@ -112,7 +113,7 @@ def transitives(
     build: Build, matches: Sequence[Match], usage: Usage, graph: "Graph | None", *, has_candidates: bool
 ) -> Iterator[Finding]:
     asked = {holder for match in matches for holder in match.holders}
-    covered = {name for holder in asked for name in knowledge.COVERS.get(names.plain(holder), ())}
+    covered = {name for holder in asked for name in KNOWN.covers.get(names.plain(holder), ())}
     explained = {(trace.kind, trace.name) for holder in asked for trace in usage.uses.get(holder, ())}
     pulled_in = {
         package.name
@@ -126,7 +127,7 @@ def transitives(
             for trace in usage.uses.get(name, ())
             if trace.kind in ("command", "soname", "pkgconfig")
             and (trace.kind, trace.name) not in explained
-            and trace.name not in ("pkg-config", "perl.req")
+            and trace.name not in ("pkg-config", *KNOWN.generators.values())
         ]
         if traces:
             explained.update((trace.kind, trace.name) for trace in traces)

@@ -5,8 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from buildaudit.audit import knowledge, names
-from buildaudit.audit.names import Key, Space
+from buildaudit.knowledge import names
+from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.ecosystems.c import TOOLCHAIN_LIBRARIES
+from buildaudit.knowledge.ecosystems.general.system import BASIC_COMMANDS
+from buildaudit.knowledge.names import Key, Space
 from buildaudit.model.activity import Probe, Trace, TraceKind
 from buildaudit.model.build import Build
 
@@ -20,22 +23,23 @@ _SPACES: dict[TraceKind, tuple[Space, ...]] = {
     "library": ("library",),
     "pkgconfig": ("library",),
     "header": ("library",),
-    "python": ("python",),
-    "perl": ("perl",),
-    "ruby": ("ruby",),
-    "crate": ("crate",),
-    "go": ("go",),
+    **{kind: (kind,) for kind in KNOWN.languages},
     "program": ("program",),
-    "module": ("library", "program", "python"),
+    "module": (
+        "library",
+        "program",
+        *(kind for kind, each in KNOWN.languages.items() if each.found_by_configure),
+    ),
     "file": (),
 }
 _SHORTEST_PREFIX = 4
 _FILES: tuple[tuple[Space, re.Pattern[str]], ...] = (
     ("program", re.compile(r"(?:/usr)?/s?bin/([^/]+)$")),
     ("library", re.compile(r".*/(lib[^/]+)\.(?:so|a)$")),
-    ("python", re.compile(r".*/site-packages/(\w+)(?:\.py|/__init__\.py)$")),
+    *((kind, re.compile(form)) for kind, language in KNOWN.languages.items() for form in language.files),
 )
-_KNOWN_COMMANDS = {*knowledge.COMMANDS, *(name for row in knowledge.COMMANDS.values() for name in row)}
+_KNOWN_COMMANDS = {*KNOWN.commands, *(name for row in KNOWN.commands.values() for name in row)}
+_BASIC_COMMANDS = {*BASIC_COMMANDS, *KNOWN.generators.values()}
 _VARIABLE_ENDING = re.compile(r"_(?:LIBRARY|LIBRARIES|LIBS?|INCLUDE_DIRS?|EXECUTABLE|DIR)$")
 
 
@@ -107,7 +111,8 @@ class Usage:
     def _add(self, space: Space, name: str, holder: str) -> None:
         key = names.key_of(space, name.removesuffix("*"))
         self._keys[space, key.base].append((key, holder))
-        is_family = space == "go" or (space == "library" and names.is_devel(holder))
+        language = KNOWN.languages.get(space)
+        is_family = language.has_submodules if language else space == "library" and names.is_devel(holder)
         if name.endswith("*") or (is_family and len(key.base) >= _SHORTEST_PREFIX):
             self._prefixes[space, key.base].append(holder)
 
@@ -178,6 +183,6 @@ def _has_known_home(trace: Trace) -> bool:
 def _is_basic(trace: Trace) -> bool:
     if trace.kind == "soname":
         name = trace.name.partition(".so")[0].removeprefix("lib")
-        return name in knowledge.TOOLCHAIN_LIBRARIES or name.startswith(("ld-", "ld64"))
+        return name in TOOLCHAIN_LIBRARIES or name.startswith(("ld-", "ld64"))
     is_rpms_own = (trace.path or "").startswith("/usr/lib/rpm/")
-    return trace.kind in ("command", "program") and (is_rpms_own or trace.name in knowledge.BASIC_COMMANDS)
+    return trace.kind in ("command", "program") and (is_rpms_own or trace.name in _BASIC_COMMANDS)

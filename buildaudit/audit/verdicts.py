@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from buildaudit.audit import knowledge, names
 from buildaudit.audit.matching import Match
 from buildaudit.audit.result import Verdict
 from buildaudit.audit.usage import Usage
+from buildaudit.knowledge import names
+from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.ecosystems.general.system import BASE_PACKAGES
 from buildaudit.model.activity import Access, Trace, TraceKind
 from buildaudit.model.build import Build
 from buildaudit.model.evidence import Evidence
@@ -23,21 +25,11 @@ _PHRASES: dict[TraceKind, str] = {
     "header": "{} was found among the headers",
     "pkgconfig": "{}.pc was used",
     "module": "{} was found when configuring",
-    "python": "the Python module {} was used",
-    "perl": "the Perl module {} was used",
-    "ruby": "the gem {} was used",
-    "crate": "the crate {} was compiled",
-    "go": "the Go package {} was compiled",
     "file": "{} is named in a path",
+    **{kind: language.used for kind, language in KNOWN.languages.items()},
 }
-# The programs that load a language's modules.
-_INTERPRETERS: dict[str, tuple[str, ...]] = {
-    "python": ("python", "pytest", "sphinx", "meson", "tox", "pip", "scons"),
-    "perl": ("perl", "prove", "intltool", "auto"),
-    "ruby": ("ruby", "gem", "rake", "bundle", "rspec"),
-    "crate": ("cargo", "rustc"),
-    "go": ("go",),
-}
+# Packages of such names hold programs of other names.
+_COLLECTIONS = ("tools", "utils", "-bin", "-common", "-core", "-extra", "-extras", "-scripts", "-clients")
 
 
 class Judgement(Record):
@@ -65,16 +57,16 @@ class Judge:
         self._found = self._ran | {trace.name for trace in traces if trace.kind == "program"}
         self._hidden = next((trace.name for trace in traces if trace.kind == "hidden"), None)
         self._links = any(trace.kind == "soname" for trace in traces)
-        if self._links and "make" in self._ran and not self._ran & knowledge.COMPILERS:
+        if self._links and "make" in self._ran and not self._ran & KNOWN.compilers:
             self._hidden = self._hidden or "make"
         self._tests = any(command.phase == "%check" for command in build.activity.commands)
         if "commands" in build.cut:
             self._tests = self._tests or any(phase.name == "%check" for phase in build.phases)
         launched = self._ran | {trace.name.rpartition("/")[2] for trace in traces if trace.kind == "hidden"}
-        drivers = (name for name in launched if "*" in knowledge.RUNS_SILENTLY.get(name, ()))
+        drivers = (name for name in launched if "*" in KNOWN.runs_silently.get(name, ()))
         self._driver = min(drivers, default=None)
         self._builds = Counter((package.version, package.release) for package in build.packages)
-        self._introspects = any(package.name in knowledge.INTROSPECTORS for package in build.packages)
+        self._introspects = any(package.name in KNOWN.introspectors for package in build.packages)
 
     def judge(self, match: Match) -> Judgement:
         if match.status == "not-installed":
@@ -109,7 +101,7 @@ class Judge:
 
     def _is_strong(self, trace: Trace, holders: Sequence[str]) -> bool:
         if trace.kind == "command":
-            return trace.name in knowledge.COMPILERS
+            return trace.name in KNOWN.compilers
         if trace.kind != "soname":
             return False
         rivals = {holder for holder, traces in self._usage.uses.items() if trace in traces} - {*holders}
@@ -137,10 +129,10 @@ class Judge:
         """Why the log might show nothing although it was used."""
         module = names.module_of(name)
         commands = {*names.commands_of(name)}
-        if commands & knowledge.LOUD or (module and module[1].lower() in knowledge.LOUD):
+        if commands & KNOWN.loud or (module and module[1].lower() in KNOWN.loud):
             return f"{self._driver} hides what it runs" if self._driver else None
         if module:
-            loaded = any(program.startswith(_INTERPRETERS[module[0]]) for program in self._found)
+            loaded = any(program.startswith(KNOWN.languages[module[0]].loaders) for program in self._found)
             return "modules are loaded without a trace" if loaded or self._tests or self._hidden else None
         if names.is_other_module(name):
             return "modules are loaded without a trace"
@@ -154,7 +146,7 @@ class Judge:
 
     def _why_header_only(self, match: Match) -> str | None:
         """Headers come with a library of the same version and release, unless they are all that there is."""
-        if not self._ran & knowledge.COMPILERS:
+        if not self._ran & KNOWN.compilers:
             return None
         for package in match.packages:
             if self._builds[package.version, package.release] == 1 and _may_be_header_only(package.name):
@@ -169,7 +161,7 @@ class Judge:
         unclaimed = self._usage.unclaimed["soname"] + self._usage.unclaimed["pkgconfig"]
         if unclaimed and name not in self._usage.listed and not names.names_its_library(name):
             return f"it may be what holds {unclaimed[0].name}; metadata would tell"
-        if "cmake" in self._ran and name.startswith(knowledge.FOUND_SILENTLY):
+        if "cmake" in self._ran and name.startswith(KNOWN.found_silently):
             return "CMake finds such packages without a word"
         word = names.stem(name).removeprefix("lib").lower()
         for option, value in self._build.activity.options.items():
@@ -177,9 +169,9 @@ class Judge:
                 return f"{option} points the build to it"
         if "arguments" in self._build.cut:
             return "an option that was cut at a limit may point the build to it"
-        if name in knowledge.COMMANDS and self._hidden:
+        if name in KNOWN.commands and self._hidden:
             return f"{self._hidden} hides some of what it runs"
-        interpreted = any(program.startswith(("python", "ruby", "perl")) for program in self._ran)
+        interpreted = any(program.startswith(KNOWN.interpreters) for program in self._ran)
         if interpreted and (self._introspects or (self._tests and not self._links)):
             return "a script may load its library by name"
         if not any(rpm.requires for rpm in self._build.built) and self._hidden:
@@ -188,20 +180,20 @@ class Judge:
 
     def _why_tool_unseen(self, name: str, commands: set[str]) -> str | None:
         for program in sorted(self._found):
-            if commands.intersection(knowledge.RUNS_SILENTLY.get(program, ())):
+            if commands.intersection(KNOWN.runs_silently.get(program, ())):
                 return f"{program} may run it unseen"
-        if commands & knowledge.COMPILERS:
-            if self._ran & knowledge.COMPILERS and not self._hidden:
+        if commands & KNOWN.compilers:
+            if self._ran & KNOWN.compilers and not self._hidden:
                 return None
             return (
                 "the result is compiled, and the log hides by what" if self._links or self._hidden else None
             )
-        if commands & knowledge.HELPERS or name in knowledge.BASE_PACKAGES:
+        if commands & KNOWN.helpers or name in BASE_PACKAGES:
             return "build scripts call it unseen"
         if name not in self._usage.listed:
             if unclaimed := self._usage.unclaimed["command"] + self._usage.unclaimed["program"]:
                 return f"it may be what holds {unclaimed[0].name}; metadata would tell"
-            if name.endswith(knowledge.COLLECTIONS) and name not in knowledge.COMMANDS:
+            if name.endswith(_COLLECTIONS) and name not in KNOWN.commands:
                 return "the names of its programs are not known; metadata would tell"
         if self._hidden:
             return f"{self._hidden} hides some of what it runs"

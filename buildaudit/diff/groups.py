@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
-from buildaudit.diff.names import stem
 from buildaudit.diff.result import GroupKind, PackageDiff, PackageGroup
+from buildaudit.knowledge.names import source_word
 
 
 def group_packages(packages: PackageDiff, source_of: Callable[[str], str | None]) -> tuple[PackageGroup, ...]:
     members: dict[tuple[GroupKind, str | None, str | None, str], list[str]] = {}
     for name, kind, old, new in _changes(packages):
-        members.setdefault((kind, old, new, stem(source_of(name) or name)), []).append(name)
+        members.setdefault((kind, old, new, source_word(source_of(name) or name)), []).append(name)
     groups = [
         PackageGroup(_leader(names, shared), tuple(dict.fromkeys(names)), kind, old, new)
         for (kind, old, new, shared), names in members.items()
@@ -32,5 +32,5 @@ def _changes(packages: PackageDiff) -> Iterator[tuple[str, GroupKind, str | None
         yield package.name, "unreached" if package.name in unreached else "removed", package.evr, None
 
 
-def _leader(names: list[str], shared_stem: str) -> str:
-    return min(names, key=lambda name: (shared_stem not in name.lower(), len(name), name))
+def _leader(names: list[str], shared: str) -> str:
+    return min(names, key=lambda name: (shared not in name.lower(), len(name), name))

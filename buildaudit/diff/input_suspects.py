@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from buildaudit.diff.error_text import ErrorText
-from buildaudit.diff.names import is_ordinary
 from buildaudit.diff.result import Change, Suspect
+from buildaudit.knowledge.mentions import is_ordinary
 from buildaudit.model.build import Build
 
 # The buildroot has little say in these.

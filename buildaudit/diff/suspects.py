@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from buildaudit.diff.error_text import ErrorText
-from buildaudit.diff.names import mention_of
 from buildaudit.diff.packages import repo_names_compare, stopped_before
 from buildaudit.diff.result import PackageChange, PackageDiff, PackageGroup, Step, Suspect
-from buildaudit.diff.toolchain import tool_of
 from buildaudit.knowledge.arches import ISA
+from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.ecosystems.general.libraries import LINKABLE_ENDINGS
+from buildaudit.knowledge.facts import Tool
+from buildaudit.knowledge.mentions import mention_of
+from buildaudit.knowledge.names import has_devel_ending
 from buildaudit.model.build import Build
 from buildaudit.model.failure import Failure
 from buildaudit.model.package import Package
@@ -168,13 +171,13 @@ class PackageRanking:
                 yield _NAMED_NEAR_THE_ERROR, f"{word} is named next to the error"
             if absent and self._error.lacks_something and _could_hold_it(name, failure):
                 yield _GONE_AND_MISSED, "the error is that something is missing"
-            if tool := tool_of(name, failure, self._error.whole):
+            if tool := _tool_of(name, failure, self._error.whole):
                 # A compiler or linker only reports a missing file.
                 reports = self._error.lacks_something and failure.kind in ("compile", "link")
                 yield tool.weight // (3 if reports else 1), f"{tool.role} in a failed {failure.kind} step"
             elif self._last_program and mention_of(name, self._last_program):
                 yield _FAILING_COMMAND, f"{self._last_program} was the last command traced"
-            elif name.endswith(("-devel", "-static")) and failure.kind in ("configure", "compile", "link"):
+            elif name.endswith(LINKABLE_ENDINGS) and failure.kind in ("configure", "compile", "link"):
                 yield 6, None
 
     def _nearness(self, package: Package) -> Iterator[Clue]:
@@ -189,9 +192,16 @@ class PackageRanking:
             yield 0, "in the base buildroot"
 
 
+def _tool_of(package: str, failure: Failure, error_text: str) -> Tool | None:
+    tools = (
+        each for each in KNOWN.tools if failure.kind in each.kinds and re.fullmatch(each.packages, package)
+    )
+    return next((tool for tool in tools if re.search(tool.sign, error_text)), None)
+
+
 def _could_hold_it(name: str, failure: Failure) -> bool:
     if failure.kind in ("compile", "link"):
-        return bool(re.search(r"-(?:devel|dev|static|headers)\b", name))
+        return has_devel_ending(name)
     return failure.kind in ("configure", "test", "install", "other")
 
 

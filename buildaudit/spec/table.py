@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.spec.doubts import Doubt, Doubts, Truth
 
 # No other name can be defined: `%bcond a-b 1` is off in rpm.
@@ -12,9 +13,7 @@ _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 # Set only by the spec or on the command line.
 _SWITCH = re.compile(r"_with(?:out)?_\w+|bcond_override_default_\w+|\w*bootstrap\w*")
 # A spec that defines one of these is usually standing in for a distribution that lacks it.
-_LOOKS_DISTRIBUTED = re.compile(
-    r"_\w+|\w+_arches|(?:python\d?|py\d?|perl|php|pecl|pear|ruby|gem|lua|ghc|go|nodejs|tcl|qt\d|kf\d)_\w+"
-)
+_LOOKS_DISTRIBUTED = re.compile(rf"_\w+|\w+_arches|(?:{'|'.join(sorted(KNOWN.macro_prefixes))})_\w+")
 _DEFINED_IN_SPEC = re.compile(r"""(?:\b(?:global|define|undefine)|\s-D)[ \t=]+['"]?(\w+)""")
 _BCOND = re.compile(r"bcond(?:_with|_without)?[ \t]+(\w+)")
 

@@ -1,8 +1,7 @@
-import re
-
 import pytest
 
-from buildaudit.audit import knowledge, names
+from buildaudit.knowledge import names
+from buildaudit.knowledge.ecosystems import KNOWN
 from tests.support.audits import COMPILES, audit_of, installed, spec_with, verdicts
 
 
@@ -72,7 +71,7 @@ def test_no_evidence(package, output):
 @pytest.mark.parametrize(
     ("package", "output", "why"),
     [
-        *((example, "", why) for _, why, example in knowledge.TRACELESS),
+        *((each.example, "", each.why) for each in KNOWN.traceless),
         ("python3-requests", "+ python3 setup.py build", "modules are loaded"),
         ("automake", "+ autoreconf -fi", "autoreconf may run it"),
         ("doxygen", "  doxygen:  no", "the output names it"),
@@ -205,24 +204,14 @@ def test_costs_without_metadata_are_marked():
     assert all(each.cost.lower_bound for each in audit.requirements)
 
 
-@pytest.mark.parametrize(("space", "source", "example"), names.MODULES)
-def test_each_form_of_module_name(space, source, example):
-    assert names.module_of(example) == (space, re.fullmatch(source, example)[1])
-
-
-@pytest.mark.parametrize(("source", "replacement", "example", "library"), knowledge.FAMILIES)
-def test_each_family_of_libraries(source, replacement, example, library):
-    assert re.fullmatch(source, example).expand(replacement) == library
-    assert library in names.libraries_of(f"{example}-devel")
-
-
 def test_each_known_command_and_library_is_evidence_for_its_package():
-    for package, commands in knowledge.COMMANDS.items():
+    for package, commands in KNOWN.commands.items():
         audit = audit_of([package], f"+ {commands[0].replace('*', 'x')} -v")
         assert verdicts(audit) == {package: "used"}
-    for package, libraries in knowledge.LIBRARIES.items():
-        audit = audit_of([f"{package}-devel"], links=[f"lib{libraries[0].replace('*', 'x')}.so.1()(64bit)"])
-        assert verdicts(audit) == {f"{package}-devel": "used"}
+    for package in KNOWN.libraries:
+        for library in names.known_libraries(f"{package}-devel"):
+            audit = audit_of([f"{package}-devel"], links=[f"lib{library.replace('*', 'x')}.so.1()(64bit)"])
+            assert verdicts(audit) == {f"{package}-devel": "used"}
 
 
 def test_a_log_that_does_not_tell_what_was_asked_for_gives_no_requirements():

@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from buildaudit.diff.compare import diff_builds
-from buildaudit.diff.names import mention_of
-from buildaudit.diff.toolchain import TOOLS
+from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.mentions import mention_of
 from buildaudit.model.activity import Activity, Probe
 from buildaudit.model.build import SpecFile
 from buildaudit.model.evidence import Evidence
@@ -84,7 +84,7 @@ def test_a_shared_failure_is_blamed_on_no_change():
     assert "error" not in diff.suspects[0].reason
 
 
-@pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.example)
+@pytest.mark.parametrize("tool", KNOWN.tools, ids=lambda tool: tool.example)
 def test_each_tool_rule_matches_its_example(tool):
     assert re.fullmatch(tool.packages, tool.example)
 

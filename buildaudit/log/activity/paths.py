@@ -1,5 +1,6 @@
 """Files of the buildroot that the output names, and libraries that it links."""
 
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.log.activity.scan import Reader, Scan, compiled
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import TraceKind
@@ -7,14 +8,10 @@ from buildaudit.model.activity import TraceKind
 # The first that fits says what a path is, and its group is the name.
 PATH_KINDS: tuple[tuple[TraceKind | None, str, str], ...] = (
     (None, r"/usr/lib/(rpm|debug|\.build-id)(?:/|$)", "/usr/lib/rpm/brp-compress"),
-    ("python", r".*/python[\d.]+t?/(?:site|dist)-packages/([\w-]+)", "/usr/lib/python3.12/site-packages/lit"),
-    ("ruby", r".*/gems/([A-Za-z][\w-]*?)-\d", "/usr/share/gems/gems/builder-3.2.2/lib/builder.rb"),
-    ("crate", r"/usr/share/cargo/registry/([\w-]+?)-\d", "/usr/share/cargo/registry/libc-0.2.155/src"),
-    ("go", r"/usr/share/gocode/src/([^/]+/[^/]+(?:/[^/.]+)?)", "/usr/share/gocode/src/golang.org/x/sys/unix"),
-    ("perl", r".*/(?:vendor_perl|perl5(?!/vendor_perl))/([A-Z][\w/]*)\.pm", "/usr/share/perl5/File/Find.pm"),
+    *((kind, *form) for kind, language in KNOWN.languages.items() for form in language.paths.items()),
     ("pkgconfig", r".*/pkgconfig/([^/]+)\.pc$", "/usr/lib64/pkgconfig/expat.pc"),
     ("module", r".*/cmake/([^/]+)", "/usr/lib64/cmake/GTest/GTestConfig.cmake"),
-    ("library", r".*/lib([^/]+?)\.(?:so(?:\.[\d.]+)?|a)$", "/usr/local/cuda/lib64/libcudart.so"),
+    ("library", r".*/lib([^/]+?)\.(?:so(?:\.[\d.]+)?|a)$", "/usr/lib64/libexpat.so"),
     ("header", r".*/include/(?!usr/)([^/]+)", "/usr/include/llvm/IR/Function.h"),
     ("program", r".*/s?bin/([^/]+)$", "/usr/bin/llvm-config"),
     ("file", r"/usr/(?:share|libexec|lib|lib64)/([^/]+(?:/[^/]+)?)", "/usr/share/pki/sb-certs/ca.cer"),
@@ -32,8 +29,8 @@ _NOT_LIBRARIES = frozenset({"a", "h", "n", "s", "t", "ah", "R", "ink", "ist", "e
 def kind_of_path(path: str) -> tuple[TraceKind, str] | None:
     for kind, source, _ in PATH_KINDS:
         if found := compiled(source).match(path.encode()):
-            name = decoded(found[1])
-            return kind and (kind, name.replace("/", "::") if kind == "perl" else name)
+            separator = KNOWN.languages[kind].separator if kind in KNOWN.languages else "/"
+            return kind and (kind, decoded(found[1]).replace("/", separator))
     return None
 
 

@@ -1,5 +1,6 @@
 """What autoconf, CMake and Meson looked for, and the options that they ignored."""
 
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.log.activity.scan import Reader, Scan, compiled
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import Incident, TraceKind
@@ -106,10 +107,9 @@ def _found_by_autoconf(words: list[str], value: str) -> list[tuple[TraceKind, st
         return [("library", words[-1][2:])]
     if words[0].endswith((".h", ".hpp")):
         return [("header", words[0])]
-    if "::" in words[-1] or words[:2] == ["perl", "module"]:
-        return [("perl", words[-1])]
-    if words[0].startswith("python") and words[-2:-1] in (["module"], ["module:"]):
-        return [("python", words[-1])]
+    for kind, language in KNOWN.languages.items():
+        if language.is_checked and language.is_checked(words):
+            return [(kind, words[-1])]
     program = value.rpartition("/")[2]
     if words[0] in _KEYWORDS:
         return []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.sections import BUILD_SCRIPTS
 from buildaudit.log.activity import probes, tools
 from buildaudit.log.activity.paths import Paths
@@ -22,7 +23,7 @@ def read_activity(logs: Sequence[Span], sections: Sequence[Span], requested: Ite
     """`requested` are the packages that BuildRequires asked for, whose names may also be commands."""
     scripts = [_without_packaging(section) for section in sections if section.name in BUILD_SCRIPTS]
     requested = list(requested)
-    scan, shell, warnings = Scan([*tools.ECHOED, *requested]), Shell(), Warnings()
+    scan, shell, warnings = Scan([*KNOWN.echoed, *requested]), Shell(), Warnings()
     if scripts:
         rules = tools.rules(requested) | Paths().rules() | probes.rules() | warnings.rules() | shell.rules()
         scan.run(scripts, rules)

@@ -17,10 +17,6 @@ Reader = Callable[["Scan", str, int], int | None]
 """Given a marker and its offset, records what is there. It may return an offset to skip markers up to."""
 
 
-def words_of(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 class Scan:
     """The section being read, and the facts that several rules add to."""
 

@@ -3,7 +3,9 @@
 import re
 from itertools import dropwhile
 
-from buildaudit.log.activity.scan import Reader, Scan, compiled, words_of
+from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.facts import words
+from buildaudit.log.activity.scan import Reader, Scan, compiled
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import Command, Incident
 from buildaudit.model.limits import LIMITS
@@ -23,24 +25,12 @@ _PROGRAM = r"'\[' |[A-Za-z_]\w*=|(?!\d+\s)[\w./:][\w./+-]*(?!\S|\s\d{4}-\d\d-\d\
 # A sum in a compiler's excerpt of the source.
 _IN_EXCERPT = r"\d \| (?:(?! \| )[^^]){0,200}$"
 
-_FLAGS = words_of("CFLAGS CXXFLAGS CPPFLAGS FFLAGS FCFLAGS LDFLAGS RUSTFLAGS VALAFLAGS GOFLAGS CC CXX")
-_WRAPPERS = words_of(
-    "env exec time nice xargs timeout xvfb-run dbus-run-session ccache setarch linux32 linux64"
-)
-_CONFIGURERS = words_of("configure cmake cmake3 meson")
+_WRAPPERS = words("env exec time nice xargs timeout xvfb-run dbus-run-session ccache setarch linux32 linux64")
+_CONFIGURERS = words("configure cmake cmake3 meson")
 # Unlike the project's other scripts, these print what they use.
 _OPEN_SCRIPTS = frozenset({"configure", "Configure", "config.status"})
 # Their arguments are text, or files that may not exist: no sign of use.
-_INERT = words_of("sed echo printf [ test for case export rm rmdir mkdir grep ls cd pushd popd")
-
-DOWNLOADS = (
-    (r"git (?:-\S+ )*(?:clone|fetch|pull) .*(?:https?|git|ssh)://", "git clone https://example.org/a.git"),
-    (r"(?:curl|wget2?|svn|hg) .*(?:https?|ftp|svn)://(?!localhost|127\.)", "curl -LO https://example.org/a"),
-    (r"go (?:get|mod download)\b", "go mod download"),
-    (r"cargo fetch\b(?!.*--offline)", "cargo fetch --locked"),
-    (r"(?:npm|pnpm|yarn) (?:ci|install)\b(?!.*offline)(?: -\S+)*$", "npm ci"),
-)
-_FETCHERS = words_of("git curl wget wget2 svn hg go cargo npm pnpm yarn")
+_INERT = words("sed echo printf [ test for case export rm rmdir mkdir grep ls cd pushd popd")
 _PATCH = r"Patch #\d+ \(([^\s)]+)\)"
 
 
@@ -95,21 +85,21 @@ class Shell:
 
     def _read(self, scan: Scan, text: str, start: int, end: int, *, is_cut: bool) -> str:
         """Records what the command says, and returns its program."""
-        words = [_unquoted(word) for word in re.findall(r"(?:'[^']*'|\\.|[^\s'])+", text)]
+        parts = [_unquoted(word) for word in re.findall(r"(?:'[^']*'|\\.|[^\s'])+", text)]
         # Half a word must not pass for a value.
-        if is_cut and words[1:]:
-            words.pop()
-        name, assigns, value = words[0].partition("=")
+        if is_cut and parts[1:]:
+            parts.pop()
+        name, assigns, value = parts[0].partition("=")
         if assigns:
             if is_cut:
                 self.flags.pop(name, None)
-            elif name in _FLAGS and (scan.span.name in ("%build", "%conf") or name not in self.flags):
+            elif name in KNOWN.flags and (scan.span.name in ("%build", "%conf") or name not in self.flags):
                 self.flags[name] = " ".join(value.split())
             return "export"
         if scan.span.name == "%prep":
-            self.patches.update(dict.fromkeys(_patches_in(words)))
+            self.patches.update(dict.fromkeys(_patches_in(parts)))
         while True:
-            path, *arguments = words
+            path, *arguments = parts
             program = path.rpartition("/")[2]
             if program.startswith("brp-"):
                 return program
@@ -117,23 +107,23 @@ class Shell:
                 scan.trace("command", program, start, end, path if "/" in path else None)
             elif program not in _OPEN_SCRIPTS and scan.span.name != "%check":
                 scan.trace("hidden", path, start, end)
-            words = list(dropwhile(lambda word: word[:1] in "-0123456789" or "=" in word, arguments))
-            if program not in _WRAPPERS or not words:
+            parts = list(dropwhile(lambda word: word[:1] in "-0123456789" or "=" in word, arguments))
+            if program not in _WRAPPERS or not parts:
                 break
         self.options.update(_options(program, arguments))
         if program.startswith("cmake") and "-GNinja" in "".join(arguments):
             scan.trace("program", "ninja", start, end)
-        if program.startswith(("python", "pypy")) and "-m" in arguments[:-1]:
-            scan.trace("python", arguments[arguments.index("-m") + 1].partition(".")[0], start, end)
+        for kind, language in KNOWN.languages.items():
+            if module := language.run_by and language.run_by(program, arguments):
+                scan.trace(kind, module, start, end)
         if (program == "make" and {"-s", "--silent"} & set(arguments)) or (
             program in ("sh", "bash") and arguments and _is_own_script(arguments[-1])
         ):
             scan.trace("hidden", text[:80], start, end)
-        if program in ("ctest", "pytest", "prove") or {"check", "test", "pytest"} & set(arguments[:4]):
+        if program in KNOWN.test_programs or KNOWN.test_arguments.intersection(arguments[:4]):
             self.testing_phases.add(scan.span.name or "")
-        if program in _FETCHERS:
-            line = " ".join([program, *arguments]).encode()
-            if any(compiled(source).match(line[:1000]) for source, _ in DOWNLOADS):
+        for form in KNOWN.downloads:
+            if program in form.programs and compiled(form.pattern).match(" ".join(arguments).encode()[:1000]):
                 scan.incident(Incident("download", text, scan.span.name, scan.evidence(start, end)))
         return program
 
@@ -156,7 +146,7 @@ class Shell:
 
 def _gives_settings(program: str, text: str) -> bool:
     """The end of any other long command is a list of files, which the rules for paths still read."""
-    return program in _CONFIGURERS or text.partition("=")[0] in _FLAGS or "/SOURCES/" in text
+    return program in _CONFIGURERS or text.partition("=")[0] in KNOWN.flags or "/SOURCES/" in text
 
 
 def _is_cut(scan: Scan, command: re.Match[bytes]) -> bool:

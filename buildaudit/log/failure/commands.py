@@ -6,7 +6,8 @@ So whatever was printed before the last trace came from commands that the script
 
 from collections.abc import Iterator
 
-from buildaudit.log.failure.rule import words
+from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.facts import words
 from buildaudit.log.failure.scan import one_line
 from buildaudit.log.transcript import Span, pattern
 from buildaudit.model.record import Record
@@ -20,15 +21,7 @@ _DRIVERS = words("""
     cmake ctest gmake make meson ninja ninja-build
 """)
 # Without line breaks a plus sign is mostly arithmetic, so only these and paths count as commands there.
-_KNOWN = (
-    _BYSTANDERS
-    | _DRIVERS
-    | words("""
-    ant autoreconf bash bundle cargo chmod cp desktop-file-install desktop-file-validate diff env g++ gcc
-    gem git go install ln mkdir mv mvn npm patch perl prove pushd pytest python python3 rake rspec ruby
-    sed sh tar touch xvfb-run
-""")
-)
+_COMMANDS = _BYSTANDERS | _DRIVERS | KNOWN.traced
 _PLUS = {
     True: pattern(r"\+ (?:(?<=\n\+ )|(?<=\n\+\+ ))"),
     False: pattern(r"\+ (?:(?<=\s\+ )|(?<=\s\+\+ ))"),
@@ -86,7 +79,7 @@ def commands_backwards(script: Span) -> Iterator[Command]:
             continue
         word = (found["word"] or b"").decode()
         name = word.rpartition("/")[2]
-        known = name in _KNOWN or word.startswith(("/", "./", "../", "%"))
+        known = name in _COMMANDS or word.startswith(("/", "./", "../", "%"))
         if not known and not found["variable"]:
             in_a_diff = log.search(_DIFF_LINE, max(0, at - 200), at + 200)
             if in_a_diff or not has_lines:

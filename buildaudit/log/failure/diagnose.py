@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from buildaudit.knowledge.failure_rules import OUTSIDE_SCRIPTS, TIMEOUTS
 from buildaudit.knowledge.failures import hedged, signature
 from buildaudit.knowledge.sections import CLEANING_STEPS, PACKING_STEPS
 from buildaudit.log.failure.choose import choose_causes
@@ -38,15 +39,12 @@ _PHASE_OF_KIND = {"dependency": "build setup", "repository": "build setup", "sou
 
 @functools.cache
 def timeout_scanner() -> Scanner:
-    return Scanner("timeouts")
+    return Scanner(TIMEOUTS)
 
 
 @functools.cache
 def outside_scanner() -> Scanner:
-    """For what is printed outside rpm's scripts."""
-    return Scanner(
-        "resources", "solver", "sources", "network", "repositories", "builder", "files", "spec", "generic"
-    )
+    return Scanner(*OUTSIDE_SCRIPTS)
 
 
 def diagnose(

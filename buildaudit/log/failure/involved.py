@@ -7,7 +7,7 @@ _MOST = 20
 _REACH = 8000
 
 _SYSTEM_PATH = r"(?<![\w./-])/(?:usr|opt)/[\w./+@-]{1,300}"
-# A place in a file, as compilers, CMake, Python, Perl and Ruby write it.
+# A place in a file, as compilers, CMake and interpreters write it.
 _PLACE = pattern(rf"{_SYSTEM_PATH}(?=:\d|\", line \d| line \d)")
 _LIBRARY = pattern(rf"(?<!\S)-l[\w+.-]+|{_SYSTEM_PATH}\.(?:a|so(?:\.\d+)*)(?![\w.])")
 _OTHER_MESSAGE = pattern(r"(?:warning|error): |\s-c\s|\*\*\* \[|Traceback \(|CMake (?:Warning|Error)|\n\+ ")

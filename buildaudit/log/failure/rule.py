@@ -1,38 +1,10 @@
-r"""The form of the rules in `rules/`, and their pattern language.
-
-A pattern is a regular expression that serves a log with line breaks and one without:
-
-    <<text>>   literal text, by which the log is scanned; the rest is tried only where that is found
-    a space    any run of blanks within a line, so never write one inside [...]
-    {name}     a piece from `_PIECES`
-
-Named groups are the particulars. `what` is the message without its place; `dependency`, `patch`, `file`,
-`files` and `test` are reported as such; the groups in `suggest.SUGGESTERS` name something that was missing.
-"""
+"""The pattern language of the failure rules, which `knowledge.failure_rules` describes."""
 
 import functools
 import re
-from pathlib import Path
-from typing import Literal
-
-import msgspec
 
 from buildaudit.log.rule import TRANSLATED_ERROR
 from buildaudit.log.transcript import pattern
-from buildaudit.model.failure import FailureKind
-from buildaudit.model.record import Record
-
-Role = Literal[
-    "fatal",  # stops the tool that prints it, so the first one is the cause
-    "likely",  # a cause, if the build stops soon after; builds also survive it
-    "vague",  # the same, but it says only that something went wrong
-    "test",  # a test runner's report of one failing test
-    "detail",  # why a test failed, in a form that runners keep for failures
-    "stop",  # a driver such as make gives up, after the cause
-    "start",  # a driver announces a failed step, before the cause
-    "recovery",  # a step ended well, so the errors before it were harmless
-    "harmless",  # keeps later rules off this text
-]
 
 _NEXT_LINE = (
     r"\s(?:\++\s\S|g?make(?:\[\d+\])?:\s|(?:fatal\s)?error:\s|ERROR:?\s|Error:\s|warning:\s|\d+\s\|\s|-->\s"
@@ -69,32 +41,8 @@ _MARKER = re.compile("<<(.+?)>>(?!>)")
 _TOKEN = re.compile(rf"{_MARKER.pattern}|\{{([a-z]+)\}}| ")
 
 
-TABLES = Path(__file__).with_name("rules")
-
-
-class FailureRule(Record, forbid_unknown_fields=True):
-    role: Role
-    pattern: str
-    example: str
-    kind: FailureKind | None = None
-    """None where the phase or the command decides."""
-    says: str | None = None
-    """The summary, with groups in braces. The default is the matched text."""
-
-    @property
-    def marker(self) -> str:
-        return str(_MARKER.findall(self.pattern)[0])
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-@functools.cache
-def read_table(name: str) -> list[FailureRule]:
-    return msgspec.toml.decode((TABLES / f"{name}.toml").read_bytes(), type=dict[str, list[FailureRule]])[
-        "rule"
-    ]
+def marker_of(source: str) -> str:
+    return str(_MARKER.findall(source)[0])
 
 
 @functools.cache

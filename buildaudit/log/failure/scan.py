@@ -1,10 +1,12 @@
-"""Finds where a table's rules match, in time that is linear in the log and memory that is not."""
+"""Finds where the rules of some topics match, in time that is linear in the log and memory that is not."""
 
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-from buildaudit.log.failure.rule import FailureRule, compiled, read_table
+from buildaudit.knowledge.ecosystems import failure_rules
+from buildaudit.knowledge.failure_rules import FailureRule, Topic
+from buildaudit.log.failure.rule import compiled, marker_of
 from buildaudit.log.transcript import Markers, Span, Transcript, decoded, pattern
 from buildaudit.model.limits import LIMITS, Cut
 from buildaudit.model.record import Record
@@ -32,10 +34,11 @@ class Hit(Record):
 class Scanner:
     """Where two rules match the same text, the earlier one counts."""
 
-    def __init__(self, *tables: str) -> None:
-        self.rules = [rule for table in tables for rule in read_table(table)]
-        self._literals = [rule.marker.encode() for rule in self.rules]
-        self._markers = Markers(sorted({rule.marker for rule in self.rules}))
+    def __init__(self, *topics: Topic) -> None:
+        self.rules = [rule for topic in topics for rule in failure_rules(topic)]
+        markers = [marker_of(rule.pattern) for rule in self.rules]
+        self._literals = [marker.encode() for marker in markers]
+        self._markers = Markers(sorted({*markers}))
 
     def scan(self, span: Span, cut: set[Cut]) -> list[Hit]:
         """In the log's order. `cut` learns whether places were passed over."""

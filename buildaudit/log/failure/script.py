@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from buildaudit.knowledge.failure_rules import IN_SCRIPTS
 from buildaudit.knowledge.failures import hedged, signature
 from buildaudit.log.failure.choose import choose_causes, choose_test_reason, is_sure, without_test_noise
 from buildaudit.log.failure.commands import Command, commands_backwards, failing_command
@@ -46,10 +47,7 @@ _NO_OUTPUT = pattern(r"\s*(?:$|\++ |g?make(?:\[\d+\])?: (?:Leaving|Entering)|RPM
 
 @functools.cache
 def script_scanner() -> Scanner:
-    return Scanner(
-        *("resources", "network", "tests", "patches", "install", "sources", "builder", "files", "configure"),
-        *("linkers", "compilers", "drivers", "interpreters", "shell", "generic"),
-    )
+    return Scanner(*IN_SCRIPTS)
 
 
 def explain_script(script: Span, exit_at: int, cut: set[Cut]) -> Failure:

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from buildaudit.inputs.load import load_source
-from buildaudit.log.activity import paths, probes, shell, testsuites, tools
+from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.log.activity import paths, probes, tools
 from tests.support.audits import activity_of
 from tests.support.cli import ROOT
 
@@ -144,7 +145,8 @@ def test_the_projects_own_files_and_texts_are_no_traces(read, output):
         ("  CC      src/a.lo", ("command", "cc")),
         ("-- Using system ZSTD", ("module", "ZSTD")),
         ("  CC [M]  a.o", ("hidden", "make")),
-        *((f"x{text}y", trace) for text, trace in tools.SIGNATURES.items()),
+        *((f"x{text}y", trace) for trace, texts in KNOWN.signatures.items() for text in texts),
+        *((f"{program} -o a", ("command", program)) for program in sorted(KNOWN.echoed)),
     ],
 )
 def test_traces(read, output, trace):
@@ -176,10 +178,19 @@ def test_only_sonames_that_no_result_provides_are_traces(read):
     }
 
 
-@pytest.mark.parametrize(("source", "example"), shell.DOWNLOADS)
-def test_downloads(read, source, example):
-    assert re.match(source, example)
-    assert [(each.kind, each.subject) for each in read(f"+ {example}").incidents] == [("download", example)]
+@pytest.mark.parametrize("form", KNOWN.downloads, ids=lambda form: form.example)
+def test_downloads(read, form):
+    program, arguments = form.example.split(" ", 1)
+    assert program in form.programs
+    assert re.match(form.pattern, arguments)
+    incidents = read(f"+ {form.example}").incidents
+    assert [(each.kind, each.subject) for each in incidents] == [("download", form.example)]
+
+
+@pytest.mark.parametrize(("marker", "form"), KNOWN.announcements.items())
+def test_each_announcement(read, marker, form):
+    names = list(form.names(re.match(form.pattern, form.example)[1]))
+    assert [each.name for each in read(marker + form.example).traces if each.kind == form.kind] == names
 
 
 @pytest.mark.parametrize(
@@ -203,14 +214,18 @@ def test_a_masked_failure(read):
     assert incident.evidence.text == "mv: cannot stat 'a': No such file or directory"
 
 
-@pytest.mark.parametrize("form", testsuites.RESULTS, ids=lambda form: form.example)
+RESULTS = [form for form in KNOWN.runner_lines if "<name>" in form.pattern]
+SUMMARIES = [form for form in KNOWN.runner_lines if form not in RESULTS]
+
+
+@pytest.mark.parametrize("form", RESULTS, ids=lambda form: form.example)
 def test_each_runners_result(read, form):
     (test,) = read(form.example, phase="%check").tests
     assert test.name in form.example
     assert test.result == ("fail" if "FAILED" in form.example else "pass")
 
 
-@pytest.mark.parametrize("form", testsuites.SUMMARIES, ids=lambda form: form.example)
+@pytest.mark.parametrize("form", SUMMARIES, ids=lambda form: form.example)
 def test_each_runners_summary(read, form):
     activity = read(form.example, phase="%check")
     assert (activity.test_totals, activity.tests) == ({"pass": 2, "fail": 1, "skip": 0}, ())
@@ -242,7 +257,7 @@ def test_unbreq():
 PIECES = [
     *probes.rules(),
     *tools.rules([]),
-    *(form.example for form in (*testsuites.RESULTS, *testsuites.SUMMARIES)),
+    *(form.example for form in KNOWN.runner_lines),
     *[
         "+ ",
         "\n+ ",

@@ -2,14 +2,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from buildaudit.knowledge.ecosystems import KNOWN, MODULES
 from buildaudit.log.failure.diagnose import diagnose, outside_scanner, timeout_scanner
-from buildaudit.log.failure.rule import TABLES, compiled, read_table
+from buildaudit.log.failure.rule import compiled
 from buildaudit.log.failure.script import script_scanner
 from buildaudit.log.failure.suggest import SUGGESTERS, is_present, suggestions
 from buildaudit.log.transcript import Span, Transcript
 
-NAMES = sorted(path.stem for path in TABLES.glob("*.toml"))
-EXAMPLES = [rule.example for name in NAMES for rule in read_table(name)]
+FILES = {module.__name__.rpartition(".")[2]: getattr(module, "FAILURES", ()) for module in MODULES}
+EXAMPLES = [rule.example for rules in FILES.values() for rule in rules]
 
 
 def span(text, lines=True, name=None):
@@ -18,9 +19,9 @@ def span(text, lines=True, name=None):
 
 
 @pytest.mark.parametrize("lines", [True, False])
-@pytest.mark.parametrize("table", NAMES)
-def test_each_rule_wins_its_own_example(table, lines):
-    for rule in read_table(table):
+@pytest.mark.parametrize("file", [name for name, rules in FILES.items() if rules])
+def test_each_rule_wins_its_own_example(file, lines):
+    for rule in FILES[file]:
         scanners = [s for s in (script_scanner(), outside_scanner(), timeout_scanner()) if rule in s.rules]
         assert scanners, rule.example
         example = span(rule.example + "\n", lines)
@@ -41,6 +42,10 @@ def test_each_suggester_is_reached_by_an_example():
         ("header", "openssl/ssl.h", ["openssl-devel"]),
         ("header", "openssl/engine.h", ["openssl-devel-engine"]),
         ("header", "config.h", []),
+        ("library", "z", ["zlib-devel"]),
+        ("library", "EGL", ["libglvnd-devel"]),
+        ("finder", "GTest", ["gtest-devel"]),
+        ("tool", "zconf", []),
         ("module", "yaml", ["python3dist(pyyaml)"]),
         ("module", "typing_extensions", ["python3dist(typing-extensions)"]),
         ("module", "requests.compat", []),
@@ -58,10 +63,20 @@ def test_suggestions(group, value, expected):
     assert list(suggestions({group: value})) == expected
 
 
+def test_each_word_of_the_suggestions_leads_to_its_requirement():
+    groups = {"macro": "", "command": "", "header": "", "library": "-l", "finder": "Find"}
+    for requirement, row in KNOWN.suggestions.items():
+        for word in row:
+            missed = {group: word.removeprefix(mark) for group, mark in groups.items()}
+            assert requirement in suggestions(missed), word
+
+
 def test_what_is_installed_is_known_by_its_other_names():
     assert is_present("zlib-devel", ["zlib-ng-compat-devel"])
     assert is_present("boost-devel", ["libboost_headers1_88_0-devel"])
     assert is_present("python3dist(typing-extensions)", ["python3-typing_extensions"])
+    assert is_present("perl(File::Find)", ["perl-File-Find"])
+    assert not is_present("python3dist(rake)", ["rubygem-rake"])
     assert not is_present("json-devel", ["json-c-devel"])
     assert not is_present("zlib-devel", ["zlib"])
 

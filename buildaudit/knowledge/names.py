@@ -1,36 +1,25 @@
 """What a package's name, or a requirement's, says about what it holds."""
 
 import re
-from typing import Literal
 
-from buildaudit.audit import knowledge
 from buildaudit.knowledge.arches import ISA
+from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.ecosystems.general.libraries import FOR_COMPILING
+from buildaudit.knowledge.facts import inverted
+from buildaudit.knowledge.libraries import LINKED, OTHER_NAMES
+from buildaudit.model.activity import TraceKind
 from buildaudit.model.record import Record
 
-Space = Literal["program", "library", "python", "perl", "ruby", "crate", "go"]
+Space = TraceKind
+"""`program`, `library`, or the kind of a language's traces."""
 
-_DEVEL = re.compile(r"-(?:devel|dev|static|headers)(?:32|-32bit)?(?:-(?!docs?$).*)?$")
+_DEVEL = re.compile(rf"-(?:{FOR_COMPILING})(?:32|-32bit)?(?:-(?!docs?$).*)?$")
+_ROLES = rf"(?:-(?:{FOR_COMPILING}|libs?|common|core|utils|tools|bin|data|compat))+$"
+_PREFIXED = rf"(?:{'|'.join(sorted(KNOWN.prefixes))})-(.+)"
+_SOURCES = inverted(KNOWN.subpackages)
 _ISA = re.compile(f"{ISA}$")
 _RESEMBLANCE = 5
 _VERSIONED = re.compile(r"(.*?[a-z+])[-_.]?(\d++)[\d._-]*+")
-
-# The names of a language's modules: pattern, whose group is the module, and example.
-MODULES: tuple[tuple[Space, str, str], ...] = (
-    ("python", r"python[\d.]*dist\(([^\[)]+).*", "python3dist(requests[socks])"),
-    ("python", r"python[\d.]*-(?!devel$|libs$|.*rpm-|unversioned-)(.+?)(?:-devel)?", "python3.12-requests"),
-    ("perl", r"perl\((.+)\)", "perl(File::Find)"),
-    ("perl", r"perl-(?!devel$|interpreter$|generators$|libs$|.*macros$)(.+?)(?:-perl)?", "perl-File-Find"),
-    ("ruby", r"rubygem\((.+)\)", "rubygem(rake)"),
-    ("ruby", r"rubygem-(.+)", "rubygem-rake"),
-    ("crate", r"crate\(([^/)]+).*", "crate(libc/default)"),
-    ("crate", r"rust-([^+]+?)(?:\+.*)?-devel", "rust-libc+default-devel"),
-    ("go", r"golang\((.+)\)", "golang(golang.org/x/sys/unix)"),
-    ("go", r"golang-(.+)-devel", "golang-x-sys-devel"),
-)
-_OTHER_MODULES = re.compile(
-    r"(?:mvn|npm|ocaml|R|php-composer|php-pear|osgi)\(|(?:ghc|ocaml|nodejs|R|php|erlang|mingw\d+)-"
-    r"|lua-(?!devel$)"
-)
 
 
 class Key(Record):
@@ -47,12 +36,12 @@ class Key(Record):
 
 
 def key_of(space: Space, name: str) -> Key:
-    name = name.lower()
+    name, language = name.lower(), KNOWN.languages.get(space)
     if space == "library":
         name = re.sub(r"^lib(?=.)|\.(?:so(?:\..*)?|h|hpp)$|(?<!\+)\+(?!\+)", "", name)
-    elif space == "go":
-        name = re.sub(r"^golang\.org/|\.(?:com|org|io|in)\b", "", name)
-    versioned = _VERSIONED.fullmatch(name) if space in ("program", "library", "crate") else None
+    elif language and language.left_out:
+        name = re.sub("|".join(language.left_out), "", name)
+    versioned = _VERSIONED.fullmatch(name) if language is None or language.has_versions else None
     base, major = versioned.groups() if versioned else (name, None)
     return Key(re.sub(r"[^a-z\d+]", "", base), major)
 
@@ -65,30 +54,55 @@ def is_virtual(name: str) -> bool:
     return "(" in name or name.startswith("/")
 
 
+def stem(name: str) -> str:
+    """Without `-devel` and its like."""
+    return _DEVEL.sub("", name)
+
+
+def has_devel_ending(name: str) -> bool:
+    return stem(name) != name
+
+
 def is_devel(name: str) -> bool:
-    """Whether it is there to compile against."""
-    return module_of(name) is None and (
-        name.startswith(("pkgconfig(", "cmake(")) or bool(_DEVEL.search(name))
-    )
+    """Whether it is there to compile against, and is no module of a language."""
+    return module_of(name) is None and (name.startswith(("pkgconfig(", "cmake(")) or has_devel_ending(name))
+
+
+def runtime_names(name: str) -> list[str]:
+    """What the library of a `-devel` may be called, the likelier first."""
+    return [name.replace("-devel", ending, 1) for ending in ("-libs", "") if "-devel" in name]
+
+
+def project_of(name: str) -> str:
+    """Without its role and its language: `python3-numpy-devel` gives `numpy`."""
+    bare = re.sub(_ROLES, "", name)
+    return module[1] if (module := re.fullmatch(_PREFIXED, bare)) else bare
+
+
+def source_word(name: str) -> str:
+    """What the subpackages of one source usually share: `libpng-devel` and `libpng` give `png`."""
+    bare = re.sub(_ROLES, "", name)
+    # openSUSE ends a library's name with its soname's number.
+    source = _SOURCES.get(bare) or _SOURCES.get(bare.rstrip("0123456789"), bare)
+    return re.split("[-_]", project_of(source))[0].removeprefix("lib").lower()
 
 
 def module_of(name: str) -> tuple[Space, str] | None:
-    for space, source, _ in MODULES:
-        if found := re.fullmatch(source, name):
-            return space, found[1]
+    for space, language in KNOWN.languages.items():
+        for source in language.names:
+            if found := re.fullmatch(source, name):
+                return space, found[1]
     return None
 
 
 def is_other_module(name: str) -> bool:
     """Of a language whose builds are not followed."""
-    return bool(_OTHER_MODULES.match(name))
+    return bool(re.match("|".join(KNOWN.unfollowed), name))
 
 
 def plain(name: str) -> str:
     """Without the versions that let several be installed: `gcc-toolset-13-gcc-c++` is a `gcc-c++`."""
-    name = re.sub(r"^(?:gcc-toolset|devtoolset|llvm-toolset)-[\d.]+-", "", name)
-    name = re.sub(r"^(python\d)\.?\d+", r"\1", name)
-    return re.sub(r"-\d[\d.]*(?=-|$)|(?<=^gcc)\d+|(?<=^clang)\d+|(?<=openjdk)\d+", "", name)
+    return re.sub("|".join(KNOWN.versions), "", name)
 
 
 def commands_of(name: str) -> list[str]:
@@ -96,18 +110,14 @@ def commands_of(name: str) -> list[str]:
         return [name.rpartition("/")[2]] if "bin/" in name else []
     if module := module_of(name):
         space, own = module
-        known = knowledge.COMMANDS.get(f"python-{own.lower()}" if space == "python" else name, ())
-        return [*known, *([own] if space in ("python", "ruby") else [])]
+        known = KNOWN.commands.get(name) or KNOWN.commands.get(f"{space}-{own.lower()}", ())
+        return [*known, own] if KNOWN.languages[space].has_commands else [*known]
     if is_virtual(name):
         return []
-    known = knowledge.COMMANDS.get(name) or knowledge.COMMANDS.get(plain(name), ())
+    known = KNOWN.commands.get(name) or KNOWN.commands.get(plain(name), ())
     if is_devel(name):
         return [*known, f"{stem(name)}-config", f"{stem(name).removeprefix('lib')}-config"]
     return [*known, name, re.sub(r"-(?:bin|tools?|utils|cli|core|compiler)$", "", plain(name))]
-
-
-def stem(name: str) -> str:
-    return _DEVEL.sub("", name)
 
 
 def libraries_of(name: str) -> list[str]:
@@ -116,16 +126,19 @@ def libraries_of(name: str) -> list[str]:
     if is_virtual(name) or module_of(name):
         return []
     stems = [stem(name), plain(stem(name))]
-    for source, replacement, *_ in knowledge.FAMILIES:
+    for source, (replacement, *_) in KNOWN.families.items():
         if found := re.fullmatch(source, stems[1]):
             stems.append(found.expand(replacement))
     return [*stems, *known_libraries(name)]
 
 
 def known_libraries(name: str) -> tuple[str, ...]:
+    """Those that its name does not spell."""
     for spelling in (stem(name), plain(stem(name)), stem(name).rstrip("0123456789.")):
-        if spelling in knowledge.LIBRARIES:
-            return knowledge.LIBRARIES[spelling]
+        own = key_of("library", spelling).base
+        linked = (each for each in LINKED.get(spelling, ()) if key_of("library", each).base != own)
+        if known := (*OTHER_NAMES.get(spelling, ()), *linked):
+            return known
     return ()
 
 
@@ -142,7 +155,4 @@ def resemble(package: str, library: str) -> bool:
 
 
 def why_traceless(name: str) -> str | None:
-    for source, why, _ in knowledge.TRACELESS:
-        if re.fullmatch(source, name):
-            return why
-    return None
+    return next((each.why for each in KNOWN.traceless if re.fullmatch(each.pattern, name)), None)

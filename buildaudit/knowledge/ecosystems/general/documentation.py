@@ -1,0 +1,59 @@
+"""The tools that make manuals and pictures."""
+
+from buildaudit.knowledge.facts import Ecosystem, table, words
+from buildaudit.knowledge.failure_rules import RUNTIME
+
+ECOSYSTEM = Ecosystem(
+    commands=table("""
+        asciidoc: a2x
+        ghostscript: gs ps2pdf
+        graphviz: dot
+        groff groff-base: groff nroff
+        ImageMagick: convert magick
+        librsvg2-tools: rsvg-convert
+        libxml2: xmllint
+        libxslt libxslt-bin libxslt-tools: xsltproc
+        texinfo: makeinfo texi2*
+        texlive texlive-latex: pdflatex latex
+    """),
+    runs_silently=table("""
+        doxygen sphinx-build: dot pdflatex
+        xmlto a2x: xsltproc
+    """),
+    loud=words("doxygen sphinx-build pdflatex"),
+    echoed=words("""
+        xsltproc xmlto xmllint asciidoc asciidoctor a2x pandoc doxygen sphinx-build rst2man rst2html help2man
+        makeinfo pdflatex convert magick rsvg-convert
+    """),
+    signatures={
+        ("command", "doxygen"): ["Doxygen version used", "Generating docs for "],
+        ("command", "sphinx-build"): ["Running Sphinx v"],
+        ("command", "pdflatex"): ["This is pdfTeX"],
+    },
+    suggestions=table("""
+        doxygen: doxygen FindDoxygen
+        help2man: help2man
+        libxslt: xsltproc
+        texinfo: makeinfo
+    """),
+    suggesters={"stylesheet": lambda _name: "docbook-style-xsl", "tex": "tex({})".format},
+)
+
+
+FAILURES = [
+    RUNTIME.fatal(
+        "<<LaTeX Error: File>> `(?P<tex>{name})' not found",
+        "! LaTeX Error: File `fncychap.sty' not found.",
+        kind="dependency",
+    ),
+    RUNTIME.missing(
+        r'<<failed to load external entity>> "\S*(?P<stylesheet>docbook)\S*"',
+        'I/O error : failed to load external entity "http://docbook.example/xsl/manpages/docbook.xsl"',
+    ),
+    RUNTIME.likely(
+        r"{bol}(?:Extension|Theme|Configuration|Sphinx)<< error>>(?: \(\S+\))?:{nl}(?P<what>{rest})",
+        "Theme error:\nno theme named 'furo' found (missing theme.toml?)",
+        says="Sphinx: {what}",
+        last=True,
+    ),
+]

@@ -1,0 +1,41 @@
+"""GLib, GTK and Vala."""
+
+from buildaudit.knowledge.facts import Ecosystem, Tool, table, words
+from buildaudit.knowledge.failure_rules import COMPILE
+
+ECOSYSTEM = Ecosystem(
+    commands=table("""
+        glib2-devel glib-dev: glib-compile-* glib-mkenums glib-genmarshal gdbus-codegen
+        gobject-introspection gobject-introspection-devel gobject-introspection-dev: g-ir-*
+        gtk-doc: gtkdoc*
+        vala: valac vapigen
+    """),
+    libraries=table("""
+        at-spi2-core: atspi atk atk-bridge
+        at-spi2-atk: atk-bridge
+        glib2 glib: gobject gio gmodule gthread -lglib-2.0 glib.h gio/ glib-object.h
+        glibmm24 glibmm2.68: giomm
+        gobject-introspection: girepository
+        gstreamer1 gstreamer1-plugins-base: gst*
+        gtk2: gtk-x11 gdk-x11
+        gtk3: gdk-3
+    """),
+    introspectors=words("gjs"),
+    tools=(Tool("the compiler", "vala", ("compile",), "vala", r"\.vala\b", 45),),
+    echoed=words("valac gtkdoc-scan g-ir-scanner glib-compile-resources gdbus-codegen"),
+    signatures={
+        ("command", "valac"): [" VALAC "],
+        ("command", "vapigen"): [" VAPIGEN "],
+        ("command", "g-ir-scanner"): [" GISCAN "],
+    },
+    flags=words("VALAFLAGS"),
+    suggestions=table("vala: valac"),
+)
+
+
+FAILURES = [
+    COMPILE.in_source(
+        r"(?P<place>{word}\.(?:vala|gs):\d+)[\d.-]+: <<error: >>(?P<what>{rest})",
+        "a.vala:3.5-3.9: error: The name `b' does not exist",
+    ),
+]

@@ -1,0 +1,80 @@
+"""Go."""
+
+from buildaudit.knowledge.facts import Download, Ecosystem, Language, RunnerLine, Tool, table, words
+from buildaudit.knowledge.failure_rules import COMPILE, NETWORK, REASONS, RESOURCES, TESTS
+
+_GO = Language(
+    used="the Go package {} was compiled",
+    names={r"golang\((.+)\)": "golang(golang.org/x/sys/unix)", r"golang-(.+)-devel": "golang-x-sys-devel"},
+    package_word="golang",
+    loaders=("go",),
+    paths={r"/usr/share/gocode/src/([^/]+/[^/]+(?:/[^/.]+)?)": "/usr/share/gocode/src/golang.org/x/sys"},
+    left_out={r"^golang\.org/": "golang.org/x/sys", r"\.(?:com|org|io|in)\b": "gopkg.in/yaml"},
+    has_submodules=True,
+)
+
+ECOSYSTEM = Ecosystem(
+    languages={"go": _GO},
+    subpackages=table("golang: go"),
+    prefixes=words("golang"),
+    macro_prefixes=words("go"),
+    commands=table("golang go-toolset go-rpm-macros: go"),
+    covers=table("golang go-rpm-macros: golang golang-bin"),
+    tools=(Tool("the compiler", r"golang(-bin)?", ("compile", "link", "test"), "golang", r"\.go\b", 45),),
+    compilers=words("go"),
+    runs_silently=table("go: *"),
+    traced=words("go"),
+    flags=words("GOFLAGS"),
+    downloads=(Download(words("go"), r"(?:get|mod download)\b", "go mod download"),),
+    runner_lines=(
+        RunnerLine(
+            "go",
+            ("--- PASS: ", "--- FAIL: ", "--- SKIP: "),
+            r"--- (?P<result>\w+): (?P<name>\S+)",
+            "--- PASS: TestRead (0.00s)",
+        ),
+    ),
+    suggestions=table("""
+        go-rpm-macros: %gometa %gobuild %goprep %gocheck %gopkg
+        golang: go
+    """),
+    suggesters={"golang": "golang({})".format},
+)
+
+
+FAILURES = [
+    RESOURCES.fatal(
+        "/(?P<program>compile|link)<<: signal: killed>>",
+        "a/b: /usr/lib/golang/pkg/tool/linux_amd64/compile: signal: killed",
+        says="Go's {program} step was killed, most likely for lack of memory",
+    ),
+    NETWORK.fatal(
+        r"(?:proxyconnect tcp: )?(?P<what><<dial tcp>>[\s:]{gap}(?:refused|unreachable|no such host"
+        "|resolution|timeout|misbehaving))",
+        'go: a.example/b@v1.0.0: Get "https://proxy.example/b": dial tcp: lookup proxy.example: no such host',
+    ),
+    TESTS.test(r"<<--- FAIL: >>(?P<test>\S+)", "--- FAIL: TestParse (0.00s)"),
+    TESTS.test(r"<<FAIL>>\s(?P<heading>[\w.-]+/\S+) [\d.]+s{eol}", "FAIL\texample.org/a/b\t0.012s"),
+    REASONS.detail(r"(?P<what><<panic: test timed out after>> \S+)", "panic: test timed out after 10m0s"),
+    REASONS.likely(r"{word}<<_test.go:>>\d+: (?P<what>{rest})", "    a_test.go:12: got 1, want 2", last=True),
+    COMPILE.fatal(
+        r'<<cannot find package ">>(?P<golang>[^\s"]+)"',
+        'main.go:5:2: cannot find package "example.org/a/b" in any of:',
+        kind="dependency",
+        says="The Go package {golang} was not found",
+    ),
+    COMPILE.fatal(
+        "(?:no required module provides|cannot find module providing)<< package >>(?P<golang>{name})",
+        "main.go:5:2: no required module provides package example.org/a/b; to add it:",
+        kind="dependency",
+        says="The Go package {golang} was not found",
+    ),
+    COMPILE.fatal(
+        "<<go.mod requires go>> >= {rest}",
+        "go: go.mod requires go >= 1.23 (running go 1.22.5; GOTOOLCHAIN=local)",
+    ),
+    COMPILE.fatal("<<go: inconsistent vendoring>>", "go: inconsistent vendoring in /builddir/a:"),
+    COMPILE.in_source(
+        r"(?P<place>{word}<<.go:>>\d+):\d+: (?P<what>{rest})", "./main.go:8:2: undefined: b", last=True
+    ),
+]

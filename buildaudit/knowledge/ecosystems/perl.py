@@ -1,0 +1,75 @@
+"""Perl, with MakeMaker and prove."""
+
+from buildaudit.knowledge.facts import Ecosystem, Language, RunnerLine, Tool, table, words
+from buildaudit.knowledge.failure_rules import REASONS, RUNTIME, TESTS
+
+_PERL = Language(
+    used="the Perl module {} was used",
+    names={
+        r"perl\((.+)\)": "perl(File::Find)",
+        r"perl-(?!devel$|interpreter$|generators$|libs$|.*macros$)(.+?)(?:-perl)?": "perl-File-Find",
+    },
+    package_word="perl",
+    loaders=("perl", "prove", "intltool", "auto"),
+    paths={r".*/(?:vendor_perl|perl5(?!/vendor_perl))/([A-Z][\w/]*)\.pm": "/usr/share/perl5/A/B.pm"},
+    separator="::",
+    is_checked=lambda words: "::" in words[-1] or words[:2] == ["perl", "module"],
+)
+
+ECOSYSTEM = Ecosystem(
+    languages={"perl": _PERL},
+    providers=table("perl: perl-interpreter"),
+    prefixes=words("perl"),
+    macro_prefixes=words("perl"),
+    commands=table("""
+        perl-generators: perl.req
+        perl-interpreter perl-devel: perl
+        perl-podlators: pod2man pod2text
+    """),
+    covers=table("perl perl-devel: perl-interpreter"),
+    tools=(Tool("the test runner", r"perl-Test-(Simple|Harness)", ("test",), "perl-Test-Simple", weight=20),),
+    interpreters=("perl",),
+    helpers=words("perl"),
+    generators={"perl": "perl.req"},
+    echoed=words("perl pod2man"),
+    traced=words("perl prove"),
+    signatures={
+        ("perl", "ExtUtils::MakeMaker"): ["Writing Makefile for "],
+        ("perl", "Module::Build"): ["Creating new 'Build' script"],
+        ("perl", "Test::Harness"): ["-MTest::Harness"],
+    },
+    test_programs=words("prove"),
+    runner_lines=(
+        RunnerLine(
+            "prove",
+            (".t ..",),
+            r"(?P<name>\S+\.t) \.+\s+(?P<result>ok|skipped|Failed|Dubious)",
+            "t/read.t .... ok",
+            1,
+        ),
+    ),
+    suggestions=table("""
+        perl-devel: EXTERN.h
+        perl-interpreter: perl FindPerl
+    """),
+    suggesters={"perl": lambda path: f"perl({path.replace('/', '::')})"},
+)
+
+
+FAILURES = [
+    TESTS.test(
+        r"(?P<test>{word}) <<(Wstat:>> (?!0 Tests: \d+ Failed: 0\){nl}TODO)",
+        "t/parse.t (Wstat: 256 (exited 1) Tests: 4 Failed: 1)",
+    ),
+    REASONS.detail(r"# (?P<what><<Failed test>>(?! \(TODO){rest})", "#   Failed test 'parses'"),
+    REASONS.vague(
+        r"{bol}\w+: {gap} at \S+\.(?:pm|pl|t)<< line >>\d+",
+        "bind: Address in use at t/Server.pm line 51.",
+        last=True,
+    ),
+    RUNTIME.missing(
+        r"<<Can't locate>> (?P<perl>[\w/]+)\.pm in @INC",
+        "Can't locate Test/More.pm in @INC (you may need to install the Test::More module)",
+        says="The Perl module {perl}.pm was not found",
+    ),
+]

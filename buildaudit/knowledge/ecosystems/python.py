@@ -1,0 +1,318 @@
+"""Python, with pip, pytest and unittest."""
+
+import re
+import sys
+
+from buildaudit.knowledge.facts import (
+    Announcement,
+    Ecosystem,
+    Language,
+    RunnerLine,
+    Tool,
+    inverted,
+    table,
+    words,
+)
+from buildaudit.knowledge.failure_rules import COMPILE, DRIVERS, INSTALL, REASONS, RESOURCES, RUNTIME, TESTS
+
+# The modules that are not named after their distribution.
+_DISTRIBUTIONS = inverted(
+    table("""
+    attrs: attr
+    beautifulsoup4: bs4
+    dbus-python: dbus
+    dnspython: dns
+    gitpython: git
+    meson-python: mesonpy
+    pillow: PIL
+    poetry-core: poetry
+    protobuf: google.protobuf
+    pycairo: cairo
+    pycryptodomex: Cryptodome
+    pygobject: gi
+    pyjwt: jwt
+    pyopenssl: OpenSSL
+    pyserial: serial
+    python-dateutil: dateutil
+    python-dotenv: dotenv
+    pyyaml: yaml
+    pyzmq: zmq
+    scikit-learn: sklearn
+    setuptools: pkg_resources distutils
+""")
+)
+# Folders of the project itself, namespaces that many distributions share, and what Python has dropped.
+_NO_DISTRIBUTION = words("""
+    aifc asynchat asyncore audioop azure backports cgi cgitb chunk conftest crypt google imghdr imp jaraco
+    lib2to3 mailcap nntplib pipes smtpd sndhdr sphinxcontrib src telnetlib test tests utils uu xdrlib zope
+""")
+# By an option or a fixture.
+_PYTEST_PLUGINS = inverted(
+    table("""
+    python3dist(pytest-benchmark): --benchmark-disable --benchmark-skip benchmark
+    python3dist(pytest-cov): --cov --cov-report --cov-config --no-cov
+    python3dist(pytest-httpserver): httpserver
+    python3dist(pytest-mock): mocker
+    python3dist(pytest-qt): qtbot
+    python3dist(pytest-timeout): --timeout
+    python3dist(pytest-xdist): --numprocesses --dist
+""")
+)
+
+
+def _module(name: str) -> str | None:
+    if name in _DISTRIBUTIONS:
+        return _distribution(_DISTRIBUTIONS[name])
+    # Python names the first part that is missing, so a dot means that the package itself is there.
+    if "." in name or name.startswith("_") or name in _NO_DISTRIBUTION or name in sys.stdlib_module_names:
+        return None
+    return _distribution(name)
+
+
+def _distribution(name: str) -> str:
+    return f"python3dist({re.sub(r'[-_.]+', '-', name).lower()})"
+
+
+def _run_by(program: str, arguments: list[str]) -> str | None:
+    if program.startswith(("python", "pypy")) and "-m" in arguments[:-1]:
+        return arguments[arguments.index("-m") + 1].partition(".")[0]
+    return None
+
+
+_PYTHON = Language(
+    used="the Python module {} was used",
+    names={
+        r"python[\d.]*dist\(([^\[)]+).*": "python3dist(requests[socks])",
+        r"python[\d.]*-(?!devel$|libs$|.*rpm-|unversioned-)(.+?)(?:-devel)?": "python3.12-requests",
+    },
+    package_word="python",
+    loaders=("python", "pytest", "sphinx", "meson", "tox", "pip", "scons"),
+    paths={r".*/python[\d.]+t?/(?:site|dist)-packages/([\w-]+)": "/usr/lib/python3.9/site-packages/a"},
+    files={r".*/site-packages/(\w+)(?:\.py|/__init__\.py)$": "/usr/lib/python3.12/site-packages/six.py"},
+    has_commands=True,
+    found_by_configure=True,
+    is_checked=lambda words: words[0].startswith("python") and words[-2:-1] in (["module"], ["module:"]),
+    run_by=_run_by,
+)
+
+ECOSYSTEM = Ecosystem(
+    languages={"python": _PYTHON},
+    versions={r"(?<=^python\d)\.?\d+": "python3.12-devel"},
+    subpackages=table("python3: python platform-python python-unversioned-command"),
+    prefixes=words(r"python[\d.]*"),
+    macro_prefixes=words(r"python\d? py\d?"),
+    commands=table("""
+        python-devel python-unversioned-command: python
+        python2-devel: python2
+        python3-devel python3-rpm-macros: python3
+        python-docutils: rst2*
+        python-sphinx: sphinx-*
+    """),
+    libraries=table("""
+        pillow: 'pil'
+        pyyaml: 'yaml'
+        setuptools: 'pkg_resources' 'distutils'
+    """),
+    covers=table("python3-devel: python3"),
+    entry_points=words("python3*-devel"),
+    introspectors=words("python3-gobject python3-gobject-base pygobject3 pygobject3-base"),
+    tools=(
+        Tool(
+            "the interpreter",
+            r"python[\d.]*(-libs|-devel)?",
+            ("configure", "compile", "test", "install", "other"),
+            "python3",
+            r"\.py\b|Python\.h|\bPy[A-Z_]|[a-z]Error\b",
+            25,
+        ),
+        Tool(
+            "the build tool",
+            r"python[\d.]*-(setuptools|pip|wheel|hatchling|flit-core|poetry-core|Cython|cython)"
+            r"|pyproject-rpm-macros",
+            ("configure", "compile", "install", "files-missing", "files-unpackaged", "other"),
+            "python3-setuptools",
+            r"\.pyx?\b|site-packages|pyproject|[a-z]Error\b",
+            25,
+        ),
+        Tool("the test runner", r"python[\d.]*-pytest", ("test",), "python3-pytest", weight=20),
+    ),
+    interpreters=("python",),
+    loud=words("pytest"),
+    helpers=words("python python2 python3 marshalparser"),
+    echoed=words("python python2 python3 pytest"),
+    traced=words("pytest python python3"),
+    signatures={
+        ("python", "cython"): ["Cythonizing ", "cythoning "],
+        ("python", "setuptools"): ["running egg_info", "running dist_info"],
+        ("python", "wheel"): ["running bdist_wheel"],
+        ("python", "pip"): ["Building wheels for collected packages", "Installing collected packages"],
+        ("python", "pytest"): ["= test session starts ="],
+        ("command", "python3"): ["Bytecompiling .py files"],
+    },
+    announcements={
+        "Requirement satisfied: ": Announcement("python", r"([\w.-]+)", "wheel>=0.40"),
+        "Requirement already satisfied: ": Announcement("python", r"([\w.-]+)", "six in /usr/lib"),
+        "plugins: ": Announcement(
+            "python",
+            r"((?:[\w.-]+-\d[\w.]*(?:, )?)+)",
+            "cov-5.0.0, mock-3.14.0",
+            lambda listed: ("pytest-" + plugin.rpartition("-")[0] for plugin in listed.split(", ")),
+        ),
+    },
+    test_programs=words("pytest"),
+    test_arguments=words("pytest"),
+    runner_lines=(
+        RunnerLine(
+            "pytest",
+            (" PASSED", " FAILED", " SKIPPED", " XFAIL "),
+            r"(?P<name>\S+::\S+) (?P<result>[A-Z]+)\b(?! \S+::\S+(?! [A-Z]{5})\s)",
+            "tests/test_io.py::test_read PASSED [ 50%]",
+            1,
+        ),
+        RunnerLine(
+            "pytest",
+            ("FAILED ",),
+            r"(?P<result>FAILED) (?P<name>\S+\.py::\S+)",
+            "=\nFAILED tests/test_io.py::test_read - OSError",
+        ),
+        RunnerLine(
+            "pytest",
+            (" passed", " failed", " skipped"),
+            r"(?:=+ )?(?P<counted>(?:\d+ [a-z]+,? )+)in \d[\d.]* ?s",
+            "==== 1 failed, 2 passed in 0.12s ====",
+            1,
+        ),
+        RunnerLine(
+            "unittest",
+            (") ... ",),
+            r"(?P<name>test\w* \([\w.]+\)) \.\.\. (?P<result>ok|FAIL|ERROR|skipped)",
+            "test_read (tests.Io) ... ok",
+            2,
+        ),
+        RunnerLine(
+            "unittest",
+            ("Ran ",),
+            r"Ran (?P<total>\d+) tests? in [\d.]+s\s+(?:OK|FAILED)(?: \((?P<labelled>[^)]*)\))?",
+            "Ran 3 tests in 0.001s\n\nFAILED (failures=1)",
+        ),
+    ),
+    suggestions=table("""
+        pyproject-rpm-macros: %pyproject_ %tox
+        python3-devel: python3 %py3_ %python3_ %pytest %__python3
+        python3-devel: Python.h pyconfig.h FindPython FindPython3 FindPythonLibs FindPythonInterp
+        python3dist(docutils): rst2man rst2html
+        python3dist(pytest): pytest
+        python3dist(sphinx): sphinx-build sphinx-build-3
+    """),
+    suggesters={
+        "distribution": _distribution,
+        "fixture": _PYTEST_PLUGINS.get,
+        "module": _module,
+        "option": _PYTEST_PLUGINS.get,
+    },
+)
+
+
+FAILURES = [
+    RESOURCES.likely("{bol}<<MemoryError>>{eol}", "MemoryError"),
+    TESTS.test(
+        "<<FAILED >>{pytestid}(?: - (?P<why>{rest}))?",
+        "FAILED tests/test_a.py::test_b[1 2] - AssertionError: no",
+    ),
+    TESTS.test(
+        r"<<ERROR >>(?:collecting )?(?P<test>[^\s:]+\.py(?:::\S+)?)(?![\w:])(?: - (?P<why>{rest}))?",
+        "ERROR tests/test_a.py - ImportError: no",
+    ),
+    TESTS.test(r"(?<!\S){pytestid} <<FAILED>>", "tests/test_a.py::test_b FAILED [ 50%]"),
+    TESTS.test(r"<<FAIL: >>(?P<test>\w+ \([\w.]+\))", "FAIL: test_b (tests.test_a.A.test_b)"),
+    TESTS.test(r"<<ERROR: >>(?P<test>\w+ \([\w.]+\))", "ERROR: test_b (tests.test_a.A.test_b)"),
+    TESTS.test(r"<<___ >>(?P<heading>(?:\w+\.)?test\S*) ___", "________ TestA.test_b ________"),
+    REASONS.detail(
+        r"{bol}<<E >> ?(?P<what>(?:ModuleNotFoundError|ImportError): No module named '(?P<module>[\w.]+)')",
+        "E   ModuleNotFoundError: No module named 'yaml'",
+    ),
+    REASONS.detail(
+        r"{bol}<<E >> ?(?P<what>fixture '(?P<fixture>\w+)' not found)", "E       fixture 'mocker' not found"
+    ),
+    REASONS.detail(
+        r"{bol}<<E >> ?(?P<what>(?:[\w.]+(?:Error|Exception|Warning|error)\b|assert |Failed: ){rest})",
+        "E       assert 1 == 2",
+    ),
+    REASONS.likely(
+        r"<<error: unrecognized arguments:>> (?P<option>--?[\w-]+){rest}",
+        "pytest: error: unrecognized arguments: --cov=a",
+    ),
+    REASONS.likely(
+        r"<<no tests ran in>> [\d.]+", "===== no tests ran in 0.01s =====", says="pytest found no test to run"
+    ),
+    REASONS.likely("<<NO TESTS RAN>>", "NO TESTS RAN", says="unittest found no test to run"),
+    INSTALL.fatal(
+        r"<<ambiguous python shebang in>> (?P<file>[^\s:]+): (?=#!\S+(?: python)?\. Change){rest}",
+        "*** ERROR: ambiguous python shebang in /usr/bin/a: #!/usr/bin/python. Change it to python3 (or "
+        "python2) explicitly.",
+        says="{file} has a shebang that names python without a version",
+    ),
+    INSTALL.fatal(
+        r"<<*** Error compiling>> '(?P<file>[^'\s]+)'",
+        "*** Error compiling '/b/usr/lib/python3.13/site-packages/a.py'...",
+        says="{file} could not be byte-compiled",
+    ),
+    INSTALL.fatal(
+        "<<Globs did not match any module:>> {rest}", "ValueError: Globs did not match any module: a"
+    ),
+    INSTALL.fatal(
+        "<<No License-File (PEP 639) in upstream metadata>>",
+        "ValueError: No License-File (PEP 639) in upstream metadata found.",
+    ),
+    COMPILE.in_source(
+        r"<<Error compiling Cython file:>>{far}(?P<place>(?<!\S)\S+\.(?:pyx|pxd|pxi|py):\d+):\d+: "
+        "(?P<what>{rest})",
+        "Error compiling Cython file:\n---\n  long(a)\n---\n\na.pyx:3:4: undeclared name not builtin: long",
+        last=True,
+    ),
+    DRIVERS.stop(
+        r"<<error: command>> \S+ failed with exit{rest}",
+        "error: command '/usr/bin/gcc' failed with exit code 1",
+        kind="compile",
+    ),
+    DRIVERS.harmless(
+        "<<error: >>(?:subprocess-exited-with-error|metadata-generation-failed)",
+        "  error: subprocess-exited-with-error",
+    ),
+    DRIVERS.harmless(
+        "<<ERROR: Failed >>(?:building wheel|to build){rest}", "  ERROR: Failed building wheel for a"
+    ),
+    RUNTIME.harmless(
+        "ImportError: <<Failed to import test module>>", "ImportError: Failed to import test module: test_a"
+    ),
+    RUNTIME.missing(
+        r"(?:ModuleNotFoundError|ImportError|python[\d.]*|\(exception): <<No module named>> '?"
+        r"(?P<module>\w+(?:\.\w+)*)'?",
+        "ModuleNotFoundError: No module named 'yaml'",
+        says="The Python module {module} was not found",
+    ),
+    RUNTIME.missing(
+        r"<<BackendUnavailable: Cannot import>> '(?P<module>\w+)[\w.]*'",
+        "pip._vendor.pyproject_hooks._impl.BackendUnavailable: Cannot import 'hatchling.build'",
+        says="The build backend {module} could not be imported",
+    ),
+    RUNTIME.missing(
+        "<<No matching distribution found for>> (?P<distribution>{name})",
+        "ERROR: No matching distribution found for setuptools_scm>=8",
+        says="The Python distribution {distribution} was not found",
+    ),
+    RUNTIME.missing(
+        "<<DistributionNotFound:>> The '(?P<distribution>{name}){rest}",
+        "pkg_resources.DistributionNotFound: The 'six' distribution was not found",
+    ),
+    RUNTIME.missing(
+        "<<No package metadata was found for>> (?P<distribution>{name})",
+        "importlib.metadata.PackageNotFoundError: No package metadata was found for six",
+    ),
+    RUNTIME.missing(r"<<Namespace >>\w+ not available", "ValueError: Namespace Gtk not available"),
+    RUNTIME.stop("<<Failed to import:>> {rest}", "Failed to import: a.b, a.c"),
+    RUNTIME.harmless(
+        r"(?:subprocess\.)?<<CalledProcessError: >>{rest}",
+        "subprocess.CalledProcessError: Command '['make']' returned non-zero exit status 2.",
+    ),
+]

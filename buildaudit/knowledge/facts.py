@@ -1,0 +1,191 @@
+"""What a file in `ecosystems/` can say about a language, or about a family of tools."""
+
+from collections.abc import Callable, Iterable
+
+from buildaudit.model.activity import TraceKind
+from buildaudit.model.failure import FailureKind
+from buildaudit.model.record import Record
+
+Words = frozenset[str]
+Table = dict[str, tuple[str, ...]]
+Patterns = dict[str, str]
+"""Each regular expression, with an example of what it matches."""
+
+
+def words(text: str) -> Words:
+    return frozenset(text.split())
+
+
+def table(text: str) -> Table:
+    """Rows of `names: words`. A name in several rows has the words of them all."""
+    rows: Table = {}
+    for row in text.splitlines():
+        names, _, values = row.partition(":")
+        for name in names.split():
+            rows[name] = (*rows.get(name, ()), *values.split())
+    return rows
+
+
+class Language(Record, kw_only=True):
+    """A language whose modules are followed from the log's traces to the packages that hold them."""
+
+    used: str
+    """What a verdict says of a module, such as `the module {} was used`."""
+    names: Patterns
+    """Of the packages and provides that are one module. The group is the module."""
+    package_word: str
+    """What the names of all those packages hold."""
+    loaders: tuple[str, ...]
+    """How the names of the programs start that load modules without a trace."""
+    paths: Patterns = {}
+    """Paths in the output that show the use of a module. The group is the module."""
+    separator: str = "/"
+    """What the name of a module has for the slashes of its path."""
+    files: Patterns = {}
+    """The files in repo metadata that are a module. The group is the module."""
+    left_out: Patterns = {}
+    """What packages leave out of a module's name."""
+    has_commands: bool = False
+    """Whether a module may hold a program of its own name."""
+    has_versions: bool = False
+    """Whether a number at the end of a module's name is its version."""
+    has_submodules: bool = False
+    """Whether a package also holds the modules whose names start with its own."""
+    found_by_configure: bool = False
+    """Whether a bare name that a configure step found may be a module."""
+    is_checked: Callable[[list[str]], bool] | None = None
+    """Whether the words of autoconf's `checking for` end in a module."""
+    run_by: Callable[[str, list[str]], str | None] | None = None
+    """The module that a program runs, given these arguments."""
+
+
+class Traceless(Record):
+    """Packages that work without a trace."""
+
+    why: str
+    pattern: str
+    example: str
+
+
+MACROS = "macros and rpm's helpers leave no trace"
+
+
+class Announcement(Record):
+    """Text that names what was used. The pattern follows the marker, and its group is the name."""
+
+    kind: TraceKind
+    pattern: str
+    example: str
+    names: Callable[[str], Iterable[str]] = str.split
+    """For a group that is a list."""
+
+
+class Download(Record):
+    """A command that reaches for the network. The pattern is of what follows the program."""
+
+    programs: Words
+    pattern: str
+    example: str
+
+
+class RunnerLine(Record):
+    """A test runner's line. A result has the groups `name` and `result`; a summary has counts."""
+
+    runner: str
+    markers: tuple[str, ...]
+    pattern: str
+    example: str
+    words_before: int = 0
+    """How many words of the pattern come before the marker."""
+
+
+class Tool(Record):
+    """Packages that do the work of a step, so that a failure there points at them."""
+
+    role: str
+    packages: str
+    kinds: tuple[FailureKind, ...]
+    example: str
+    sign: str = ""
+    """What the error must hold for the tool to be involved."""
+    weight: int = 35
+
+
+class Ecosystem(Record, kw_only=True):
+    """Every field is optional. In a command or a library, a final `*` stands for any ending."""
+
+    # The names of packages.
+    languages: dict[TraceKind, Language] = {}
+    """By the kind of their traces."""
+    unfollowed: Patterns = {}
+    """How the names of modules start whose use is not followed."""
+    prefixes: Words = frozenset()
+    """Patterns of what the name of a package has before the dash and the name of its project."""
+    versions: Patterns = {}
+    """The part of a name that lets several versions be installed."""
+    families: dict[str, tuple[str, str, str]] = {}
+    """Names from which that of a library follows: the replacement, an example, and its library."""
+    providers: Table = {}
+    """Names in BuildRequires that another package provides."""
+    subpackages: Table = {}
+    """Of the sources whose subpackages do not share their name."""
+    macro_prefixes: Words = frozenset()
+    """Patterns of what the distribution's macros have before the first underscore."""
+
+    # What packages hold.
+    commands: Table = {}
+    """Beside the one of the package's own name."""
+    libraries: Table = {}
+    """By the package's name without `-devel`; see `knowledge.libraries`."""
+    covers: Table = {}
+    """What a package brings by its nature, so that listing it is as good as listing those."""
+    entry_points: Words = frozenset()
+    """Globs. Packaging guidelines ask for these by name, precisely because what they bring may change."""
+    traceless: tuple[Traceless, ...] = ()
+    found_silently: tuple[str, ...] = ()
+    """How the names start that CMake finds without a word, and that a build may need without a link."""
+    introspectors: Words = frozenset()
+    """These load C libraries by name, through the type data that a library's package holds."""
+    tools: tuple[Tool, ...] = ()
+    """The first that fits counts."""
+
+    # What programs do.
+    compilers: Words = frozenset()
+    interpreters: tuple[str, ...] = ()
+    """How their names start. Their scripts can load a library by name."""
+    runs_silently: Table = {}
+    """Programs that run others and print nothing of it. `*` is any program."""
+    loud: Words = frozenset()
+    """These announce themselves whenever they do any work."""
+    helpers: Words = frozenset()
+    """Build systems and scripts call these for small jobs, unseen."""
+    generators: dict[str, str] = {}
+    """By the namespace of a result's dependency, the generator of rpm's that must have run."""
+
+    # What the log shows.
+    echoed: Words = frozenset()
+    """Programs that are looked for as `name -option` or `name: message`."""
+    traced: Words = frozenset()
+    """Without line breaks a plus sign is mostly arithmetic, so only these can be a command that failed."""
+    signatures: dict[tuple[TraceKind, str], list[str]] = {}
+    """By the trace that they give, texts that only one program prints."""
+    announcements: dict[str, Announcement] = {}
+    """By their marker."""
+    flags: Words = frozenset()
+    """The variables that hold a compiler or its options."""
+    downloads: tuple[Download, ...] = ()
+    test_programs: Words = frozenset()
+    test_arguments: Words = frozenset()
+    """Like the programs, these show that a section other than %check runs tests."""
+    runner_lines: tuple[RunnerLine, ...] = ()
+
+    # From something that a build missed to the BuildRequires that gives it.
+    suggestions: Table = {}
+    """A requirement, then its commands, the starts of its `%macros`, and words as in `libraries`."""
+    suggesters: dict[str, Callable[[str], str | None]] = {}
+    """By the group of a failure rule that names what was missing. No answer beats a guess."""
+
+
+def inverted(rows: Table) -> dict[str, str]:
+    """For each word, the first name that has it."""
+    return {word: name for name, values in reversed(rows.items()) for word in values}
