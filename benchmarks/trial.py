@@ -14,11 +14,11 @@ from buildaudit.inputs.local import load_path
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
 from buildaudit.prove.buildroots import Buildroots
-from buildaudit.prove.outcomes import Judge
+from buildaudit.prove.outcomes import Referee
 from buildaudit.rebuild.bench import open_bench
 from buildaudit.rebuild.limits import Limits
 from buildaudit.rebuild.plan import Options, make_plan
-from buildaudit.rebuild.stock import Kit
+from buildaudit.rebuild.stock import Stock
 from buildaudit.rebuild.trials import Order
 from buildaudit.rpmfile import read_rpm
 from tests.support.distro import prepare
@@ -56,10 +56,10 @@ def measure(scratch, rounds):
     source = load_path(lab_result("dnf4-rebuild", scratch), settings)
     requirements = read_rpm(source.srpm).requires
     with open_bench(scratch / "work", Limits()) as bench:
-        kit = Kit(make_plan(source, Options(image=distro.image)), source.build, bench.folder / "kit")
+        kit = Stock(make_plan(source, Options(image=distro.image)), source.build, bench.folder / "kit")
         packages = kit.pin_recorded()
         baseline = bench.run_one(kit, Order(title="baseline", packages=packages))
-        judge = Judge([baseline], Buildroots(kit, packages, requirements, ()))
+        judge = Referee([baseline], Buildroots(kit, packages, requirements, ()))
         for repeat in range(1, rounds + 1):
             started = time.perf_counter()
             trial = bench.run_one(

@@ -12,9 +12,8 @@ from buildaudit.model.build import Build, SpecFile
 from buildaudit.model.package import Package
 from buildaudit.rebuild.bench import Bench
 from buildaudit.rebuild.plan import Plan
-from buildaudit.rebuild.stock import Stock
+from buildaudit.rebuild.stock import Stock, readable
 from buildaudit.rebuild.trials import Order, Trial
-from buildaudit.spec.edit import to_bytes
 from buildaudit.spec.evaluate import evaluate_spec
 
 _TRIES = 3
@@ -31,7 +30,8 @@ class End:
 
     def order(self, repeat: int = 0) -> tuple[Stock, Order]:
         title = f"the {self.label} end" + " again" * bool(repeat)
-        return self.kit, Order(title=title, packages=self.packages, repeat=repeat, watch=self.label == "bad")
+        watch = self.label == "bad" and self.kit.engine.can.watch
+        return self.kit, Order(title=title, packages=self.packages, repeat=repeat, watch=watch)
 
     def buildroot(self, trial: Trial) -> tuple[Package, ...]:
         return self.packages or self.kit.pin_resolved(trial.build.packages)
@@ -42,7 +42,7 @@ class End:
         return likeness(there, here) if here and there else Likeness.OTHER_KIND
 
     def requirements(self) -> set[str]:
-        spec = SpecFile(self.kit.spec.name, to_bytes(self.kit.spec.text).decode(errors="replace"))
+        spec = SpecFile(self.kit.spec.name, readable(self.kit.spec.text))
         return {each.text for each in evaluate_spec(spec, self.recorded).requirements if each.active}
 
 
@@ -89,7 +89,7 @@ def confirm(bench: Bench, good: End, bad: End) -> tuple[Trial, Trial] | Conclusi
         return Conclusion("unfinished", "The budget ran out before both ends were confirmed.")
     for end, trial in ((good, passing), (bad, failing)):
         if trial.saved.status == "uninstallable":
-            bench.forget(trial)
+            trial.forget()
             raise BuildauditError(
                 f"the {end.label} buildroot cannot be installed", f"See {trial.folder}/root.log."
             )

@@ -11,6 +11,7 @@ from buildaudit.bisect.narrow import Changes, Verdict
 from buildaudit.bisect.result import Bisection, Update
 from buildaudit.bisect.updates import Updates
 from buildaudit.diff.compare import diff_builds
+from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
 from buildaudit.knowledge.failures import Likeness, likeness
 from buildaudit.model import units
@@ -18,6 +19,7 @@ from buildaudit.model.build import Note
 from buildaudit.model.package import Package
 from buildaudit.progress import say
 from buildaudit.rebuild.bench import Bench, open_bench, work_folder
+from buildaudit.rebuild.engines import engine_named
 from buildaudit.rebuild.limits import Limits
 from buildaudit.rebuild.plan import Options
 from buildaudit.rebuild.stock import plan_with_sources, require_sources
@@ -38,8 +40,13 @@ def bisect(
     repeats: int | None = None,
 ) -> Bisection:
     check_recorded(good.build, bad.build)
-    limits = limits or Limits()
-    good_plan, bad_plan = (plan_with_sources(source, options or Options()) for source in (good, bad))
+    options, limits = options or Options(), limits or Limits()
+    if not engine_named(options.engine).can.pin:
+        raise BuildauditError(
+            f"the engine {options.engine} cannot pin packages, so it cannot mix two buildroots",
+            "Choose another with --engine. `buildaudit diff` ranks the suspects with no build.",
+        )
+    good_plan, bad_plan = (plan_with_sources(source, options) for source in (good, bad))
     notes = []
     if not (good_plan.inputs.description and bad_plan.inputs.description):
         inputs = bad_plan.inputs if bad_plan.inputs.description else good_plan.inputs
@@ -213,10 +220,7 @@ class _Between:
             count = units.counted(len(self._other_failures), "trial")
             yield Note("other-failure", f"{count} failed in another way: {self._other_failures[0]}")
         if self._bad.recorded.failure and self._failure and not self._is_as_logged:
-            yield Note(
-                "other-words",
-                f"The log had another error: {self._bad.recorded.failure.summary}",
-            )
+            yield Note("other-words", f"The log had another error: {self._bad.recorded.failure.summary}")
 
 
 def _summary(culprits: tuple[Update, ...], conclusion: Conclusion) -> str:

@@ -2,19 +2,19 @@
 
 import fnmatch
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
 
 from buildaudit.audit.result import AuditedRequirement
 from buildaudit.model.record import Record
 from buildaudit.model.spec import Requirement
-from buildaudit.prove.buildroots import Buildroots
+from buildaudit.prove.experiment import Experiment
+from buildaudit.prove.outcomes import PROGRAM
 from buildaudit.prove.result import ProvedRequirement, Result
-from buildaudit.prove.settle import Candidate, Hunch
+from buildaudit.prove.settle import Candidate, Edit, Hunch, Settlement
 from buildaudit.spec.edit import why_not_editable
 
-# Opened by whatever lists its folder, which is no sign of use.
-_SCANNED = re.compile(r"\.(?:dist|egg)-info(?:/|$)|\.pth$|/share/aclocal/|/etc/profile\.d/|/specifications/")
-_PROGRAM = re.compile(r"/s?bin/|/libexec/")
 # rpm loads every macro file, and a probe opens a description whether or not the library is then used.
 _DESCRIPTION = re.compile(r"\.(?:pc|cmake|attr)$|/macros\.[^/]+$")
 _CONDITIONAL = re.compile(r"\(.* (?:if|unless) ")
@@ -46,15 +46,6 @@ def patience_for(count: int, scope: Scope) -> int:
     return count if scope.try_all or count <= _SHORT_SPEC else _PATIENCE
 
 
-def is_program(path: str) -> bool:
-    return bool(_PROGRAM.search(path))
-
-
-def files_read(roots: Buildroots, paths: Iterable[str]) -> dict[str, list[str]]:
-    owned = roots.headers.by_owner([path for path in paths if not _SCANNED.search(path)])
-    return {roots.labels[package]: found for package, found in owned.items()}
-
-
 def by_files_alone(files: Sequence[str]) -> tuple[Result, str]:
     """What the files that the baseline opened say of a requirement that got no trial."""
     if used := [path for path in files if not _DESCRIPTION.search(path)]:
@@ -76,54 +67,78 @@ def guess_from_log(audited: Sequence[AuditedRequirement], scope: Scope) -> list[
 
 
 class Triage:
-    def __init__(
-        self,
-        spec: str,
-        requirements: Sequence[Requirement],
-        roots: Buildroots,
-        audited: Sequence[AuditedRequirement],
-        read: Mapping[str, list[str]],
-        scope: Scope,
-        *,
-        traces_cut: bool = False,
-    ) -> None:
-        self._traces_cut = traces_cut
-        self._spec, self._roots, self._read, self._scope = spec, roots, read, scope
+    def __init__(self, experiment: Experiment, audited: Sequence[AuditedRequirement], scope: Scope) -> None:
+        requirements, roots = experiment.requirements, experiment.roots
+        self._traces_cut, self._watched = "traces" in experiment.build.cut, experiment.can.watch
+        self._spec, self._read = experiment.spec.text, experiment.judge.files_read
+        self._roots, self._scope = roots, scope
         self._audited = {each.requirement: each for each in audited}
         self._conditional = {each.text for each in requirements if each.condition}
-        self.untried: dict[str, tuple[Result, str]] = {}
+        self._untried: dict[str, tuple[Result, str]] = {}
         """By a requirement's text: the result and reason for those that are no candidates."""
         groups: dict[frozenset[str] | str, list[str]] = {}
         for text in dict.fromkeys(each.text for each in requirements):
             providers = roots.providers(text)
-            if verdict := self._without_trial(
-                [each for each in requirements if each.text == text], providers
-            ):
-                self.untried[text] = verdict
+            twins = [each for each in requirements if each.text == text]
+            if verdict := self._without_trial(twins, providers):
+                self._untried[text] = verdict
             else:
                 groups.setdefault(text if providers & roots.base else providers, []).append(text)
-        for text in list(self.untried):
+        for text in list(self._untried):
             for twin in groups.pop(roots.providers(text), ()):
-                self.untried[twin] = self.untried[text]
+                self._untried[twin] = self._untried[text]
         candidates = [
             self._candidate(texts, frozenset() if isinstance(key, str) else key)
             for key, texts in groups.items()
         ]
         self.candidates = sorted(candidates, key=self._certainty_of_use)
 
-    def row(self, requirement: Requirement, result: Result, reason: str) -> ProvedRequirement:
-        audited = self._audited.get(requirement.text)
-        return ProvedRequirement(
-            requirement=requirement.text,
+    def row(self, requirement: Requirement, settlement: Settlement) -> ProvedRequirement:
+        text, audited, edit = requirement.text, self._audited.get(requirement.text), settlement.edit
+        candidate = next((each for each in self.candidates if text in each.requirements), None)
+        result, reason = self._verdict(candidate, settlement) if candidate else self._untried[text]
+        row = ProvedRequirement(
+            requirement=text,
             line=requirement.line,
-            packages=tuple(sorted(self._roots.providers(requirement.text))),
+            packages=tuple(sorted(self._roots.providers(text))),
             result=result,
             reason=reason,
             evidence=audited.evidence[:1] if audited and result in ("needed", "redundant") else (),
         )
+        if candidate and candidate in edit.dropped:
+            names = edit.stand_ins_for(candidate)
+            action = "replace" if names else "remove"
+            return replace(row, action=action, replace_with=names, tried=True, trial=settlement.verified_by)
+        if candidate and (outcome := settlement.refused.get(candidate)) and outcome.trial:
+            evidence, differences = outcome.evidence, outcome.differences
+            return replace(row, tried=True, evidence=evidence, differences=differences, trial=outcome.trial)
+        return row
 
-    def spared(self, candidate: Candidate) -> tuple[Result, str]:
-        return by_files_alone(self._files(candidate.packages))
+    def _verdict(self, candidate: Candidate, settlement: Settlement) -> tuple[Result, str]:
+        if candidate in settlement.edit.dropped:
+            return self._why_dropped(candidate, settlement.edit)
+        if (outcome := settlement.refused.get(candidate)) and outcome.kind != "same":
+            gone = sorted(
+                outcome.blamed & {name for each in settlement.edit.dropped for name in each.packages}
+            )
+            return outcome.kind, outcome.reason + (f" (with {', '.join(gone)} gone too)" if gone else "")
+        if candidate in settlement.spared and self._watched:
+            return by_files_alone(self._files(candidate.packages))
+        if candidate in settlement.spared:
+            return "unproven", "not tried; the log suggests a use, and this engine sees no opened files"
+        if not candidate.packages:
+            return "redundant", "the base buildroot has it; kept, since no build verified that"
+        return "unproven", "it was not settled by the builds that ran"
+
+    def _why_dropped(self, candidate: Candidate, edit: Edit) -> tuple[Result, str]:
+        if stand_ins := edit.stand_ins_for(candidate):
+            return "replace", f"the build needs only {', '.join(stand_ins)}, which it brings"
+        if not candidate.packages:
+            return "redundant", "the base buildroot has it"
+        brought = {name for package in candidate.packages for name in self._roots.brings(package)}
+        if shared := sorted(brought & {name for _, name in edit.stand_ins}):
+            return "removable", f"same result without it, as long as {shared[0]} stays"
+        return "removable", "same result and tests without it"
 
     def _without_trial(
         self, twins: list[Requirement], providers: frozenset[str]
@@ -156,8 +171,9 @@ class Triage:
         hunch: Hunch = "unused"
         if self._files(packages):
             hunch = "read"
-        elif self._in_log(texts):
-            hunch = "probed"
+        elif any(self._audited[text].verdict == "used" for text in texts if text in self._audited):
+            # Only the opened files tell a probe from a use.
+            hunch = "probed" if self._watched else "read"
         is_entry_point = any(fnmatch.filter(packages, pattern) for pattern in ENTRY_POINTS)
         return Candidate(tuple(texts), packages, hunch, replaceable=bool(packages) and not is_entry_point)
 
@@ -177,13 +193,10 @@ class Triage:
             any(each.strong for each in audited),
             bool(used),
             bool(evidence) and not only_probed,
-            not all(map(is_program, used)),
+            not all(map(PROGRAM.search, used)),
             not only_probed,
             len(files),
         )
-
-    def _in_log(self, texts: list[str]) -> bool:
-        return any(self._audited[text].verdict == "used" for text in texts if text in self._audited)
 
     def _files(self, packages: Iterable[str]) -> list[str]:
         return [path for name in sorted(packages) for path in self._read.get(name, ())]

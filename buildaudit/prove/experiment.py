@@ -4,41 +4,41 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from buildaudit.model.build import Build, SpecFile
 from buildaudit.model.spec import Requirement
 from buildaudit.prove.buildroots import Buildroots
 from buildaudit.prove.outcomes import Referee
 from buildaudit.prove.settle import Candidate, Edit, Outcome, Settlement, settle
 from buildaudit.rebuild.bench import Bench
-from buildaudit.rebuild.stock import Stock
+from buildaudit.rebuild.stock import Stock, readable
 from buildaudit.rebuild.trials import Order, Trial
-from buildaudit.rpmfile import RpmFile
+from buildaudit.rpmfile import read_rpm
+from buildaudit.spec import exact
 from buildaudit.spec.edit import edit_requirements
+from buildaudit.spec.evaluate import evaluate_spec
 
 _MAX_BASELINES = 5
 _NAMES_IN_A_TITLE = 4
 
 
 class Experiment:
-    def __init__(
-        self,
-        bench: Bench,
-        kit: Stock,
-        roots: Buildroots,
-        baseline: Trial,
-        srpm: RpmFile,
-        spec: str,
-        requirements: Sequence[Requirement],
-    ) -> None:
-        self._bench, self._kit, self._roots = bench, kit, roots
-        self._spec, self._requirements = spec, requirements
-        self._generated = frozenset(srpm.generated_requires)
-        self._static = frozenset(srpm.requires) - self._generated | {each.text for each in requirements}
+    def __init__(self, bench: Bench, kit: Stock, baseline: Trial, build: Build, spec: SpecFile) -> None:
+        """`build` is the baseline's, with the pinned packages. `spec` has its bytes intact."""
+        self._bench, self._kit, self.can = bench, kit, kit.engine.can
+        self.build, self.spec, self.srpm = build, spec, read_rpm(baseline.srpms[0])
+        evaluated = evaluate_spec(SpecFile(spec.name, readable(spec.text)), build)
+        self.written = exact.settle(evaluated, self.srpm, "srpm", None).requirements
+        self.requirements = [each for each in self.written if each.active]
+        texts = [each.text for each in self.requirements]
+        self.roots = Buildroots(kit, build.packages, texts, self.srpm.generated_requires)
+        self._generated = frozenset(self.srpm.generated_requires)
+        self._static = frozenset(self.srpm.requires) - self._generated | set(texts)
         self._last_difference = 0.0
         self._cleared: set[Candidate] = set()
         self._baselines = [baseline]
         while control := bench.saved(kit, self._next_baseline()):
             self._baselines.append(control)
-        self.judge = Referee(self._baselines, roots)
+        self.judge = Referee(self._baselines, self.roots)
 
     def settle(self, candidates: Sequence[Candidate], patience: int) -> Settlement:
         """A difference counts only once a later baseline lacks it: the date may have changed meanwhile."""
@@ -53,10 +53,10 @@ class Experiment:
         return frozenset(self.judge.files_read)
 
     def installed(self, edit: Edit) -> frozenset[str]:
-        return self._roots.installed(self._asked(edit))
+        return self.roots.installed(self._asked(edit))
 
     def brings(self, package: str) -> frozenset[str]:
-        return self._roots.brings(package)
+        return self.roots.brings(package)
 
     def attempt(self, edits: Sequence[Edit], *, reserve: int, again: bool = False) -> list[Outcome | None]:
         trials = self._bench.run([(self._kit, self._order(edit, again)) for edit in edits], reserve)
@@ -73,17 +73,20 @@ class Experiment:
     def edited(self, edit: Edit) -> str:
         changes: dict[Requirement, Sequence[str]] = {}
         for candidate in edit.dropped:
-            lines = [each for each in self._requirements if each.text in candidate.requirements]
+            lines = [each for each in self.requirements if each.text in candidate.requirements]
             first, *twins = sorted(lines, key=lambda each: each.condition is not None)
             changes |= {first: edit.stand_ins_for(candidate), **dict.fromkeys(twins, ())}
-        return edit_requirements(self._spec, changes)
+        return edit_requirements(self.spec.text, changes)
 
     def _asked(self, edit: Edit) -> frozenset[str]:
         dropped = {text for candidate in edit.dropped for text in candidate.requirements}
         return self._static - dropped | {name for _, name in edit.stand_ins}
 
     def _judged(self, edit: Edit, trial: Trial, again: bool) -> Outcome:
-        missing = frozenset(self._roots.packages) - self.installed(edit) | edit.hidden
+        missing = frozenset(self.roots.packages) - self.installed(edit) | edit.hidden
+        if not self.can.pin and (odd := self._strays(edit, trial)):
+            reason = f"this engine cannot pin packages, and the buildroot differs in {min(odd)}"
+            return Outcome("unproven", reason, trial=trial.id)
         outcome = self.judge.judge(trial, missing, self._asked(edit) | self._generated)
         if outcome.kind == "same":
             self._cleared |= edit.dropped
@@ -91,18 +94,23 @@ class Experiment:
             self._last_difference = max(self._last_difference, trial.saved.finished)
         return outcome
 
+    def _strays(self, edit: Edit, trial: Trial) -> set[str]:
+        """The packages that the trial has or lacks against the plan, as when a repo was updated meanwhile."""
+        planned = self.roots.pick(self.installed(edit))
+        return {each.nvra for each in planned} ^ {each.nvra for each in trial.build.packages}
+
     def _order(self, edit: Edit, again: bool = False) -> Order:
         installed = self.installed(edit)
         # mock runs the generator before it installs what the generator asks for.
-        early = self._roots.installed(self._asked(edit), False)
-        comes_too_late = (self._roots.installed(self._static, False) - early) & installed - edit.hidden
+        early = self.roots.installed(self._asked(edit), False)
+        comes_too_late = (self.roots.installed(self._static, False) - early) & installed - edit.hidden
         return Order(
             title=_title(edit, self._cleared) + ", again" * again,
             repeat=int(again),
-            packages=self._roots.pick(installed),
+            packages=self.roots.pick(installed) if self.can.pin else None,
             spec=self.edited(edit),
-            hidden=self._roots.pick(edit.hidden),
-            generator_packages=self._roots.pick(early) if comes_too_late else None,
+            hidden=self.roots.pick(edit.hidden),
+            generator_packages=self.roots.pick(early) if comes_too_late and self.can.pin else None,
         )
 
     def _next_baseline(self) -> Order:
@@ -114,7 +122,7 @@ class Experiment:
         control = self._bench.run_one(self._kit, self._next_baseline(), reserve)
         if control:
             self._baselines.append(control)
-            self.judge = Referee(self._baselines, self._roots)
+            self.judge = Referee(self._baselines, self.roots)
         return control is not None
 
 

@@ -1,5 +1,6 @@
 """Says what a finished trial shows, against the baselines."""
 
+import re
 from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
@@ -7,7 +8,6 @@ from msgspec.structs import replace
 from buildaudit.diff.names import mention_of
 from buildaudit.model.limits import LIMITS
 from buildaudit.prove.buildroots import Buildroots
-from buildaudit.prove.candidates import files_read, is_program
 from buildaudit.prove.logs import Log, changed_lines, changed_tests, names_its_tests
 from buildaudit.prove.payload import Baselines, Payload
 from buildaudit.prove.result import Difference
@@ -16,14 +16,17 @@ from buildaudit.rebuild.trials import Trial
 from buildaudit.rpmfile import read_rpm
 
 _MAX_DIFFERENCES = 50
+# Opened by whatever lists its folder, which is no sign of use.
+_SCANNED = re.compile(r"\.(?:dist|egg)-info(?:/|$)|\.pth$|/share/aclocal/|/etc/profile\.d/|/specifications/")
+PROGRAM = re.compile(r"/s?bin/|/libexec/")
 
 
 class Referee:
     def __init__(self, baselines: list[Trial], roots: Buildroots) -> None:
         """The first baseline is the one that was watched."""
         self._roots = roots
-        self.files_read = files_read(roots, baselines[0].saved.read)
-        self._read_in_check = files_read(roots, baselines[0].saved.read_in_check)
+        self.files_read = self._by_package(baselines[0].saved.read)
+        self._read_in_check = self._by_package(baselines[0].saved.read_in_check)
         self._passed = [each for each in baselines if each.passed]
         self.is_flaky = any(not each.passed and not each.is_machines_fault for each in baselines)
         self.payloads = Baselines([Payload(each.rpms) for each in self._passed])
@@ -35,6 +38,10 @@ class Referee:
         if outcome.kind == "same" and (odd := set(read_rpm(trial.srpms[0]).requires) ^ set(requirements)):
             outcome = Outcome("unproven", f"the edit also changes the requirement `{min(odd)}`")
         return replace(outcome, trial=trial.id, differences=outcome.differences[:_MAX_DIFFERENCES])
+
+    def _by_package(self, paths: Iterable[str]) -> dict[str, list[str]]:
+        owned = self._roots.headers.by_owner([path for path in paths if not _SCANNED.search(path)])
+        return {self._roots.labels[package]: found for package, found in owned.items()}
 
     def _failed(self, trial: Trial, missing: frozenset[str]) -> Outcome:
         if trial.saved.status == "uninstallable" or trial.is_machines_fault:
@@ -79,6 +86,8 @@ class Referee:
         unseen = f"{rough[0]} {why} to compare"
         if lost or gained:
             return Outcome("unproven", f"{unseen}, and the log differs: `{(gained + lost)[0]}`", blamed)
+        if missing and not self.files_read:
+            return Outcome("unproven", f"{unseen}, and which files the build read is not known")
         if opened := frozenset(missing & self.files_read.keys()):
             return Outcome(
                 "unproven", f"{unseen}, and the build read {self.files_read[min(opened)][0]}", opened
@@ -92,7 +101,7 @@ class Referee:
             for name in sorted(missing)
             for path in self._read_in_check.get(name, ())
             # rpm reads its own helpers after %check, to find the result's dependencies.
-            if not path.startswith("/usr/lib/rpm/") and (is_program(path) or not names_its_tests(log))
+            if not path.startswith("/usr/lib/rpm/") and (PROGRAM.search(path) or not names_its_tests(log))
         ]
 
     def _blamed(self, lines: Iterable[str], missing: frozenset[str]) -> frozenset[str]:

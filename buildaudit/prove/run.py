@@ -7,17 +7,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from buildaudit import rpmfile
-from buildaudit.audit.result import AuditedRequirement
 from buildaudit.audit.run import audit_source
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
 from buildaudit.model import units
-from buildaudit.model.build import Build, Note, SpecFile
-from buildaudit.model.package import Package
-from buildaudit.model.spec import Requirement
+from buildaudit.model.build import Note, SpecFile
 from buildaudit.progress import say
-from buildaudit.prove.buildroots import Buildroots
 from buildaudit.prove.candidates import Scope, Triage, guess_from_log, patience_for
 from buildaudit.prove.experiment import Experiment
 from buildaudit.prove.patch import Patch
@@ -27,11 +22,9 @@ from buildaudit.prove.settle import Edit, Settlement, expected_builds
 from buildaudit.rebuild.bench import Bench, open_bench, work_folder
 from buildaudit.rebuild.limits import Limits
 from buildaudit.rebuild.plan import Options, Plan
-from buildaudit.rebuild.stock import Stock, plan_with_sources, require_sources
-from buildaudit.rebuild.trials import Order, Trial
-from buildaudit.spec import exact
+from buildaudit.rebuild.stock import Stock, plan_with_sources, readable, require_sources
+from buildaudit.rebuild.trials import Order
 from buildaudit.spec.edit import as_patch, read_exactly, to_bytes
-from buildaudit.spec.evaluate import evaluate_spec
 
 _SWITCHES = re.compile(r"^\s*%(?:ifn?arch|if\b.*%)|%\{[!?]+_?with(?:out)?_", re.M)
 _SECONDS_IN_A_DAY = 24 * 60 * 60
@@ -56,11 +49,12 @@ def prove(
         if forecast.requirements:
             say(f"Expecting about {forecast.expected_builds} builds{took}, and more for surprises")
         packages = kit.pin_recorded()
-        baseline = bench.run_one(kit, Order(title="baseline", packages=packages, spec=spec.text, watch=True))
+        order = Order(title="baseline", packages=packages, spec=spec.text, watch=kit.engine.can.watch)
+        baseline = bench.run_one(kit, order)
         if baseline is None:
             return forecast, Patch()
         if not baseline.passed:
-            bench.forget(baseline)
+            baseline.forget()
             raise BuildauditError(
                 f"{plan.name} does not build as it is: {baseline.error}",
                 f"There is nothing to compare with. The logs are in {baseline.folder}.",
@@ -68,8 +62,18 @@ def prove(
         if not packages and (days := int(time.time() - baseline.saved.started) // _SECONDS_IN_A_DAY):
             age = f"The buildroot was resolved {units.counted(days, 'day')} ago. --fresh takes today's."
             kit.notes.append(Note("old-buildroot", age))
-        packages = packages or kit.pin_resolved(baseline.build.packages)
-        return _from_baseline(source, bench, kit, baseline, packages, spec, scope)
+        build = replace(
+            baseline.build,
+            chroot=source.build.chroot,
+            arch=plan.arch,
+            task=source.build.task,
+            packages=packages or kit.pin_resolved(baseline.build.packages),
+            packages_complete=True,
+            spec=SpecFile(spec.name, readable(spec.text)),
+        )
+        experiment = Experiment(bench, kit, baseline, build, spec)
+        triage = Triage(experiment, audit_source(Source(build, source.settings)).requirements, scope)
+        return _settled(forecast, bench, kit, experiment, triage, scope)
 
 
 def _forecast(source: Source, plan: Plan, folder: Path, scope: Scope) -> Proof:
@@ -96,39 +100,10 @@ def _forecast(source: Source, plan: Plan, folder: Path, scope: Scope) -> Proof:
     )
 
 
-def _from_baseline(
-    source: Source,
-    bench: Bench,
-    kit: Stock,
-    baseline: Trial,
-    packages: tuple[Package, ...],
-    spec: SpecFile,
-    scope: Scope,
+def _settled(
+    forecast: Proof, bench: Bench, kit: Stock, experiment: Experiment, triage: Triage, scope: Scope
 ) -> tuple[Proof, Patch]:
-    srpm = rpmfile.read_rpm(baseline.srpms[0])
-    readable = SpecFile(spec.name, _readable(spec.text))
-    build = replace(
-        baseline.build,
-        chroot=source.build.chroot,
-        arch=kit.plan.arch,
-        task=source.build.task,
-        packages=packages,
-        packages_complete=True,
-        spec=readable,
-    )
-    evaluated = exact.settle(evaluate_spec(readable, build), srpm, "srpm", None).requirements
-    requirements = [each for each in evaluated if each.active]
-    roots = Buildroots(kit, packages, [each.text for each in requirements], srpm.generated_requires)
-    experiment = Experiment(bench, kit, roots, baseline, srpm, spec.text, requirements)
-    triage = Triage(
-        spec.text,
-        requirements,
-        roots,
-        _audited(source, build),
-        experiment.judge.files_read,
-        scope,
-        traces_cut="traces" in build.cut,
-    )
+    spec, roots, requirements = experiment.spec, experiment.roots, experiment.requirements
     patience = patience_for(len(requirements), scope)
     expected = expected_builds(triage.candidates, patience)
     say(f"After the baseline: {units.counted(expected, 'build')} in all, unless there are surprises")
@@ -136,13 +111,12 @@ def _from_baseline(
     edited = experiment.edited(settlement.edit)
     patch = as_patch(spec.name, spec.text, edited)
     saved = roots.pick(experiment.installed(Edit()) - experiment.installed(settlement.edit))
-    proof = Proof(
-        name=srpm.nevra.name,
-        chroot=kit.plan.chroot,
-        arch=kit.plan.arch,
+    proof = replace(
+        forecast,
+        name=experiment.srpm.nevra.name,
         spec=spec.name,
-        requirements=tuple(_row(each, triage, settlement, roots) for each in requirements),
-        patch=_readable(patch) or None,
+        requirements=tuple(triage.row(each, settlement) for each in requirements),
+        patch=readable(patch) or None,
         verified_by=settlement.verified_by,
         savings=Savings(
             packages=tuple(roots.labels[each] for each in saved),
@@ -155,69 +129,19 @@ def _from_baseline(
         expected_builds=expected,
         complete=not bench.ran_out,
         trials=bench.summaries(),
-        folder=str(bench.folder),
-        notes=(
-            *baseline.build.loss_notes,
-            *kit.notes,
-            *_switches(kit.plan),
-            *_notes(spec.text, len(evaluated) - len(requirements), experiment, settlement, roots),
-        ),
+        notes=(*experiment.build.loss_notes, *kit.notes, *_notes(kit.plan, experiment, settlement)),
     )
     return proof, Patch(to_bytes(patch), to_bytes(spec.text), to_bytes(edited))
 
 
-def _audited(source: Source, baseline: Build) -> tuple[AuditedRequirement, ...]:
-    return audit_source(Source(baseline, source.settings)).requirements
-
-
-def _row(
-    requirement: Requirement, triage: Triage, settlement: Settlement, roots: Buildroots
-) -> ProvedRequirement:
-    if requirement.text in triage.untried:
-        return triage.row(requirement, *triage.untried[requirement.text])
-    candidate = next(each for each in triage.candidates if requirement.text in each.requirements)
-    edit = settlement.edit
-    if candidate in edit.dropped:
-        stand_ins = edit.stand_ins_for(candidate)
-        brought = {name for package in candidate.packages for name in roots.brings(package)}
-        if stand_ins:
-            row = triage.row(
-                requirement, "replace", f"the build needs only {', '.join(stand_ins)}, which it brings"
-            )
-        elif not candidate.packages:
-            row = triage.row(requirement, "redundant", "the base buildroot has it")
-        elif shared := sorted(brought & {name for _, name in edit.stand_ins}):
-            row = triage.row(
-                requirement, "removable", f"same result without it, as long as {shared[0]} stays"
-            )
-        else:
-            row = triage.row(requirement, "removable", "same result and tests without it")
-        action = "replace" if stand_ins else "remove"
-        return replace(row, action=action, replace_with=stand_ins, tried=True, trial=settlement.verified_by)
-    if (outcome := settlement.refused.get(candidate)) and outcome.kind != "same":
-        gone = sorted(outcome.blamed & {name for each in edit.dropped for name in each.packages})
-        company = f" (with {', '.join(gone)} gone too)" if gone else ""
-        row = triage.row(requirement, outcome.kind, outcome.reason + company)
-        return replace(
-            row, tried=True, evidence=outcome.evidence, differences=outcome.differences, trial=outcome.trial
-        )
-    if candidate in settlement.spared:
-        return triage.row(requirement, *triage.spared(candidate))
-    if not candidate.packages:
-        return triage.row(
-            requirement, "redundant", "the base buildroot has it; kept, since no build verified that"
-        )
-    return triage.row(requirement, "unproven", "it was not settled by the builds that ran")
-
-
-def _notes(
-    spec: str, inactive: int, experiment: Experiment, settlement: Settlement, roots: Buildroots
-) -> Iterator[Note]:
-    if inactive:
+def _notes(plan: Plan, experiment: Experiment, settlement: Settlement) -> Iterator[Note]:
+    if given := [found for name in plan.macros if (found := re.fullmatch(r"_(with|without)_(.+)", name))]:
+        yield Note("switches", f"Every build had {' '.join(f'--{each[1]} {each[2]}' for each in given)}.")
+    if inactive := sum(not each.active for each in experiment.written):
         yield Note(
             "inactive", f"Not in force here, and left alone: {units.counted(inactive, 'requirement')}."
         )
-    if _SWITCHES.search(spec):
+    if _SWITCHES.search(experiment.spec.text):
         message = "The spec has conditions. Another arch, release or --with may need what this one does not."
         yield Note("conditions", message)
     if experiment.judge.is_flaky:
@@ -226,7 +150,7 @@ def _notes(
         )
     elif settlement.by_chance:
         yield Note("flaky", "Two builds of one trial ended differently, so a line may be kept by chance.")
-    if settlement.spared:
+    if settlement.spared and experiment.can.watch:
         count = units.counted(len(settlement.spared), "line")
         message = f"Kept only because the build opened their files, which may be optional to it: {count}."
         yield Note("untried", message)
@@ -240,17 +164,7 @@ def _notes(
     if rough := [path for path in payloads.rough if path not in payloads.too_large]:
         yield Note("rough", f"A silent change inside {rough[0]} could go unseen: it varies too widely.")
     if not experiment.read:
-        message = "No access times were recorded, so a test that is skipped without a word goes unseen."
-        yield Note("no-access-times", message)
-    if strays := [each.name for each in roots.unexplained if each.stage in ("static", "dynamic")]:
+        why = "No access times were recorded" if experiment.can.watch else "This engine sees no opened files"
+        yield Note("no-access-times", f"{why}, so a test that is skipped without a word goes unseen.")
+    if strays := [each.name for each in experiment.roots.unexplained if each.stage in ("static", "dynamic")]:
         yield Note("unexplained", f"No requirement explains {', '.join(strays)}; every trial kept them.")
-
-
-def _switches(plan: Plan) -> Iterator[Note]:
-    given = [found for name in plan.macros if (found := re.fullmatch(r"_(with|without)_(.+)", name))]
-    if given:
-        yield Note("switches", f"Every build had {' '.join(f'--{each[1]} {each[2]}' for each in given)}.")
-
-
-def _readable(text: str) -> str:
-    return to_bytes(text).decode(errors="replace")

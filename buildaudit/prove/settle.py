@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.record import Record
 from buildaudit.prove.result import Difference
+from buildaudit.rebuild.engine import Abilities
 
 Hunch = Literal["unused", "probed", "read"]
-"""From the baseline: no sign of use; named in the log but never opened; opened."""
+"""From the baseline: no sign of use; named in the log but never opened; opened, as far as is known."""
 
 MAX_STAND_INS = 5
 
@@ -50,6 +51,8 @@ class Outcome(Record):
 
 
 class World(Protocol):
+    can: Abilities
+
     @property
     def read(self) -> frozenset[str]:
         """The packages whose files the baseline opened."""
@@ -95,6 +98,11 @@ def expected_builds(candidates: Sequence[Candidate], patience: int) -> int:
     hunches = [candidate.hunch for candidate in candidates]
     baselines = 1 + bool(set(hunches) - {"unused"})
     return baselines + len(set(hunches) - {"read"}) + min(hunches.count("read"), patience)
+
+
+def _not_erasable(packages: frozenset[str]) -> Outcome:
+    reason = f"another package pulls in {min(packages)}, and this engine cannot erase it to see if it is used"
+    return Outcome("unproven", reason, packages)
 
 
 class _Search:
@@ -199,6 +207,9 @@ class _Search:
         return outcome
 
     def _attempt(self, edits: list[Edit], again: bool = False) -> list[Outcome | None]:
+        if not self._world.can.erase and any(edit.hidden for edit in edits):
+            built = iter(self._attempt([edit for edit in edits if not edit.hidden], again))
+            return [_not_erasable(edit.hidden) if edit.hidden else next(built) for edit in edits]
         # An edit that hides packages is worth nothing without one more build, in which they are back.
         reserve = any(edit.hidden for edit in (self.accepted, *edits))
         return self._world.attempt(edits, reserve=reserve, again=again)

@@ -10,6 +10,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from buildaudit.rebuild.trials import Ending
+
 _SIGNAL = Path("tmp/.check-may-start")
 _CHECK = re.compile(r"^%check\b.*\n", re.M)
 # Without its standard error, the wait leaves no line in the shell's trace.
@@ -27,18 +31,19 @@ class Watcher:
         self._before_check: set[str] | None = None
         self._reset()
 
-    def on_phase(self, phase: str) -> None:
-        if phase == "%check" and self._before_check is None:
+    def on_section(self, section: str) -> None:
+        if section == "%check" and self._before_check is None:
             self._before_check = self._opened()
             self._reset()
             if not (self._root / _SIGNAL.parent).is_symlink():
                 with contextlib.suppress(FileExistsError):
                     (self._root / _SIGNAL).touch(exist_ok=False)
 
-    def finish(self) -> tuple[set[str], set[str]]:
-        """All that was opened, and what of it from the start of %check on."""
+    def completed(self, ending: Ending) -> Ending:
+        """With the files that the build opened."""
         last = self._opened()
-        return (last, set()) if self._before_check is None else (self._before_check | last, last)
+        read, in_check = (last, set()) if self._before_check is None else (self._before_check | last, last)
+        return replace(ending, read=tuple(sorted(read)), read_in_check=tuple(sorted(in_check)))
 
     def _reset(self) -> None:
         # File times come from a clock that lags by a tick.

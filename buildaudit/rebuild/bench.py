@@ -1,32 +1,26 @@
 """Runs trials: several at a time, within a budget, and none that is already saved."""
 
 import contextlib
-import hashlib
 import os
-import shutil
-import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextvars import copy_context
 from pathlib import Path
-from typing import Literal
+
+from msgspec.structs import asdict
 
 from buildaudit import disk, http
 from buildaudit.errors import BuildauditError
 from buildaudit.model import units
+from buildaudit.model.record import to_json
 from buildaudit.progress import say
-from buildaudit.rebuild.access import Watcher, pausing_before_check
 from buildaudit.rebuild.limits import Limits
 from buildaudit.rebuild.plan import Plan
+from buildaudit.rebuild.safety import digest
 from buildaudit.rebuild.stock import Stock
-from buildaudit.rebuild.trials import RECORD, Order, Saved, Trial, TrialSummary, load_trial, save_trial
-from buildaudit.rebuild.workspace import Workspace
-from buildaudit.spec.edit import to_bytes
-
-_RUNNING = "running-"
-_ERASE = ("rpm", "--erase", "--nodeps", "--noscripts", "--notriggers")
+from buildaudit.rebuild.trials import RECORD, Order, Saved, Trial, TrialSummary, load_trial
 
 
 def work_folder(limits: Limits, plan: Plan) -> Path:
@@ -49,7 +43,6 @@ class Bench:
         self.folder = folder
         self._limits = limits
         self._trials: dict[str, Trial] = {}
-        self._workspaces: set[Workspace] = set()
         self._stopping = threading.Event()
         self.builds = 0
         self.ran_out = False
@@ -76,104 +69,44 @@ class Bench:
         budget = self._limits.budget
         allowed = list(wanted)[: None if budget is None else max(0, budget - self.builds - reserve)]
         self.ran_out |= len(allowed) < len(wanted)
-        if allowed:
-            self._clear_leftovers(wanted[allowed[0]][0])
-            self._run_together({name: wanted[name] for name in allowed})
+        self._run_together({name: wanted[name] for name in allowed})
         return [self._trials.get(_name(kit, order)) for kit, order in orders]
-
-    def forget(self, trial: Trial) -> None:
-        """The next run builds it again. Its logs stay until then."""
-        (trial.folder / RECORD).unlink(missing_ok=True)
 
     def _run_together(self, orders: dict[str, tuple[Stock, Order]]) -> None:
         # Each build uses every core at times, and waits for the disk at others.
         jobs = self._limits.jobs or min(4, max(2, (os.cpu_count() or 1) // 4))
         with ThreadPoolExecutor(jobs) as pool:
-            futures = [
-                pool.submit(copy_context().run, self._build, name, kit, order)
-                for name, (kit, order) in orders.items()
-            ]
+            futures = [pool.submit(copy_context().run, self._build, name, orders[name]) for name in orders]
             try:
                 for future in as_completed(futures):
                     self._report(future.result())
             except BaseException:
                 self._stopping.set()
-                pool.shutdown(wait=False, cancel_futures=True)
-                while wait([each for each in futures if not each.cancelled()], timeout=0.1).not_done:
-                    for workspace in list(self._workspaces):
-                        workspace.stop()
+                pool.shutdown(cancel_futures=True)
                 raise
-        self._trials |= {name: future.result() for name, future in zip(orders, futures, strict=True)}
+        self._trials |= {trial.id: trial for trial in (future.result() for future in futures)}
 
     def _report(self, trial: Trial) -> None:
         self.builds += 1
         took = units.duration(trial.saved.finished - trial.saved.started)
         say(f"build {self.builds}, {trial.saved.title}: {trial.saved.status} after {took}")
         if trial.is_machines_fault:
-            self.forget(trial)
+            trial.forget()
 
-    def _build(self, name: str, kit: Stock, order: Order) -> Trial:
-        scratch = Path(tempfile.mkdtemp(prefix=_RUNNING, dir=self.folder))
-        workspace = Workspace(kit.folder, scratch)
-        self._workspaces.add(workspace)
-        try:
-            saved = self._carry_out(kit, order, workspace, scratch)
-            disk.remove_folder(self._place(name))
-            return save_trial(workspace.results.rename(self._place(name)), saved)
-        finally:
-            self._workspaces.remove(workspace)
-            _discard(workspace, scratch)
-
-    def _carry_out(self, kit: Stock, order: Order, workspace: Workspace, scratch: Path) -> Saved:
+    def _build(self, name: str, wanted: tuple[Stock, Order]) -> Trial:
+        kit, order = wanted
+        disk.remove_folder(place := self._place(name))
         started = time.time()
-
-        def ended(
-            status: Literal["passed", "failed", "uninstallable"], watcher: Watcher | None = None
-        ) -> Saved:
-            # A build that was told to stop has not failed.
-            if status != "passed" and self._stopping.is_set():
-                raise BuildauditError("interrupted")
-            read, in_check = watcher.finish() if watcher else ((), ())
-            return Saved(
-                title=order.title,
-                status=status,
-                started=started,
-                finished=time.time(),
-                read=tuple(sorted(read)),
-                read_in_check=tuple(sorted(in_check)),
-            )
-
-        spec = None
-        if order.spec is not None:
-            spec = scratch / f"{kit.plan.name}.spec"
-            spec.write_bytes(to_bytes(pausing_before_check(order.spec) if order.watch else order.spec))
-        if order.generator_packages is not None:
-            if not workspace.make_buildroot(order.generator_packages):
-                return ended("uninstallable")
-            if not workspace.build(spec, stop_after_generating=True):
-                return ended("failed")
-        if not workspace.make_buildroot(order.packages):
-            return ended("uninstallable")
-        if order.hidden and workspace.execute([*_ERASE, *(each.nvra for each in order.hidden)]).status:
-            return ended("uninstallable")
-        watcher = Watcher(workspace.root) if order.watch else None
-        passed = workspace.build(spec, watcher.on_phase if watcher else None)
-        return ended("passed" if passed else "failed", watcher)
-
-    def _clear_leftovers(self, kit: Stock) -> None:
-        """A run that was killed outright leaves whole buildroots behind."""
-        for scratch in self.folder.glob(f"{_RUNNING}*"):
-            if (scratch / "work/lock").exists():
-                _discard(Workspace(kit.folder, scratch), scratch)
+        ending = kit.engine.build(order, kit.source_files, place, self._stopping)
+        # A build that was told to stop has not failed.
+        if ending.status != "passed" and self._stopping.is_set():
+            raise BuildauditError("interrupted")
+        saved = Saved(**asdict(ending), title=order.title, started=started, finished=time.time())
+        disk.put_files(place, {RECORD: to_json(saved)})
+        return Trial(place, saved)
 
     def _place(self, name: str) -> Path:
         return self.folder / "trials" / name
-
-
-def _discard(workspace: Workspace, scratch: Path) -> None:
-    with contextlib.suppress(BuildauditError):
-        workspace.clean()
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _name(kit: Stock, order: Order) -> str:
@@ -183,5 +116,7 @@ def _name(kit: Stock, order: Order) -> str:
         for each in (order.packages, order.hidden, order.generator_packages)
     ]
     repos = kit.resolves_from if order.packages is None else None
-    parts = (kit.identity, repos, packages, order.spec, order.repeat, order.watch)
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
+    # podman goes unnamed, so that the trials from before there were other engines are still found.
+    engine = () if kit.plan.options.engine == "podman" else (kit.plan.options.engine,)
+    parts = (kit.identity, repos, packages, order.spec, order.repeat, order.watch, *engine)
+    return digest(ascii(parts))

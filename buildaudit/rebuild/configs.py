@@ -1,18 +1,13 @@
 """The kit's dnf and mock configuration."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from buildaudit.knowledge.arches import ARCHES, basearch
-from buildaudit.model.package import Nevra
+from buildaudit.knowledge.arches import basearch
 from buildaudit.model.task import Repo
 from buildaudit.rebuild.plan import Plan
+from buildaudit.rebuild.safety import digest
 
 _FIRST_READY_FEDORA = 41
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def dnf_conf(plan: Plan) -> str:
@@ -24,37 +19,13 @@ def dnf_conf(plan: Plan) -> str:
     return "\n".join([*_main(plan), *cache, *(line for stanza in stanzas for line in ("", *stanza))]) + "\n"
 
 
-def mock_values(plan: Plan, packages: Sequence[Nevra], *, pinned_only: bool) -> dict[str, str]:
-    """Python literals for mock.cfg. No string spans lines, where mock would look for `include(`."""
-    chroot = plan.known_chroot
-    nevras = [package.nevra for package in packages]
-    options = {
-        "root": f"{plan.name[:60]}-{plan.arch}-{digest(' '.join([*nevras, plan.chroot or '']))}",
-        "target_arch": plan.arch,
-        "legal_host_arches": ARCHES[plan.arch].native_hosts,
-        "releasever": plan.releasever,
-        "package_manager": (chroot.package_manager if chroot else "dnf4").removesuffix("4"),
-        "use_bootstrap": bool(plan.image),
-        "rpmbuild_networking": plan.network,
-        "use_host_resolv": plan.network,
-    }
-    if chroot:
-        options["dist"] = chroot.dist.lstrip(".")
-    if plan.image:
-        options |= {"bootstrap_image": plan.image, "bootstrap_image_ready": _has_dnf_plugins(plan)}
-        # mock pulls every time, also an image that no registry has.
-        options["bootstrap_image_skip_pull"] = plan.image.startswith("localhost/")
+def mock_values(plan: Plan, nevras: Sequence[str]) -> dict[str, object]:
     return {
-        "OPTIONS": "\n".join(f"config_opts[{key!r}] = {value!r}" for key, value in options.items()),
-        "MACROS": "\n".join(
-            f"config_opts['macros'][{'%' + name!r}] = {value!r}" for name, value in plan.macros.items()
-        ),
-        "PINNED_ONLY": repr(pinned_only),
-        "PACKAGES": _list(nevras),
-        "SETUP": repr(list(plan.setup_packages)),
-        "MAIN": _list(_main(plan)),
-        "REPOS": _list(line for repo in plan.repos for line in _stanza(repo, repo.gpgkeys)),
-        "BOOTSTRAP_REPOS": _list([] if _has_dnf_plugins(plan) else _bootstrap_repos(plan)),
+        "root": f"{plan.name[:60]}-{plan.arch}-{digest(' '.join([*nevras, plan.chroot or '']))}",
+        "image_ready": _has_dnf_plugins(plan),
+        "main": _main(plan),
+        "repos": [line for repo in plan.repos for line in _stanza(repo, repo.gpgkeys)],
+        "bootstrap_repos": [] if _has_dnf_plugins(plan) else _bootstrap_repos(plan),
     }
 
 
@@ -103,8 +74,3 @@ def _stanza(repo: Repo, keys: Sequence[str]) -> list[str]:
         "module_hotfixes": 1 if repo.module_hotfixes else None,
     }
     return [f"[{repo.id}]", *(f"{key}={value}" for key, value in values.items() if value is not None)]
-
-
-def _list(strings: Iterable[str]) -> str:
-    lines = "".join(f"    {string!r},\n" for string in strings)
-    return f"[\n{lines}]" if lines else "[]"

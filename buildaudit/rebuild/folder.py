@@ -25,6 +25,9 @@ class _Manifest(Record):
     unsure: tuple[str, ...] = ()
     """Those of `files` that may be the user's: version 1 also listed the sources that it found in place."""
 
+    def has(self, name: str, checksum: str) -> bool:
+        return checksum != _OTHER and checksum in (self.files.get(name), self.coming.get(name))
+
 
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
@@ -48,13 +51,10 @@ def save_files(folder: Path, files: Mapping[str, Path | str], *, force: bool = F
     for name in (*files, MANIFEST):
         disk.note_own(folder / name)
     inner_folders = {(folder / name).parent for name in files} - {folder}
-    for inner in inner_folders:
-        if inner.is_file():
-            raise BuildauditError(
-                f"{inner} is a file, where the kit needs a folder", "Give --out a new folder."
-            )
+    for inner in filter(Path.is_file, inner_folders):
+        raise BuildauditError(f"{inner} is a file, where the kit needs a folder", "Give --out a new folder.")
     claim(folder, force=force)
-    known = _Manifest(VERSION) if force and not _is_readable(folder) else _manifest(folder)
+    known = _manifest(folder, force=force)
     contents = {
         name: each.parent.resolve() / each.name if isinstance(each, Path) else each.encode()
         for name, each in files.items()
@@ -63,11 +63,7 @@ def save_files(folder: Path, files: Mapping[str, Path | str], *, force: bool = F
     for link in filter(Path.is_symlink, inner_folders if force else ()):
         disk.set_aside(link, aloud="is a link")
     present = {name: _state(folder, name) for name in known.files | known.coming | wanted}
-    ours = {
-        name: state
-        for name, state in present.items()
-        if state not in (None, _OTHER) and state in (known.files.get(name), known.coming.get(name))
-    }
+    ours = {name: state for name, state in present.items() if state and known.has(name, state)}
     # With `--sources kit/sources`, a file is its own copy, even if it is a link.
     coming = {
         name: checksum
@@ -78,19 +74,25 @@ def save_files(folder: Path, files: Mapping[str, Path | str], *, force: bool = F
     if users and not force:
         hint = f"To build with it, give --spec {folder / users[0]}. " * users[0].endswith(".spec") + _HINT
         raise BuildauditError(f"{folder / users[0]} is not as buildaudit wrote it", hint)
-    unsure = tuple(name for name in known.unsure if name in ours and name not in coming)
-    stale = [name for name in ours.keys() - {*wanted, *unsure} if not disk.is_input(folder / name)]
-    if not (coming or stale) and known == _Manifest(VERSION, ours, unsure=unsure):
-        return
-    with disk.staged(folder, {name: contents[name] for name in coming}):
-        _record(folder, _Manifest(VERSION, ours, coming, unsure))
+    doubtful = [name for name in known.unsure if name in ours]
+    during = _Manifest(VERSION, ours, coming, tuple(name for name in doubtful if name not in coming))
+    stale = {name for name in ours.keys() - {*wanted, *doubtful} if not disk.is_input(folder / name)}
+    if coming or stale or during != known:
+        _swap(folder, during, contents, stale, aside=coming.keys() & {*users, *doubtful})
+
+
+def _swap(
+    folder: Path, during: _Manifest, contents: Mapping[str, Path | bytes], stale: set[str], aside: set[str]
+) -> None:
+    """Wherever this is killed, the manifest knows each file that is ours."""
+    with disk.staged(folder, {name: contents[name] for name in during.coming}):
+        _record(folder, during)
         for name in stale:
             (folder / name).unlink()
-            del ours[name]
-        for name in coming:
-            if name in users or (name in ours and name in known.unsure):
-                disk.set_aside(folder / name, aloud="may be yours")
-    _record(folder, _Manifest(VERSION, ours | coming, unsure=unsure))
+        for name in sorted(aside):
+            disk.set_aside(folder / name, aloud="may be yours")
+    kept = {name: checksum for name, checksum in during.files.items() if name not in stale}
+    _record(folder, _Manifest(VERSION, kept | during.coming, unsure=during.unsure))
 
 
 def _checksum(content: Path | bytes) -> str:
@@ -104,25 +106,21 @@ def _record(folder: Path, manifest: _Manifest) -> None:
     disk.put_files(folder, {MANIFEST: to_json(manifest)})
 
 
-def _manifest(folder: Path) -> _Manifest:
+def _manifest(folder: Path, *, force: bool) -> _Manifest:
+    """With `force`, one that cannot be read counts as empty."""
     try:
         manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Manifest)
+        problem = f"{folder} is a kit from a newer buildaudit" if manifest.version > VERSION else None
     except msgspec.DecodeError as error:
-        raise BuildauditError(f"{folder / MANIFEST} is damaged: {error}", _HINT) from error
-    if manifest.version > VERSION:
-        raise BuildauditError(f"{folder} is a kit from a newer buildaudit", _HINT)
+        problem = f"{folder / MANIFEST} is damaged: {error}"
+    if problem and force:
+        return _Manifest(VERSION)
+    if problem:
+        raise BuildauditError(problem, _HINT)
     if manifest.version == 1:
         sources = tuple(name for name in manifest.files if name.startswith("sources/"))
         return _Manifest(VERSION, manifest.files, unsure=sources)
     return manifest
-
-
-def _is_readable(folder: Path) -> bool:
-    try:
-        _manifest(folder)
-    except BuildauditError:
-        return False
-    return True
 
 
 def _state(folder: Path, name: str) -> str | None:

@@ -54,13 +54,11 @@ def read_lock(path: Path) -> list[Locked]:
 
 
 def write_lock(path: Path, entries: Iterable[Locked]) -> None:
-    lines = sorted(map(_line, entries))
+    lines = []
+    for entry in entries:
+        package = entry.package
+        nevra = f"{package.name}-{package.epoch or 0}:{package.version}-{package.release}.{package.arch}"
+        origin = re.sub(r"[^\w .:/@+'()-]", "_", entry.origin, flags=re.ASCII)
+        lines.append(f"{nevra}\t{entry.sha256}\t{entry.url}\t{origin}\n")
     header = f"# buildaudit lock {VERSION}\n# package\tsha256\turl\torigin\n"
-    disk.put_files(path.parent, {path.name: (header + "".join(lines)).encode()})
-
-
-def _line(entry: Locked) -> str:
-    package = entry.package
-    nevra = f"{package.name}-{package.epoch or 0}:{package.version}-{package.release}.{package.arch}"
-    origin = re.sub(r"[^\w .:/@+'()-]", "_", entry.origin, flags=re.ASCII)
-    return f"{nevra}\t{entry.sha256}\t{entry.url}\t{origin}\n"
+    disk.put_files(path.parent, {path.name: (header + "".join(sorted(lines))).encode()})

@@ -21,6 +21,11 @@ class Pin(Record, kw_only=True):
     """Why it is not exact."""
 
     @property
+    def is_namesake(self) -> bool:
+        """Whether it is another distribution's build of the same NEVRA."""
+        return self.status == "substituted" and self.found is not None and self.found.nvra == self.wanted.nvra
+
+    @property
     def file(self) -> str:
         """Its name in the kit's `packages` folder."""
         return f"{(self.found or self.wanted).nvra}.rpm"

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from buildaudit.inputs.recover import Recovery
     from buildaudit.repo.catalog import Catalog, Listing
 
-__all__ = ["Pin", "pin_packages"]
-
 _MIRRORS_TO_TRY = 5
 # Marks in the lock a package of the same NEVRA that another distribution built.
 _STAND_IN = "stand-in: "
@@ -56,11 +54,10 @@ class _Pool:
     def __init__(self, plan: Plan, build: Build, kit: Path) -> None:
         self._plan, self._build, self._folder = plan, build, kit / "packages"
         self._listings: dict[str, Listing] = {}
-        locks = [path for path in [kit / LOCK_FILE] if path.exists()] + list(
-            filter(None, [plan.options.lock])
-        )
-        if plan.options.lock and plan.options.lock.resolve() != (kit / LOCK_FILE).resolve():
-            disk.note_input(plan.options.lock)
+        own, given = kit / LOCK_FILE, plan.options.lock
+        locks = [own] * own.exists() + ([given] if given else [])
+        if given and given.resolve() != own.resolve():
+            disk.note_input(given)
         self.lock = {entry.package.nvra: entry for path in locks for entry in read_lock(path)}
         self._folder.mkdir(exist_ok=True)
 
@@ -105,10 +102,8 @@ class _Pool:
         is_from_elsewhere = pin.sha256 and self._plan.checks_signatures_of(pin.origin) is None
         if self._plan.options.allow_unsigned and is_from_elsewhere and not rpmfile.read_rpm(path).signed:
             return False
-        is_substitute = pin.found and pin.found.nvra != pin.wanted.nvra and pin.status == "substituted"
-        return needs_signature(
-            self._plan, pin.found if pin.found and is_substitute else pin.wanted, pin.origin
-        )
+        is_other_version = pin.status == "substituted" and not pin.is_namesake
+        return needs_signature(self._plan, (is_other_version and pin.found) or pin.wanted, pin.origin)
 
     def _from_lock(self, wanted: Package) -> Pin | None:
         names = (

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Literal
 
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
@@ -18,7 +17,6 @@ from buildaudit.rebuild import safety
 from buildaudit.rebuild.repos import choose_repos
 from buildaudit.rebuild.sources import Sources, choose_sources
 
-Engine = Literal["podman", "mock"]
 # The kit looks for the results where mock leaves them.
 _KITS_MACROS = {"_topdir": "/builddir/build", "_rpmfilename": "%%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm"}
 # These describe the machine that built, and would send the rebuild to other folders or programs.
@@ -34,7 +32,7 @@ _IMAGE_FOR_YUM_CHROOTS = "quay.io/almalinuxorg/almalinux:8"
 class Options(Record, kw_only=True):
     """How the user wants it rebuilt."""
 
-    engine: Engine = "podman"
+    engine: str = "podman"
     image: str | None = None
     sources: Path | None = None
     """A folder of tarballs and patches, as for `mock --sources`."""
@@ -76,6 +74,13 @@ class Plan(Record, kw_only=True):
     @property
     def engine_image(self) -> str | None:
         return self.podman_image if self.options.engine == "podman" else self.image
+
+    @property
+    def srpm_path(self) -> str | None:
+        """Where in the kit the SRPM lies, once it is fetched."""
+        if url := self.inputs.srpm_url:
+            return "downloads/" + safety.digest(f"{url}\n") + f"/{self.name}.src.rpm"
+        return self.inputs.srpm and f"sources/{self.inputs.srpm}"
 
     @property
     def local_folders(self) -> list[str]:

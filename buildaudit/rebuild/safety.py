@@ -4,6 +4,7 @@ A kit is shell, Python, Jinja, rpm macros and dnf's options. Quoting cannot make
 them, so each is held to characters that mean nothing in any.
 """
 
+import hashlib
 import re
 from collections.abc import Iterable
 from urllib.parse import quote, unquote
@@ -44,6 +45,11 @@ def check_package(package: Nevra) -> None:
 def slug(text: str) -> str:
     """For labels, where a changed spelling does no harm."""
     return re.sub(r"[^A-Za-z0-9._+-]+", "_", text).lstrip(".+-")[:150] or "_"
+
+
+def digest(text: str) -> str:
+    """A name for any text."""
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def repo_id(text: str) -> str:

@@ -54,12 +54,16 @@ def choose_sources(source: Source, folder: Path | None, notes: list[Note]) -> So
     """What the user gives comes first, then what is at hand, then what must be fetched."""
     if folder and source.settings.srpm:
         raise BuildauditError("both --srpm and --sources say where the sources are", "Drop one of them.")
-    given = _spec_of(source) if source.settings.spec or folder else {}
+    given: dict[str, Path | str] = {}
+    if source.build.spec and (source.settings.spec or folder):
+        given[_plain_name(source.build.spec.name, "package.spec")] = (
+            source.spec_path or source.build.spec.text
+        )
     spec = next(iter(given), None)
     if folder:
         return _from_folder(folder, given)
     if source.srpm and _is_usable(source.srpm, source, notes):
-        name = _srpm_name(source.srpm.name)
+        name = _plain_name(unquote(source.srpm.name), "source.src.rpm")
         return Sources(files={name: source.srpm, **given}, srpm=name, spec=spec)
     task = source.build.task
     repo, commit = safety.web_address(task.git_repo), task.git_commit or ""
@@ -99,17 +103,8 @@ def _is_usable(srpm: Path, source: Source, notes: list[Note]) -> bool:
     return True
 
 
-def _srpm_name(name: str) -> str:
-    name = unquote(name)
-    return name if safety.is_word(name) and name.endswith(".rpm") else "source.src.rpm"
-
-
-def _spec_of(source: Source) -> dict[str, Path | str]:
-    spec = source.build.spec
-    if spec is None:
-        return {}
-    name = spec.name if safety.is_word(spec.name) and spec.name.endswith(".spec") else "package.spec"
-    return {name: source.spec_path or spec.text}
+def _plain_name(name: str, fallback: str) -> str:
+    return name if safety.is_word(name) and name.endswith(Path(fallback).suffix) else fallback
 
 
 def _from_folder(folder: Path, given: dict[str, Path | str]) -> Sources:

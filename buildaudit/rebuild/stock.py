@@ -1,4 +1,4 @@
-"""A reproduction kit that trials share: the sources, and a pool of pinned packages."""
+"""What the trials of one build share: its sources, a pool of pinned packages, and their engine."""
 
 import os
 from collections.abc import Sequence
@@ -12,12 +12,14 @@ from buildaudit.inputs import remote
 from buildaudit.inputs.source import Source
 from buildaudit.model.build import Build, Note, SpecFile
 from buildaudit.model.package import Package
+from buildaudit.rebuild.engines import engine_named
 from buildaudit.rebuild.folder import sha256_of
 from buildaudit.rebuild.kit import save_kit
-from buildaudit.rebuild.pinning import Pin, pin_packages
+from buildaudit.rebuild.pin import Pin
+from buildaudit.rebuild.pinning import pin_packages
 from buildaudit.rebuild.plan import Options, Plan, make_plan
-from buildaudit.rebuild.workspace import Workspace
-from buildaudit.spec.edit import read_exactly
+from buildaudit.rebuild.script import run_kit
+from buildaudit.spec.edit import read_exactly, to_bytes
 
 
 def plan_with_sources(source: Source, options: Options) -> Plan:
@@ -35,24 +37,36 @@ def require_sources(plan: Plan) -> None:
         )
 
 
+def readable(text: str) -> str:
+    """For text that holds a spec's bytes intact, which JSON and the terminal cannot take."""
+    return to_bytes(text).decode(errors="replace")
+
+
+def _in_place_of(package: Package, other: Package) -> Package:
+    return replace(package, stage=other.stage, direct=other.direct)
+
+
 class Stock:
     def __init__(self, plan: Plan, build: Build, folder: Path) -> None:
         """Fetches the sources, and no packages yet."""
         self.plan = plan
         self.folder = folder
         self.notes = list(plan.notes)
+        self.engine = engine_named(plan.options.engine)(plan, folder)
         self._build = build
         self._pins: dict[str, Pin] = {}
         save_kit(plan, (), folder)
-        Workspace(folder).run(["--check-only", "buildroot", "build"])
-        Workspace(folder).run(["sources"])
-        self.sources, self.spec = self._read_sources()
-        """Each source's checksum, and the spec with its bytes intact."""
+        self.engine.check()
+        run_kit(folder, "sources")
+        self.source_files, self.sources, self.spec = self._read_sources()
+        """The SRPM or loose files, each source's checksum, and the spec with its bytes intact."""
         self.identity = (sorted(self.sources.items()), plan.macros, plan.arch, plan.image, plan.network)
         self.resolves_from = (plan.packages, plan.setup_packages, plan.repos)
 
     def pin_recorded(self) -> tuple[Package, ...] | None:
-        """The recorded buildroot. None where dnf must complete it, for a log that lacks part of it."""
+        """The recorded buildroot. None where dnf must complete it, or the engine cannot pin."""
+        if not self.engine.can.pin:
+            return None
         packages = self._pin(self.plan.packages)
         exact = all(pin.status == "exact" for pin in self._pins.values())
         return packages if self.plan.pinned_only and exact else None
@@ -60,12 +74,8 @@ class Stock:
     def pin_resolved(self, installed: Sequence[Package]) -> tuple[Package, ...]:
         """The buildroot that dnf completed. The log knows best which stage its own packages came in."""
         recorded = {(each.name, each.arch): each for each in self.plan.packages}
-        origins = [recorded.get((each.name, each.arch), each) for each in installed]
         return self._pin(
-            [
-                replace(new, stage=old.stage, direct=old.direct)
-                for new, old in zip(installed, origins, strict=True)
-            ]
+            [_in_place_of(each, recorded.get((each.name, each.arch), each)) for each in installed]
         )
 
     def _pin(self, packages: Sequence[Package]) -> tuple[Package, ...]:
@@ -80,9 +90,7 @@ class Stock:
                 stand_in = f"; {pin.found.nevra} from {pin.origin} stands in" if pin.found else ""
                 self.notes.append(Note("substituted", f"{pin.wanted.nevra} is gone{stand_in}."))
         self._keep([pin for pin in pins if pin.found])
-        return tuple(
-            replace(pin.found, stage=pin.wanted.stage, direct=pin.wanted.direct) for pin in pins if pin.found
-        )
+        return tuple(_in_place_of(pin.found, pin.wanted) for pin in pins if pin.found)
 
     def borrow_files(self, other: "Stock") -> None:
         """Saves downloading them again."""
@@ -108,15 +116,13 @@ class Stock:
     def _keep(self, pins: Sequence[Pin]) -> None:
         self._pins |= {pin.file: pin for pin in pins}
         save_kit(self.plan, list(self._pins.values()), self.folder)
-        Workspace(self.folder).run(["fetch"])
+        self.engine.take_packages()
 
-    def _read_sources(self) -> tuple[dict[str, str], SpecFile]:
+    def _read_sources(self) -> tuple[list[Path], dict[str, str], SpecFile]:
         inputs = self.plan.inputs
         given = [self.folder / "sources" / name for name in inputs.files]
-        srpm = self.folder / "sources" / inputs.srpm if inputs.srpm else None
-        if inputs.srpm_url:
-            srpm = max(self.folder.glob("downloads/*/*.src.rpm"), key=lambda path: path.stat().st_mtime)
-        elif inputs.git_commit:
+        srpm = self.folder / self.plan.srpm_path if self.plan.srpm_path else None
+        if inputs.git_commit:
             given = sorted((self.folder / "downloads" / inputs.git_commit).iterdir()) + given
         files = {path.name: path for path in given if path.is_file() and path != srpm}
         packed = rpmfile.read_rpm(srpm, need_digests=True).files if srpm else ()
@@ -125,9 +131,9 @@ class Stock:
         if srpm and not inputs.spec:
             name = rpmfile.spec_in_srpm(srpm).name
             text = rpmfile.read_contents(srpm, [name])[name].decode(errors="surrogateescape")
-            return digests, SpecFile(name, text)
+            return [srpm], digests, SpecFile(name, text)
         specs = [name for name in files if name.endswith(".spec")]
         name = inputs.spec or (specs[0] if len(specs) == 1 else f"{self.plan.name}.spec")
         if name not in files:
             raise BuildauditError(f"the sources hold {len(specs)} specs", "Name one with --spec FILE.")
-        return digests, SpecFile(name, read_exactly(files[name]))
+        return [*filter(None, [srpm]), *files.values()], digests, SpecFile(name, read_exactly(files[name]))

@@ -6,12 +6,11 @@ from typing import Literal
 
 import msgspec
 
-from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.local import load_path
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
-from buildaudit.model.record import Record, to_json
+from buildaudit.model.record import Record
 from buildaudit.model.settings import Settings
 
 RECORD = "trial.json"
@@ -32,6 +31,15 @@ class Order(Record, kw_only=True):
     watch: bool = False
 
 
+class Ending(Record):
+    status: Literal["passed", "failed", "uninstallable"]
+    reason: str = ""
+    """The engine's words for a failure, of which the logs may say nothing."""
+    read: tuple[str, ...] = ()
+    """The buildroot's files that the build opened, if it was watched."""
+    read_in_check: tuple[str, ...] = ()
+
+
 class TrialSummary(Record):
     id: str
     """Its logs are in `trials/ID` below the work folder."""
@@ -43,17 +51,13 @@ class _Versioned(Record):
     version: int
 
 
-class Saved(Record, kw_only=True):
+class Saved(Ending, kw_only=True):
     """Written last, so a folder that has it holds a finished trial."""
 
     version: int = VERSION
     title: str
-    status: Literal["passed", "failed", "uninstallable"]
     started: float
     finished: float
-    read: tuple[str, ...] = ()
-    """The buildroot's files that it opened, if it was watched."""
-    read_in_check: tuple[str, ...] = ()
 
 
 class Trial:
@@ -95,14 +99,12 @@ class Trial:
     def error(self) -> str:
         if self.saved.status == "uninstallable":
             return "its buildroot cannot be installed"
-        return (
-            self.build.failure.summary if self.build.failure else "it fails, for no reason that the log gives"
-        )
+        failure = self.build.failure
+        return failure.summary if failure else "it fails, for no reason that the log gives"
 
-
-def save_trial(folder: Path, saved: Saved) -> Trial:
-    disk.put_files(folder, {RECORD: to_json(saved)})
-    return Trial(folder, saved)
+    def forget(self) -> None:
+        """The next run builds it again. Its logs stay until then."""
+        (self.folder / RECORD).unlink(missing_ok=True)
 
 
 def load_trial(folder: Path) -> Trial | None:

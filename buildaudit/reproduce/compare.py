@@ -12,6 +12,7 @@ from buildaudit.knowledge.failures import Likeness, likeness, wording
 from buildaudit.model.build import Build
 from buildaudit.model.failure import Failure
 from buildaudit.model.units import counted
+from buildaudit.rebuild.pin import Pin
 from buildaudit.reproduce.result import Check
 
 _PARALLEL_KINDS = {"compile", "link"}
@@ -28,7 +29,7 @@ def verdict(checks: Sequence[Check]) -> bool | None:
     return same.get("outcome", same.get("buildroot"))
 
 
-def compare_buildroots(original: Build, rebuilt: Build) -> Check:
+def compare_buildroots(original: Build, rebuilt: Build, pins: Sequence[Pin] = ()) -> Check:
     if not original.packages:
         return Check("buildroot", None, "the original's is not recorded")
     changes = diff_packages(original, rebuilt)
@@ -36,6 +37,7 @@ def compare_buildroots(original: Build, rebuilt: Build) -> Check:
         *(f"{change.old.nevra} became {change.new.nevra}" for change in changes.changed),
         *(f"{package.nevra} is missing" for package in (*changes.removed, *changes.seen_only_in_old)),
         *(f"{package.nevra} is new" for package in changes.added if original.packages_complete),
+        *(f"{pin.wanted.nevra} is from {pin.origin}" for pin in pins if pin.is_namesake),
     )
     recorded = counted(len(original.packages), "recorded package")
     if differences:

@@ -21,10 +21,12 @@ from buildaudit.progress import say
 from buildaudit.rebuild import safety
 from buildaudit.rebuild.kit import save_kit
 from buildaudit.rebuild.lock import LOCK_FILE
-from buildaudit.rebuild.pinning import Pin, pin_packages
+from buildaudit.rebuild.pin import Pin
+from buildaudit.rebuild.pinning import pin_packages
 from buildaudit.rebuild.plan import Options, Plan, make_plan
 from buildaudit.rebuild.repos import address_of
-from buildaudit.rebuild.workspace import Workspace
+from buildaudit.rebuild.script import run_kit
+from buildaudit.rebuild.trials import Ending
 from buildaudit.reproduce import compare
 from buildaudit.reproduce.result import Check, Reproduction, Stage, script_in
 from buildaudit.spec.read import read_spec_file
@@ -53,19 +55,18 @@ def reproduce(
     if until == "kit":
         return _described(plan, out, files)
     stages = _KIT_STAGES[until]
-    workspace = Workspace(out)
-    workspace.run(["--check-only", *stages])
+    run_kit(out, "--check-only", *stages)
     _announce(plan, needs_sources)
     if needs_sources:
-        plan = _with_sources_fetched(plan, source, workspace)
+        plan = _with_sources_fetched(plan, source, out)
     pins = pin_packages(plan, source.build, out, on_located=_announce_pins)
     result = replace(_described(plan, out, sorted([*save_kit(plan, pins, out), LOCK_FILE])), pins=pins)
     if not plan.options.substitute and any(pin.status == "gone" for pin in pins):
         return result
-    workspace.run(stages, _show_phase)
+    ending = run_kit(out, *stages, phase=_show_phase, section=_show_phase)
     if until == "download":
         return replace(result, reached=until)
-    return _checked(replace(result, reached=until), source, out / "results", workspace.failure)
+    return _checked(replace(result, reached=until), source, out / "results", ending)
 
 
 def _plan(source: Source, options: Options | None) -> Plan:
@@ -73,10 +74,10 @@ def _plan(source: Source, options: Options | None) -> Plan:
     return replace(plan, notes=(*plan.notes, *_notes_on_srpm(source)))
 
 
-def _with_sources_fetched(plan: Plan, source: Source, workspace: Workspace) -> Plan:
+def _with_sources_fetched(plan: Plan, source: Source, out: Path) -> Plan:
     """Where dist-git no longer gives them, the build's SRPM may."""
     try:
-        workspace.run(["sources"], _show_phase)
+        run_kit(out, "sources", phase=_show_phase)
     except BuildauditError as error:
         if not (plan.inputs.git_repo and (source := remote.with_srpm(source)).srpm):
             raise
@@ -150,13 +151,15 @@ def _announce_pins(pins: Sequence[Pin]) -> None:
             )
 
 
-def _checked(result: Reproduction, source: Source, folder: Path, failed: str | None) -> Reproduction:
+def _checked(result: Reproduction, source: Source, folder: Path, ending: Ending) -> Reproduction:
     try:
         rebuilt = load_path(folder, Settings())
     except BuildauditError as error:
         raise BuildauditError(f"the rebuild left no readable log: {error}", f"Look in {folder}.") from error
+    failed = ending.status != "passed"
     outcome = "failure" if failed else "success" if result.reached == "build" else "incomplete"
-    failure = (rebuilt.build.failure or Failure("other", None, failed)) if failed else None
+    unexplained = Failure("other", None, ending.reason, certainty="unknown")
+    failure = (rebuilt.build.failure or unexplained) if failed else None
     build = replace(rebuilt.build, outcome=outcome, failure=failure)
     checks = (
         list(_checks(source, replace(rebuilt, build=build), result.pins, folder)) if source.has_log else []
@@ -175,7 +178,7 @@ def _checked(result: Reproduction, source: Source, folder: Path, failed: str | N
 
 def _checks(original: Source, rebuilt: Source, pins: Sequence[Pin], folder: Path) -> Iterator[Check]:
     before, after = original.build, rebuilt.build
-    yield _with_stand_ins(compare.compare_buildroots(before, after), pins)
+    yield compare.compare_buildroots(before, after, pins)
     if after.outcome != "incomplete":
         log = folder / "build.log"
         yield compare.compare_outcomes(
@@ -184,16 +187,3 @@ def _checks(original: Source, rebuilt: Source, pins: Sequence[Pin], folder: Path
     if before.outcome == after.outcome == "success":
         yield from compare.compare_results(before, after)
         yield compare.compare_files(remote.rpms_of(original), rebuilt.rpms)
-
-
-def _with_stand_ins(check: Check, pins: Sequence[Pin]) -> Check:
-    """Another distribution's build has the recorded NEVRA, so the lists alone would call it the same."""
-    others = tuple(
-        f"{pin.wanted.nevra} is from {pin.origin}"
-        for pin in pins
-        if pin.status == "substituted" and pin.found and pin.found.nvra == pin.wanted.nvra
-    )
-    if not others:
-        return check
-    differences = check.differences + others
-    return Check("buildroot", False, counted(len(differences), "difference"), differences)

@@ -14,17 +14,38 @@ checked_repos=('baseos' 'appstream' 'crb' 'extras-common' 'epel')
 keys=('e816df6aa3d9 file:///usr/share/distribution-gpg-keys/centos/RPM-GPG-KEY-CentOS-Official-SHA256' '75d83a0ab78c file:///usr/share/distribution-gpg-keys/centos/RPM-GPG-KEY-CentOS-SIG-Extras-SHA512' 'e64912011124 file:///usr/share/distribution-gpg-keys/epel/RPM-GPG-KEY-EPEL-10')
 
 kit=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
+
+# With a status file, messages go there as KEY, a tab and VALUE. Without one, this returns 1.
+record() { [[ -n $status_file ]] && printf '%s\t%s\n' "$1" "${2//$'\n'/ }" >>"$status_file"; }
+tell() { record "$1" "$2" || printf '%s: %s\n' "$1" "$2" >&2; }
+phase() { record phase "$1" || printf '==> %s\n' "$1" >&2; }
+
+fail() {
+    tell error "$1"
+    tell hint "$2"
+    exit 2
+}
+
+download() {
+    curl --fail --silent --show-error --location --globoff --retry 3 --connect-timeout 30 \
+        --proto '=http,https' --proto-redir '=http,https' --output "$2.partial" --url "$1" &&
+        mv -- "$2.partial" "$2"
+}
+
+# usage: set_aside PATH BEFORE AFTER. The new path, $aside, has the first free number between those two.
+set_aside() {
+    local number=0
+    while aside=$2$((++number))$3 && [[ -e $aside ]]; do :; done
+    mv -- "$1" "$aside"
+}
+
+status_file=${STATUS_FILE-}
 root=/buildroot
 key_folder=file:///usr/share/distribution-gpg-keys
 key_upstream=https://raw.githubusercontent.com/rpm-software-management/distribution-gpg-keys/main/keys
 dnf=$(command -v dnf5 || command -v dnf || true)
 scratch=$(mktemp -d)
 trap 'rm -rf -- "$scratch"' EXIT
-
-fail() {
-    printf 'error: %s\nhint: %s\n' "$1" "$2" >&2
-    exit 2
-}
 
 # An RPM's file name has no epoch.
 read_list() { sed -e 's/\r$//' -e '/^#/d' -e '/^$/d' -e 's/-[0-9]*:/-/' -- "$@"; }
@@ -53,12 +74,6 @@ require_files() {
 }
 
 lines() { if (($#)); then printf '%s\n' "$@"; fi; }
-
-fetch() {
-    curl --fail --silent --show-error --location --globoff --retry 3 --connect-timeout 30 \
-        --proto '=http,https' --proto-redir '=http,https' --output "$2.partial" --url "$1" &&
-        mv -- "$2.partial" "$2"
-}
 
 # dnf4 has download and builddep as plugins, and dnf5 builddep. An image that lacks them gets them.
 require_plugin() {
@@ -106,8 +121,8 @@ step_keys() {
             cp -- "$path" "$file"
         elif ! grep -qs 'BEGIN PGP' -- "$file"; then
             # What an earlier run got in place of the key, such as a sign-in page, is asked for again.
-            echo "==> fetching the key ${url/#"$key_folder"/$key_upstream}" >&2
-            fetch "${url/#"$key_folder"/$key_upstream}" "$file" || [[ -f $file ]] ||
+            phase "fetching the key ${url/#"$key_folder"/$key_upstream}"
+            download "${url/#"$key_folder"/$key_upstream}" "$file" || [[ -f $file ]] ||
                 fail "cannot get the signing key $url" "For a distribution's key, install distribution-gpg-keys."
         fi
     done
@@ -115,7 +130,7 @@ step_keys() {
 
 # Fetches what the lock has an http(s) address for. dnf looks for whatever is still missing afterwards.
 step_locked() {
-    local package sum url file aside number=0
+    local package sum url file
     local -A is_wanted
     [[ -f $kit/packages.lock ]] || return 0
     [[ $(read_list <(sed -n '1s/^.*# buildaudit lock //p' "$kit/packages.lock")) == 1 ]] ||
@@ -125,11 +140,10 @@ step_locked() {
     while IFS=$'\t' read -r package sum url _; do
         [[ $package =~ $nevra_form && -n ${is_wanted[$package]} ]] || continue
         file=$kit/packages/$package.rpm
-        if [[ ! -f $file && $url =~ ^https?:// ]]; then fetch "$url" "$file" || true; fi
+        if [[ ! -f $file && $url =~ ^https?:// ]]; then download "$url" "$file" || true; fi
         if [[ -f $file && $(sha256sum <"$file") != "$sum "* ]]; then
             # It may be the user's own copy.
-            while aside=$file.~$((++number))~ && [[ -e $aside ]]; do :; done
-            mv -- "$file" "$aside"
+            set_aside "$file" "$file.~" '~'
             fail "$package does not have the checksum in packages.lock, and is now ${aside##*/}" \
                 "Run again to fetch it anew. If it was rebuilt under the same name, delete its line."
         fi
@@ -173,6 +187,7 @@ too_old() { fail "$(rpm --version | sed 's/^RPM version/rpm/') is too old: it $1
 # Otherwise rpm would report a missing dependency or a bad digest, as if the packages were at fault.
 require_rpm_features() {
     local lacking
+    require_files
     ((${#files[@]})) || return 0
     rpm -qp --nosignature --queryformat '[%{requirename}\n]digest %{filedigestalgo}\n' \
         "${files[@]/#/$kit/packages/}" | sort -u >"$scratch/needs" || true
@@ -198,7 +213,7 @@ step_verify() {
     done < <(read_list "$kit/signed.txt" "$kit"/packages/[s]igned.txt)
     for file in "${keys[@]%% *}"; do
         # A repo can list keys that this rpm rejects, and that sign none of these packages.
-        rpmkeys --dbpath "$scratch/keys" --import "$kit/keys/$file" || echo "warning: rpm cannot use keys/$file" >&2
+        rpmkeys --dbpath "$scratch/keys" --import "$kit/keys/$file" || tell warning "rpm cannot use keys/$file"
     done
     for file in "${files[@]}"; do
         [[ -n ${must_be_signed[${file%.rpm}]}${must_be_signed[${file%.*.rpm}]} ]] || continue
@@ -230,7 +245,6 @@ end_install() {
 
 # With every package at hand there is nothing to solve, so rpm alone installs them and nothing else.
 step_install() {
-    require_files
     require_rpm_features
     mkdir -p "$root"
     echo "Executing command: rpm --root $root --install"
@@ -239,7 +253,6 @@ step_install() {
 }
 
 step_resolve() {
-    require_files
     require_rpm_features
     dnf_in_root install "${files[@]/#/$kit/packages/}" "${setup_packages[@]}"
     end_install
@@ -260,20 +273,14 @@ fi
 status=0
 for step in "$@"; do
     case $step in
-    count) echo "${#wanted[@]}" ;;
+    list) lines "${wanted[@]}" ;;
     files) find_files && lines "${files[@]}" ;;
     missing) find_files && lines "${missing[@]}" ;;
-    keys) step_keys ;;
-    locked) step_locked ;;
-    download) step_download ;;
-    verify) step_verify ;;
-    install) step_install ;;
-    resolve) step_resolve ;;
+    keys | locked | download | verify | install | resolve | home) "step_$step" ;;
     static) dnf_in_root builddep /builddir/build/SRPMS/*.src.rpm ;;
     dynamic) dnf_in_root builddep /builddir/build/SRPMS/*.buildreqs.nosrc.rpm ;;
-    home) step_home ;;
     *) fail "$step is no step" "Use reproduce.sh." ;;
     esac
 done
 if [[ $kit == /kit && -d /report ]]; then installed '%{nevra} %{buildtime} %{longsize} installed' >/report/installed; fi
-exit "$status"
+((status == 0))

@@ -22,9 +22,6 @@ git_repo='https://copr-dist-git.fedorainfracloud.org/git/rezso/ML/tvm019'
 git_commit='d118a836699ab6b48082ee8221727c721343fc99'
 lookaside='https://copr-dist-git.fedorainfracloud.org/repo/pkgs/rezso/ML/tvm019'
 srpm_url=''
-kit_srpm=''
-kit_spec=''
-kit_has_sources='no'
 
 usage() {
     cat <<'END'
@@ -44,42 +41,71 @@ options:
   --image REF      podman's bootstrap image, with rpm and dnf
   --srpm FILE      build this instead of the recorded sources
   --spec FILE      use this spec instead of the one among the sources
-  --packages FILE  podman: install exactly these NEVRAs instead of packages.txt
+  --packages FILE  install exactly these NEVRAs instead of packages.txt
+  --erase PACKAGE  erase it from the new buildroot, whatever needs it; may be repeated
   --check-only     check for the stages named, and run none
-  --requirements   podman: stop the build after %generate_buildrequires
+  --requirements   stop the build after %generate_buildrequires
   --as-root        the shell is root's
   --work DIR       default: work/ in the kit
   --results DIR    default: results/ in the kit
+  --status FILE    for programs: append messages to FILE instead of printing them, each as a key, a tab
+                   and a value. Keys: phase, section, warning, error, hint, failed, failed-stage
 
 exit status: 0 done; 1 the buildroot or the build failed; 2 could not run
 END
 }
 
 kit=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
-work=$kit/work
-results=$kit/results
-package_list=$kit/packages.txt
-srpm=${kit_srpm:+$kit/sources/$kit_srpm}
-spec=${kit_spec:+$kit/sources/$kit_spec}
-source_folder=
-fetched_srpm=
-as_root=no
-check_only=no
-last_step=-ba
-stages=()
-command=()
 
-phase() { printf '==> %s\n' "$*" >&2; }
-warn() { printf 'warning: %s\n' "$*" >&2; }
+# With a status file, messages go there as KEY, a tab and VALUE. Without one, this returns 1.
+record() { [[ -n $status_file ]] && printf '%s\t%s\n' "$1" "${2//$'\n'/ }" >>"$status_file"; }
+tell() { record "$1" "$2" || printf '%s: %s\n' "$1" "$2" >&2; }
+phase() { record phase "$1" || printf '==> %s\n' "$1" >&2; }
 
 fail() {
-    printf 'error: %s\nhint: %s\n' "$1" "$2" >&2
+    tell error "$1"
+    tell hint "$2"
     exit 2
 }
 
-build_failed() {
-    printf 'failed: %s\nlogs: %s\nshell: %q shell\n' "$1" "$results" "$kit/reproduce.sh" >&2
+download() {
+    curl --fail --silent --show-error --location --globoff --retry 3 --connect-timeout 30 \
+        --proto '=http,https' --proto-redir '=http,https' --output "$2.partial" --url "$1" &&
+        mv -- "$2.partial" "$2"
+}
+
+# usage: set_aside PATH BEFORE AFTER. The new path, $aside, has the first free number between those two.
+set_aside() {
+    local number=0
+    while aside=$2$((++number))$3 && [[ -e $aside ]]; do :; done
+    mv -- "$1" "$aside"
+}
+
+work=$kit/work
+results=$kit/results
+package_list=$kit/packages.txt
+srpm=
+spec=
+source_folder=$kit/downloads/'d118a836699ab6b48082ee8221727c721343fc99'
+status_file=
+as_root=no
+check_only=no
+last_step=-ba
+erased=()
+stages=()
+command=()
+
+# usage: stage_failed STAGE REASON. The buildroot or the build failed, and the kit itself did not.
+stage_failed() {
+    tell failed "$2"
+    record failed-stage "$1" || printf 'logs: %s\nshell: %q shell\n' "$results" "$kit/reproduce.sh" >&2
     exit 1
+}
+
+# usage: engine_failed LOG MESSAGE
+engine_failed() {
+    tail -n 5 -- "$results/$1" | cat -v >&2
+    fail "$2" "The whole output is in $results/$1."
 }
 
 wants() { [[ " ${stages[*]} " == *" $1 "* ]]; }
@@ -87,35 +113,13 @@ need() { command -v "$1" >/dev/null || fail "$1 is not installed" "Install the p
 
 # An earlier run's results are kept, as results.1, results.2 and so on.
 new_results() {
-    local number=1
-    earlier_results=
-    if [[ -d $results && -n $(ls -A -- "$results") ]]; then
-        while [[ -e $results.$number ]]; do number=$((number + 1)); done
-        earlier_results=$results.$number
-        mv -- "$results" "$earlier_results"
-    fi
+    if [[ -d $results && -n $(ls -A -- "$results") ]]; then set_aside "$results" "$results." ''; fi
     mkdir -p -- "$results"
 }
 
 # ---- Before starting. Nothing here changes the host.
 
 is_native() { [[ " ${native_hosts[*]} " == *" $(uname -m) "* ]]; }
-
-check_engine() {
-    local problem
-    need "$engine"
-    if [[ $engine == mock ]]; then
-        need createrepo_c
-        need rpmkeys rpm
-        return
-    fi
-    [[ -n $image ]] || fail "no bootstrap image is known for this chroot" \
-        "Give --image an image that has rpm and dnf, such as registry.fedoraproject.org/fedora:latest."
-    [[ $kit$work != *:* ]] || fail "podman cannot mount a path with a colon: $kit" "Use another folder."
-    problem=$(as_owner chown "$builder" "$work/lock" 2>&1 && as_owner chown 0:0 "$work/lock" 2>&1) ||
-        fail "podman cannot give files to a second user: $problem" \
-            "Rootless podman needs a range for you in /etc/subuid and /etc/subgid; see subuid(5)."
-}
 
 check_emulation() {
     local entry entries folders problem="this host has no binfmt entry that runs $arch programs"
@@ -128,14 +132,14 @@ check_emulation() {
         grep -qsx enabled "$entry" || continue
         # Without the F flag the kernel looks for qemu inside the buildroot.
         if grep -q '^flags:.*F' "$entry"; then
-            warn "$arch is emulated, which makes compiling about 15 times slower${original_time:+; the original took $original_time}"
+            tell warning "$arch is emulated, which makes compiling about 15 times slower${original_time:+; the original took $original_time}"
             return
         fi
         problem="$entry lacks the F flag, so $arch programs cannot run in a container"
     done
     if wants build; then fail "$problem" "$fix"; fi
     wants buildroot || return 0
-    warn "$problem, so no scriptlet and no build can run. $fix"
+    tell warning "$problem, so no scriptlet and no build can run. $fix"
 }
 
 check_space() {
@@ -152,7 +156,7 @@ check_space() {
 
 stage_check() {
     local folder
-    check_engine
+    in_engine check
     check_emulation
     check_space
     for folder in "${local_repos[@]}"; do
@@ -163,15 +167,13 @@ stage_check() {
 
 # ---- Sources: an SRPM, or a folder with a spec.
 
-has_sources() { [[ -n $srpm$git_repo$srpm_url || $kit_has_sources == yes ]]; }
+has_sources() { [[ -n $srpm$source_folder ]]; }
 no_sources() { fail "the log does not say where the sources are" "Give the build's source RPM with --srpm FILE."; }
 
-download() {
+fetch_source() {
     need curl
     phase "fetching $1"
-    curl --fail --silent --show-error --location --globoff --retry 3 --connect-timeout 30 \
-        --proto '=http,https' --proto-redir '=http,https' --output "$2.partial" --url "$1" &&
-        mv -- "$2.partial" "$2"
+    download "$@"
 }
 
 check_out() {
@@ -214,11 +216,11 @@ fetch_lookaside() {
         has_checksum "$source_folder/$file" "$kind" "$sum" && continue
         path=${file//%/%25} path=${path// /%20} path=${path//'#'/%23} path=${path//'?'/%3F}
         if [[ -e $source_folder/$file ]]; then
-            warn "$file does not have the recorded checksum, and is moved to $kit/downloads/set-aside"
             mkdir -p -- "$kit/downloads/set-aside"
-            mv --backup=numbered -- "$source_folder/$file" "$kit/downloads/set-aside/"
+            set_aside "$source_folder/$file" "$kit/downloads/set-aside/$file.~" '~'
+            tell warning "$file does not have the recorded checksum, and is now $aside"
         fi
-        download "$lookaside/$path/$kind/$sum/$path" "$source_folder/$file" ||
+        fetch_source "$lookaside/$path/$kind/$sum/$path" "$source_folder/$file" ||
             fail "the lookaside cache does not give $file" "Give the build's source RPM with --srpm FILE."
         if ! has_checksum "$source_folder/$file" "$kind" "$sum"; then
             rm -f -- "$source_folder/$file"
@@ -228,27 +230,13 @@ fetch_lookaside() {
     done
 }
 
-# Sets $srpm or $source_folder, and fetches nothing.
-locate_sources() {
-    if [[ -n $srpm ]]; then
-        return
-    elif [[ $kit_has_sources == yes ]]; then
-        source_folder=$kit/sources
-    elif [[ -n $git_repo ]]; then
-        source_folder=$kit/downloads/$git_commit
-    elif [[ -n $srpm_url ]]; then
-        srpm=$kit/downloads/$(sha256sum <<<"$srpm_url" | cut -c1-12)/$name.src.rpm
-        fetched_srpm=yes
-    fi
-}
-
 stage_sources() {
-    if [[ $source_folder == "$kit"/downloads/* ]]; then
+    if [[ -n $git_repo ]]; then
         [[ -d $source_folder ]] || check_out
         fetch_lookaside
-    elif [[ -n $fetched_srpm ]] && ! is_rpm "$srpm"; then
+    elif [[ -n $srpm_url ]] && ! is_rpm "$srpm"; then
         mkdir -p -- "${srpm%/*}"
-        download "$srpm_url" "$srpm" || fail "cannot fetch $srpm_url" "Give a copy of it with --srpm FILE."
+        fetch_source "$srpm_url" "$srpm" || fail "cannot fetch $srpm_url" "Give a copy of it with --srpm FILE."
         if ! is_rpm "$srpm"; then
             rm -- "$srpm"
             fail "$srpm_url is no RPM" "The server may want you to sign in. Try again, or give --srpm FILE."
@@ -269,14 +257,13 @@ require_sources() {
     [[ -z $spec || (-f $spec && ${spec##*/} =~ ^[[:alnum:]_][[:alnum:]._+~^-]*$) ]] ||
         fail "cannot use the spec ${spec@Q}" "Give --spec a file with a plain name."
     if [[ -n $spec ]] && grep -qE '^Release:.*%\{?\??autorelease' "$spec" && ! grep -q 'Set by rpmautospec' "$spec"; then
-        warn "nothing here expands %autorelease, so the release will be 1. The build's SRPM has it expanded; see --srpm."
+        tell warning "nothing here expands %autorelease, so the release will be 1. The build's SRPM has it expanded; see --srpm."
     fi
 }
 
 # ---- podman: rpm in the bootstrap image fills a folder, and the build runs with that folder as its root.
 
 builder=1000:135
-container_name=
 client=
 
 # A rootless container's files belong to ids that only podman's user namespace can act for.
@@ -284,8 +271,7 @@ as_owner() { if ((EUID == 0)); then "$@"; else podman unshare "$@"; fi; }
 
 # podman gets its own session, so that an interruption reaches stop_container and not a half-made container.
 container() {
-    local status=0
-    container_name=buildaudit-$$-$RANDOM
+    local status=0 container_name=buildaudit-$$-$RANDOM
     echo "$container_name" >"$work/container"
     setsid podman --log-level error run --rm --name "$container_name" --log-driver none --security-opt label=disable "$@" 9>&- &
     client=$!
@@ -295,19 +281,13 @@ container() {
     return "$status"
 }
 
-stop_container() {
-    [[ -n $client ]] || return 0
-    while kill -0 "$client" 2>/dev/null; do
-        podman rm --force --time 0 "$container_name" >/dev/null 2>&1 || true
-        sleep 0.1
-    done
-    rm -f -- "$work/container"
-}
-
-# A run that was killed outright leaves its container running in the buildroot.
-remove_abandoned_container() {
+remove_container() {
     [[ -f $work/container ]] || return 0
     podman rm --force --time 0 -- "$(<"$work/container")" >/dev/null 2>&1 || true
+}
+
+stop_container() {
+    while [[ -n $client ]] && kill -0 "$client" 2>/dev/null; do remove_container && sleep 0.1; done
     rm -f -- "$work/container"
 }
 
@@ -319,6 +299,7 @@ in_bootstrap() {
         options+=(--volume "$kit/$part:/kit/$part:ro")
     done
     for part in "${local_repos[@]}"; do options+=(--volume "$part:$part:ro"); done
+    [[ -z $status_file ]] || options+=(--volume "$status_file:/kit/status" --env STATUS_FILE=/kit/status)
     while [[ $1 != -- ]]; do
         options+=(--volume "$1")
         shift
@@ -336,17 +317,12 @@ change_buildroot() {
     in_bootstrap "$1" "${mounts[@]}" -- "${@:2}" >>"$results/root.log" 2>&1 || status=$?
     # With 2, buildroot.sh has said what is wrong.
     ((status != 2)) || { tail -n 2 -- "$results/root.log" | cat -v >&2 && exit 2; }
-    ((status < 2)) || engine_failed root.log "$image"
+    ((status < 2)) || engine_failed root.log "podman could not run $image"
     echo "Child return code was: $status" >>"$results/root.log"
     if [[ -f $work/report/installed && ! -L $work/report/installed ]]; then
         cp -- "$work/report/installed" "$results/installed_pkgs.log"
     fi
     return "$status"
-}
-
-engine_failed() {
-    tail -n 5 -- "$results/$1" | cat -v >&2
-    fail "podman could not run $2" "The whole output is in $results/$1."
 }
 
 # Sets $sandbox to podman's options for the buildroot.
@@ -360,13 +336,20 @@ describe_sandbox() {
     sandbox+=(--rootfs "$work/buildroot")
 }
 
-show_sections() { sed -u -n 's/^Executing(\(%[a-z_]*\)).*/==> \1/p' >&2; }
+show_sections() {
+    local section
+    sed -u -n 's/^Executing(\(%[a-z_]*\)).*/\1/p' |
+        while read -r section; do record section "$section" || phase "$section"; done
+}
+
+begin_log() { [[ -s $results/$1 ]] || echo "Rebuilt by a buildaudit kit" >"$results/$1"; }
 
 # Runs one step of rpmbuild.sh. Emulation is slower than what the original's time limit allowed for.
 run_rpmbuild() {
     local status=0 limit=0 started=$SECONDS log logger
     is_native && limit=$timeout_seconds
     describe_sandbox
+    begin_log build.log
     echo "Executing command: rpmbuild $1" >>"$results/build.log"
     exec {log}> >(tee -a -- "$results/build.log" | show_sections)
     logger=$!
@@ -376,22 +359,16 @@ run_rpmbuild() {
     if ((status != 0 && limit > 0 && SECONDS - started >= limit)); then
         echo "Timeout($limit) expired for command: rpmbuild" >>"$results/build.log"
     elif ((status >= 125 && status <= 127)); then
-        engine_failed build.log "bash and rpmbuild in the buildroot"
+        engine_failed build.log "podman could not run bash and rpmbuild in the buildroot"
     fi
     echo "Child return code was: $status" >>"$results/build.log"
     return "$status"
 }
 
-begin_logs() {
-    local log
-    for log in "$@"; do
-        [[ -s $results/$log.log ]] || echo "Rebuilt by a buildaudit kit" >"$results/$log.log"
-    done
-}
-
 # Runs a command between the two lines that mock writes to state.log.
 in_state() {
     local status=0
+    begin_log state.log
     echo "$(date '+%F %T,%3N') - Start: $1" >>"$results/state.log"
     "${@:2}" || status=$?
     echo "$(date '+%F %T,%3N') - Finish: $1" >>"$results/state.log"
@@ -406,7 +383,7 @@ new_build_tree() {
     cp -- "$kit/rpmbuild.sh" "$tree/"
     [[ -z $spec ]] || cp -p -- "$spec" "$tree/build/originals/"
     if [[ -n $srpm ]]; then
-        cp -- "$srpm" "$tree/build/originals/source.src.rpm"
+        cp -- "$srpm" "$tree/build/source.src.rpm"
     elif [[ -d $source_folder ]]; then
         cp -RP --preserve=mode,timestamps -- "$source_folder/." "$tree/build/SOURCES/"
     fi
@@ -414,19 +391,28 @@ new_build_tree() {
     as_owner chown -hR "$builder" -- "$tree"
 }
 
-has_written() { [[ -n $(as_owner find "$work/builddir" -maxdepth 3 -type f -path "*/build/SRPMS/$1") ]]; }
-
 # Each round can install a tool that asks for more, so this goes on until nothing changes.
 install_dynamic_requirements() {
     local before round
     for round in {1..10}; do
         run_rpmbuild -br || return
-        has_written '*.buildreqs.nosrc.rpm' || return 0
+        [[ -n $(as_owner find "$work/builddir" -maxdepth 3 -type f -path '*/build/SRPMS/*.buildreqs.nosrc.rpm') ]] || return 0
         phase "installing dynamic BuildRequires, round $round"
         before=$(cksum <"$results/installed_pkgs.log")
         change_buildroot host dynamic || return
         [[ $(cksum <"$results/installed_pkgs.log") != "$before" ]] || return 0
     done
+}
+
+podman_check() {
+    local problem
+    need podman
+    [[ -n $image ]] || fail "no bootstrap image is known for this chroot" \
+        "Give --image an image that has rpm and dnf, such as registry.fedoraproject.org/fedora:latest."
+    [[ $kit$work != *:* ]] || fail "podman cannot mount a path with a colon: $kit" "Use another folder."
+    problem=$(as_owner chown "$builder" "$work/lock" 2>&1 && as_owner chown 0:0 "$work/lock" 2>&1) ||
+        fail "podman cannot give files to a second user: $problem" \
+            "Rootless podman needs a range for you in /etc/subuid and /etc/subgid; see subuid(5)."
 }
 
 podman_fetch() {
@@ -446,28 +432,27 @@ podman_fetch() {
 podman_buildroot() {
     if [[ $pinned_only == no ]] && has_sources; then require_sources; fi
     new_results
-    begin_logs state
     as_owner rm -rf -- "$work/buildroot"
     mkdir -p -- "$work"/{buildroot,builddir,cache,report}
     if [[ $pinned_only == yes ]]; then
         phase "installing $(count_packages) packages"
         in_state 'chroot init' change_buildroot none install ||
-            build_failed "rpm refused the packages:$(grep -m1 -A2 '^error' "$results/root.log" | cat -v | tr -s '\n\t ' ' ' | sed 's/^error://')"
+            stage_failed buildroot "rpm refused the packages:$(grep -m1 -A2 '^error' "$results/root.log" | cat -v | tr -s '\n\t ' ' ' | sed 's/^error://')"
     else
-        begin_logs root
+        begin_log root.log
         phase "installing $(count_packages) pinned packages, and what they lack from the repos"
-        in_state 'chroot init' change_buildroot host resolve || build_failed "dnf refused the packages"
+        in_state 'chroot init' change_buildroot host resolve || stage_failed buildroot "dnf refused the packages"
     fi
-    if grep -q 'scriptlet failed' "$results/root.log"; then warn "a scriptlet failed; see $results/root.log"; fi
+    if grep -q 'scriptlet failed' "$results/root.log"; then tell warning "a scriptlet failed; see $results/root.log"; fi
     if [[ $pinned_only == no ]] && has_sources; then
         phase "installing BuildRequires"
         new_build_tree
-        begin_logs build
-        in_state 'rpmbuild -bs' run_rpmbuild -bs || build_failed "rpmbuild cannot make the source RPM"
-        in_state "build setup for $name.src.rpm" change_buildroot host static || build_failed "BuildRequires are missing"
+        in_state 'rpmbuild -bs' run_rpmbuild -bs || stage_failed buildroot "rpmbuild cannot make the source RPM"
+        in_state "build setup for $name.src.rpm" change_buildroot host static || stage_failed buildroot "BuildRequires are missing"
     elif ! wants build; then
         new_build_tree
     fi
+    erase_packages
 }
 
 podman_build() {
@@ -476,17 +461,16 @@ podman_build() {
     describe_sandbox
     if grep -qs -- '- Start: build phase' "$results/state.log"; then
         new_results
-        cp -- "$earlier_results"/{root,installed_pkgs}.log "$results/"
+        cp -- "$aside"/{root,installed_pkgs}.log "$results/"
     fi
     mkdir -p -- "$results"
-    begin_logs build state
     new_build_tree
     phase "building $name for $arch, network $network"
     in_state "build phase for $name.src.rpm" build_rpms || status=$?
     # find follows none of the links that the build may have left.
     as_owner find "$work/builddir" -maxdepth 3 -type f \( -path '*/build/RPMS/*.rpm' -o -path '*/build/SRPMS/*.src.rpm' \) \
         -exec install -m 644 -t "$results" -- {} +
-    ((status == 0)) || build_failed "the build failed"
+    ((status == 0)) || stage_failed build "the build failed"
 }
 
 build_rpms() {
@@ -498,10 +482,10 @@ podman_shell() {
     local terminal=()
     describe_sandbox
     if ((${#command[@]})); then
-        container "${sandbox[@]}" "${command[@]}" || exit
+        container "${sandbox[@]}" "${command[@]}"
     else
         [[ -t 0 ]] && terminal=(--tty)
-        podman run --rm --interactive "${terminal[@]}" --security-opt label=disable "${sandbox[@]}" bash --login 9>&- || exit
+        podman run --rm --interactive "${terminal[@]}" --security-opt label=disable "${sandbox[@]}" bash --login 9>&-
     fi
 }
 
@@ -509,23 +493,41 @@ podman_clean() { as_owner rm -rf -- "$work"/{buildroot,builddir,cache,report}; }
 
 # ---- mock: mock.cfg takes its packages from the repo that is made here.
 
-run_mock() { mock --root "$kit/mock.cfg" "$@" 9>&-; }
+# Under sudo, mock reads its config and writes its results as the user who called.
+give_to_caller() { [[ -z ${SUDO_UID-} ]] || chown -- "$SUDO_UID" "$1"; }
+
+# A copy of mock.cfg has a buildroot of its own, so that runs with different work folders do not meet.
+run_mock() {
+    local config=$kit/mock.cfg
+    if [[ $work != "$kit/work" || $package_list != "$kit/packages.txt" ]]; then
+        config=$work/mock/mock.cfg
+        rm -rf -- "$work/mock"
+        install -D -m 644 -- "$kit/mock.cfg" "$config"
+        ln -s -- "$kit/packages" "$work/mock/"
+        [[ $package_list == "$kit/packages.txt" ]] || on_host list >"$work/mock/listed" || return
+        give_to_caller "$work"
+    fi
+    mock --root "$config" "$@" 9>&-
+}
 
 run_mock_logged() {
-    local status=0 failed
+    local status=0 failed step
     new_results
-    # Under sudo, mock writes its results as the user who called.
-    [[ -z ${SUDO_UID-} ]] || chown -- "$SUDO_UID" "$results"
+    give_to_caller "$results"
     run_mock --resultdir "$results" --no-cleanup-after "$@" 2>&1 | tee -i -p -- "$results/mock_output.log" |
-        sed -u -n 's/^Start: \([[:print:]]*\).*/==> \1/p' >&2 || status=$?
+        sed -u -n 's/^Start: \([[:print:]]*\).*/\1/p' | while read -r step; do phase "$step"; done || status=$?
     ((status != 0)) || return 0
     # mock also ends with 1 where it could not start, or crashed.
     failed=$(grep -a -A1 '^ERROR: Command failed' "$results/mock_output.log") || true
-    if ((status == 11)) || [[ $failed =~ /(rpmbuild|dnf|yum) ]]; then
-        build_failed "mock ended with status $status"
-    fi
-    tail -n 5 -- "$results/mock_output.log" | cat -v >&2
-    fail "mock ended with status $status" "Its output is in $results/mock_output.log."
+    if ((status == 11)) || [[ $failed == */rpmbuild\ * ]]; then stage_failed build "mock ended with status $status"; fi
+    if [[ $failed =~ /(dnf|yum) ]]; then stage_failed buildroot "mock ended with status $status"; fi
+    engine_failed mock_output.log "mock ended with status $status"
+}
+
+mock_check() {
+    need mock
+    need createrepo_c
+    need rpmkeys rpm
 }
 
 mock_fetch() {
@@ -535,13 +537,19 @@ mock_fetch() {
     if [[ -s $work/files ]]; then createrepo_c --quiet --pkglist "$work/files" "$kit/packages" >/dev/null; fi
 }
 
-# A build makes its own buildroot.
-mock_buildroot() { wants build || run_mock_logged --init; }
+# A build makes its own buildroot, unless packages must be erased from it first.
+mock_buildroot() {
+    if wants build && ((${#erased[@]} == 0)); then return; fi
+    run_mock_logged --init
+    erase_packages
+}
 
 mock_build() {
     local options=(--rebuild)
+    ((${#erased[@]} == 0)) || options+=(--no-clean)
     require_sources
     is_native && options+=(--rpmbuild_timeout "$timeout_seconds")
+    [[ $last_step == -ba ]] || options+=(--short-circuit prep)
     [[ -z $spec ]] || options+=(--spec "$spec")
     if [[ -n $srpm ]]; then options+=("$srpm"); else options+=(--sources "$source_folder"); fi
     run_mock_logged "${options[@]}"
@@ -550,35 +558,49 @@ mock_build() {
 mock_shell() {
     local options=(--shell)
     [[ $as_root == yes ]] || options+=(--unpriv)
-    run_mock "${options[@]}" -- "${command[@]}" || exit
+    run_mock "${options[@]}" -- "${command[@]}"
 }
 
 mock_clean() { run_mock --scrub all; }
 
 # ---- The command line.
 
-on_host() { PACKAGE_LIST=$package_list bash "$kit/buildroot.sh" "$@"; }
-count_packages() { on_host count; }
+on_host() { PACKAGE_LIST=$package_list STATUS_FILE=$status_file bash "$kit/buildroot.sh" "$@"; }
+count_packages() { on_host list | wc -l; }
+
+# An engine is the functions NAME_check, _fetch, _buildroot, _build, _shell and _clean.
+in_engine() {
+    declare -F -- "${engine}_buildroot" >/dev/null || fail "$engine is no engine of the kit" "Choose podman or mock."
+    "${engine}_$1"
+}
+
+erase_packages() {
+    local as_root=yes command=(rpm --erase --nodeps --noscripts --notriggers "${erased[@]}")
+    ((${#erased[@]})) || return 0
+    in_engine shell >>"$results/root.log" 2>&1 || stage_failed buildroot "rpm cannot erase ${erased[*]}"
+}
 
 stage_fetch() {
     phase "fetching and verifying $(count_packages) packages"
     mkdir -p -- "$kit/packages" "$kit/keys"
     on_host keys locked || exit 2
-    if [[ $engine == podman ]]; then podman_fetch; else mock_fetch; fi
+    in_engine fetch
 }
 
 while (($#)); do
     case $1 in
-    --engine | --image | --srpm | --spec | --packages | --work | --results)
+    --engine | --image | --srpm | --spec | --packages | --erase | --work | --results | --status)
         [[ -n ${2-} ]] || fail "$1 needs a value" "See --help."
         case $1 in
         --engine) engine=$2 ;;
         --image) image=$2 ;;
-        --srpm) srpm=$(realpath -ms -- "$2") ;;
+        --srpm) srpm=$(realpath -ms -- "$2") srpm_url='' git_repo='' ;;
         --spec) spec=$(realpath -ms -- "$2") ;;
         --packages) package_list=$(realpath -ms -- "$2") pinned_only=yes ;;
+        --erase) erased+=("$2") ;;
         --work) work=$(realpath -ms -- "$2") ;;
         --results) results=$(realpath -ms -- "$2") ;;
+        --status) status_file=$(realpath -ms -- "$2") && : >>"$status_file" ;;
         esac
         shift
         ;;
@@ -598,15 +620,14 @@ while (($#)); do
     esac
     shift
 done
-[[ $engine == podman || $engine == mock ]] || fail "$engine is no engine" "Choose podman or mock."
 ((${#stages[@]})) || stages=(check sources fetch buildroot build)
 
-# From here on, only build_failed exits with 1.
+# From here on, only stage_failed exits with 1.
 set -E
 trap 'fail "stopped at line $LINENO of reproduce.sh" "The message before this one names the cause."' ERR
 
 if [[ ! -e $work/lock ]]; then
-    for part in buildroot builddir cache report files pid container; do
+    for part in buildroot builddir cache report files mock pid container; do
         [[ ! -e $work/$part ]] || fail "$work/$part is not the kit's, and would be replaced" "Give --work a new folder."
     done
 fi
@@ -622,26 +643,18 @@ trap 'trap "" INT TERM HUP PIPE; rm -f -- "$work/pid"; stop_container' EXIT
 trap 'exit 130' INT
 trap 'exit 143' TERM HUP PIPE
 echo $$ >"$work/pid"
-remove_abandoned_container
+# A run that was killed outright leaves its container running in the buildroot.
+remove_container
 
-locate_sources
 if [[ $check_only == yes ]]; then
     stage_check
     exit
 fi
 for stage in "${stages[@]}"; do
-    case $engine:$stage in
-    *:check) stage_check ;;
-    *:sources) stage_sources ;;
-    *:fetch) stage_fetch ;;
-    podman:buildroot) podman_buildroot ;;
-    podman:build) podman_build ;;
-    podman:shell) podman_shell ;;
-    podman:clean) podman_clean ;;
-    mock:buildroot) mock_buildroot ;;
-    mock:build) mock_build ;;
-    mock:shell) mock_shell ;;
-    mock:clean) mock_clean ;;
+    case $stage in
+    check | sources | fetch) "stage_$stage" ;;
+    shell) in_engine shell || exit ;;
+    *) in_engine "$stage" ;;
     esac
 done
 if wants build; then phase "the RPMs and logs are in $results"; fi

@@ -8,18 +8,14 @@ arch='aarch64'
 top=/builddir/build
 
 # The sources are unpacked once, so that a spec edited in the shell stays.
-specs=("$top"/SPECS/*)
-if ((${#specs[@]} == 0)); then
-    if [[ -f $top/originals/source.src.rpm ]]; then
-        rpm --install --nodeps --nosignature --define '_pkgverify_level digest' "$top/originals/source.src.rpm"
-    fi
+if [[ -z $(ls -- "$top/SPECS") ]]; then
+    [[ ! -f $top/source.src.rpm ]] || rpm --install --nodeps --nosignature --define '_pkgverify_level digest' "$top/source.src.rpm"
     for given in "$top"/originals/*; do
-        [[ $given != "$top/originals/source.src.rpm" ]] || continue
         rm -f "$top"/SPECS/*
         cp -p "$given" "$top/SPECS/"
     done
-    specs=("$top"/SPECS/*)
 fi
+specs=("$top"/SPECS/*)
 
 # As in mock, rpmbuild does not check BuildRequires: another rpm than this one wrote the database.
 build() { rpmbuild "$1" --target "$arch" --nodeps "${specs[0]}"; }

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from buildaudit.prove.settle import Candidate, Outcome, expected_builds, settle
+from buildaudit.rebuild.engine import Abilities
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Simulation:
     unlucky: tuple = ()
     """The numbers of the builds that fail by chance."""
     built: dict = field(default_factory=dict)
+    can: Abilities = field(default_factory=lambda: Abilities(pin=True, erase=True, watch=True))
 
     def brings(self, package):
         found, waiting = set(), [package]
@@ -114,6 +116,23 @@ def test_no_line_that_stays_could_have_gone_too(world):
 def test_a_second_run_builds_nothing(world):
     first, count = world.settled(), len(world.built)
     assert (world.settled(), len(world.built)) == (first, count)
+
+
+@given(simulations())
+def test_an_engine_that_can_do_nothing_gets_plain_trials_and_drops_no_line_that_is_used(world):
+    world.can, world.read = Abilities(), frozenset()
+    settlement = world.settled()
+    assert not any(key.hidden for key in world.built if not isinstance(key, tuple))
+    assert world.installed(settlement.edit).isdisjoint(dropped(settlement))
+    assert not world.lacks(world.installed(settlement.edit))
+
+
+def test_without_erasing_a_line_that_another_pulls_in_is_unproven():
+    world = Simulation(["suite", "part", "idle"], [{"suite"}], {"suite": ["part"]}, can=Abilities())
+    settlement = world.settled()
+    refused = {each.requirements[0]: outcome for each, outcome in settlement.refused.items()}
+    assert (dropped(settlement), refused["suite"].kind) == (["idle"], "needed")
+    assert (refused["part"].kind, "cannot erase" in refused["part"].reason) == ("unproven", True)
 
 
 @given(st.sets(st.integers(0, 63), max_size=3))

@@ -39,7 +39,7 @@ def test_watching_leaves_alone_what_a_link_points_to(tmp_path):
         os.utime(path, (1000, 2000))
     (root / "tmp").symlink_to(outside)
     (root / "link").symlink_to(outside / "file")
-    Watcher(root).on_phase("%check")
+    Watcher(root).on_section("%check")
     assert [(path.name, path.stat().st_atime) for path in outside.iterdir()] == [("file", 1000)]
     assert ((root / "own").stat().st_atime, (root / "own").stat().st_mtime) == (0, 2000)
 

@@ -111,7 +111,7 @@ def test_a_download_that_the_user_changed_is_set_aside(tmp_path, kit, dist_git):
     fetch(tmp_path, kit, task)
     (kit / "downloads" / task.git_commit / "a.tar").write_bytes(b"changed")
     assert by_hand(kit, "sources").returncode == 0
-    assert sorted(path.read_bytes() for path in kit.rglob("a.tar")) == [b"a", b"changed"]
+    assert sorted(path.read_bytes() for path in kit.rglob("a.tar*")) == [b"a", b"changed"]
 
 
 @pytest.mark.parametrize("name", ["../../escaped", "/etc/passwd", "-o", ".."])

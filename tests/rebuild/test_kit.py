@@ -6,8 +6,10 @@ import shutil
 
 import pytest
 
+from buildaudit.errors import BuildauditError
 from buildaudit.model.build import SpecFile
 from buildaudit.model.task import Task
+from buildaudit.rebuild.script import run_kit
 from buildaudit.rebuild.sources import lookaside_of
 from tests.support.cli import ROOT, buildaudit
 from tests.support.distro import DATA
@@ -223,6 +225,22 @@ def test_the_script_refuses_bad_arguments(kit, words):
     done = by_hand(kit, *words)
     assert done.returncode == 2
     assert words[-1] in done.stdout
+
+
+def test_with_a_status_file_the_script_reports_there_and_prints_no_sentence(tmp_path, kit):
+    reproduce(snapshot(tmp_path, build("a-1-1")), kit)
+    (kit / "packages.lock").write_text("# buildaudit lock 9\n")
+    done = by_hand(kit, "--status", tmp_path / "status", "fetch")
+    records = dict(line.split("\t") for line in (tmp_path / "status").read_text().splitlines())
+    assert (done.returncode, done.stdout, list(records)) == (2, "", ["phase", "error", "hint"])
+    assert f"error: {records['error']}\nhint: {records['hint']}\n" in by_hand(kit, "fetch").stdout
+
+
+@pytest.mark.parametrize("status", [1, 2])
+def test_no_sentence_makes_a_broken_kit_pass_for_a_failed_build(tmp_path, status):
+    (tmp_path / "reproduce.sh").write_text(f"echo 'failed: the build failed'; exit {status}")
+    with pytest.raises(BuildauditError, match=f"ended with status {status}"):
+        run_kit(tmp_path, "build")
 
 
 def test_packages_without_an_arch_or_an_epoch_are_listed_as_recorded(tmp_path, kit):

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.load import load_source
 from buildaudit.model.task import Repo, Task
-from buildaudit.rebuild.workspace import Workspace
+from buildaudit.rebuild.script import run_kit
 from tests.support.distro import DATA
 from tests.support.distro.emulate import HANDLER, emulated
 from tests.support.distro.fixtures import make_srpm
@@ -121,7 +122,7 @@ def test_scriptlets_run_and_a_set_that_rpm_refuses_is_explained(tmp_path, kit, d
     assert by_hand(kit, "shell", "--", "ls", "/ran").returncode == 0
     ran = reproduce(snapshot(tmp_path, build(TINY)), kit, *options)
     assert (ran.status, ran.json["outcome"]) == (1, "failure"), ran.err
-    assert "bash" in ran.json["failure"]["summary"]
+    assert ("bash" in ran.json["failure"]["summary"], ran.json["failure"]["certainty"]) == (True, "unknown")
 
 
 @pytest.mark.parametrize("signer", ["its repo", "another", "nobody"])
@@ -231,20 +232,20 @@ def test_the_run_after_a_kill_works(tmp_path, kit, distro, base, with_script):
     assert (ran.status, containers_of(kit)) == (0, 0), ran.err
 
 
-def test_a_workspace_can_be_stopped_from_another_thread(tmp_path, kit, distro, base):
+def test_a_run_can_be_stopped_from_another_thread(tmp_path, kit, distro, base):
     source, *srpm = with_spec(tmp_path, build(*base), spec_text(build="touch ~/started; sleep 600"))
     assert reproduce(source, kit, *srpm, "--until", "download", *distro.options()).status == 0
-    trial = Workspace(kit, kit / "trial")
-    assert trial.make_buildroot(base)
-    assert trial.execute(["id", "-u"]).output == "0\n"
+    work, stop = kit / "trial", threading.Event()
+    assert run_kit(kit, "buildroot", work=work).status == "passed"
+    assert by_hand(kit, "--work", work, "--as-root", "shell", "--", "id", "-u").stdout == "0\n"
     with ThreadPoolExecutor() as pool:
-        building = pool.submit(trial.build)
-        wait_for(trial.tree / "started")
-        trial.stop()
+        building = pool.submit(run_kit, kit, "build", work=work, stop=stop)
+        wait_for(work / "builddir/started")
+        stop.set()
         with pytest.raises(BuildauditError):
             building.result()
     assert containers_of(kit) == 0
-    trial.clean()
+    run_kit(kit, "clean", work=work)
 
 
 def test_the_originals_time_limit_holds(tmp_path, kit, distro, base):

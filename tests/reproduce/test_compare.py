@@ -3,6 +3,7 @@ from msgspec.structs import replace
 
 from buildaudit.inputs.load import load_source
 from buildaudit.model.package import BuiltRpm
+from buildaudit.rebuild.pin import Pin
 from buildaudit.reproduce.compare import (
     compare_buildroots,
     compare_files,
@@ -168,3 +169,11 @@ def test_an_original_that_cannot_be_read_costs_only_its_own_comparison(tmp_path)
     check = compare_files([*rpms, tmp_path / "b.rpm"], rpms)
     assert check.same is None
     assert check.summary.startswith("the same digests for 1 file of 1 RPM; b.rpm is no RPM")
+
+
+def test_another_distributions_build_of_a_recorded_package_is_a_difference():
+    original = build("a-1-1")
+    [recorded] = original.packages
+    pin = Pin(wanted=recorded, status="substituted", found=recorded, origin="stand-in: Rocky")
+    check = compare_buildroots(original, original, [pin])
+    assert (check.same, check.differences) == (False, ("a-1-1.x86_64 is from stand-in: Rocky",))

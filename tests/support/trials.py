@@ -2,7 +2,14 @@
 
 import contextlib
 import itertools
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
 
+from buildaudit.rebuild.engine import Abilities
+from buildaudit.rebuild.trials import Ending
 from tests.support.distro import DATA
 from tests.support.distro.fixtures import make_srpm
 from tests.support.rpms import Rpm
@@ -59,6 +66,63 @@ def changing_world(*words):
     with serve(lambda _request: Response(next(answers).encode())) as url:
         connect = f"exec 3<>/dev/tcp/127.0.0.1/{url.rpartition(':')[2]}"
         yield f"({connect}; printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3; tail -n 1 <&3)"
+
+
+class Farm:
+    """An engine like a build service: it can pin, erase and watch nothing, and runs no kit.
+
+    It takes the BuildRequires from `offered`, and puts their programs on the PATH of this host's rpmbuild.
+    """
+
+    can = Abilities()
+    offered = ()
+
+    def __init__(self, plan, folder):
+        pass
+
+    def check(self):
+        pass
+
+    def take_packages(self):
+        pass
+
+    def build(self, order, sources, results, stop):
+        assert (order.packages, order.generator_packages, order.hidden, order.watch) == (
+            None,
+            None,
+            (),
+            False,
+        )
+        assert [path.name for path in sources] == ["demo-1-1.src.rpm"]
+        installed = self._resolved(["buildsys-build", *re.findall(r"(?m)^BuildRequires: (.+)", order.spec)])
+        results.mkdir()
+        (results / "installed_pkgs.log").write_text(
+            "".join(f"{rpm.file_name.removesuffix('.rpm')} 1798219201 10 installed\n" for rpm in installed)
+        )
+        with tempfile.TemporaryDirectory() as top:
+            for path, text in (each for rpm in installed for each in rpm.files.items()):
+                Path(top, Path(path).name).write_text(text)
+                Path(top, Path(path).name).chmod(0o755)
+            Path(top, "demo.spec").write_text(order.spec)
+            folders = [f"-D_topdir {top}", f"-D_rpmdir {results}", f"-D_srcrpmdir {results}"]
+            done = subprocess.run(
+                ["rpmbuild", "-ba", "--nodeps", *folders, "-D_rpmfilename demo.rpm", f"{top}/demo.spec"],
+                env={"PATH": f"{top}:{os.defpath}", "HOME": top},
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+            )
+        log = done.stdout.replace(top, "/builddir/build")
+        (results / "build.log").write_text(
+            f"Mock Version: 6.7\n{log}Child return code was: {done.returncode}\n"
+        )
+        return Ending("failed" if done.returncode else "passed")
+
+    def _resolved(self, names):
+        newest = {rpm.name: rpm for rpm in self.offered}
+        for name in names:
+            names += [each for each in newest[name].requires if each not in names]
+        return [newest[name] for name in names]
 
 
 def result_folder(folder, spec, rpms, failed_in=None, network=False):
