@@ -61,7 +61,7 @@ def about_one(
         message = f"Nothing in the build shows that {text} was used."
         yield finding("no-evidence", message, subjects, line=line, evidence=audited.evidence)
     probe = next(filter(None, map(usage.not_found.get, match.holders)), None)
-    if probe and audited.verdict != "used" and match.packages and "traces" not in build.cut:
+    if probe and audited.verdict != "used" and match.packages and build.activity.is_complete("traces"):
         message = f"{_TOOLS[probe.tool]} did not find {probe.name}, though {text} was installed."
         yield finding("not-found", message, subjects, line=line, evidence=[probe.evidence])
 

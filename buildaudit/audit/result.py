@@ -3,7 +3,7 @@
 from typing import Literal
 
 from buildaudit.audit.gate.result import Gate
-from buildaudit.model.build import Note, Outcome
+from buildaudit.model.build import Note, Outcome, Phase
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.package import Stage
 from buildaudit.model.record import SCHEMA, Record
@@ -120,5 +120,6 @@ class Audit(Record, kw_only=True):
     """`added` by repo, heaviest first."""
     packages: tuple[PackageWeight, ...] = ()
     """The whole buildroot, heaviest first."""
+    phases: tuple[Phase, ...] = ()
     metadata: Metadata | None = None
     gate: Gate | None = None

@@ -7,19 +7,33 @@ from buildaudit.audit import requirement_findings
 from buildaudit.audit.build_findings import about_build, about_outcome
 from buildaudit.audit.carriers import spare_carriers
 from buildaudit.audit.codes import CODES
-from buildaudit.audit.gate.policy import Ignore
+from buildaudit.audit.gate.check import judge
+from buildaudit.audit.gate.policy import Ignore, Policy
 from buildaudit.audit.matching import Group, Match, match_all, requirements_of
 from buildaudit.audit.result import Audit, AuditedRequirement, Metadata
 from buildaudit.audit.spec import spec_with_notes
 from buildaudit.audit.usage import Usage
 from buildaudit.audit.verdicts import Judge, Judgement
 from buildaudit.audit.weight import by_package, by_repo, cost_of, weigh
+from buildaudit.inputs.local import load_path
 from buildaudit.inputs.source import Source
 from buildaudit.model.build import Build, Note
+from buildaudit.model.settings import Settings
 from buildaudit.model.spec import Spec
 
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph
+
+# A use could show in any of these.
+_EVIDENCE = ("traces", "options", "probes", "unbreq")
+
+
+def audit_with_gate(source: Source, policy: Policy | None, *, use_rpm: bool) -> Audit:
+    audit = audit_source(source, use_rpm=use_rpm, ignores=policy.ignores if policy else ())
+    if policy is None:
+        return audit
+    baseline = load_path(policy.baseline, Settings()).build if policy.baseline else None
+    return judge(audit, source.build, policy, baseline)
 
 
 def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ignore] = ()) -> Audit:
@@ -69,6 +83,7 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
         added=weigh(added),
         repos=by_repo(added),
         packages=by_package(packages, brought_by),
+        phases=build.phases,
         metadata=_metadata(graph) if graph else None,
         notes=(*spec_notes, *_notes(source, spec, graph), *(loaded.notes if loaded else ()), *build.notes),
     )
@@ -106,7 +121,9 @@ def _why_unjudged(source: Source, spec: Spec | None) -> str | None:
         return "the log ends before the build does"
     if spec and requirement_findings.is_of_another_package(spec, build):
         return "the spec is another package's"
-    if "traces" in build.cut:
+    if lacking := [name for name in _EVIDENCE if build.activity.states[name] == "not-collected"]:
+        return f"the snapshot lacks activity.{lacking[0]}"
+    if not build.activity.is_complete("traces"):
         return "the traces of use were cut at a limit"
     if build.task.cut:
         return "the build's settings were cut at a limit"
@@ -121,8 +138,7 @@ def _judge(
     requested = dict.fromkeys(holder for match in matches for holder in match.holders)
     for with_files in (False, True):
         usage = Usage(build, installed, requested, graph, with_files=with_files)
-        judge = Judge(build, usage, obstacle)
-        judgements = [judge.judge(match) for match in matches]
+        judgements = list(map(Judge(build, usage, obstacle).judge, matches))
         settled = all(
             judgement.verdict == "used" or match.status != "installed" or match.group == "generated"
             for match, judgement in zip(matches, judgements, strict=True)

@@ -8,14 +8,11 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
-from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
+from buildaudit import api
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, at_least, settings_from
 from buildaudit.cli.output import add_output_options, emit
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
-from buildaudit.cli.trial_options import add_trial_options, at_least, limits_from
-from buildaudit.errors import BuildauditError
-from buildaudit.inputs.load import load_source
+from buildaudit.cli.trial_options import add_trial_options, limits_from
 
 if TYPE_CHECKING:
     from buildaudit.render.report import Report
@@ -47,15 +44,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from buildaudit.bisect.run import bisect
-
-    if args.good == args.bad == "-":
-        raise BuildauditError("standard input can hold only one of the builds", "Save the other to a file.")
-    settings = settings_from(args)
-    good = load_source(
-        args.good, replace(settings, srpm=args.good_srpm, spec=None) if args.good_srpm else settings
+    result = api.bisect(
+        args.good,
+        args.bad,
+        settings_from(args),
+        good_srpm=args.good_srpm,
+        repeat=args.repeat,
+        options=options_from(args),
+        limits=limits_from(args),
     )
-    result = bisect(good, load_source(args.bad, settings), options_from(args), limits_from(args), args.repeat)
 
     def view() -> "Report":
         from buildaudit.render.views.bisect import bisect_report

@@ -2,11 +2,9 @@
 
 import argparse
 
-from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load_logged, settings_from
+from buildaudit import api
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
-from buildaudit.diff.run import diff_sources
-from buildaudit.errors import BuildauditError
-from buildaudit.inputs.source import Source
 from buildaudit.render.views.diff import diff_report
 
 EXAMPLES = """\
@@ -29,19 +27,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    diff = diff_sources(*_both_builds(args), settings_from(args))
+    if args.last_good == (args.new is not None):
+        raise api.BuildauditError("diff needs two builds, or one and --last-good")
+    settings = settings_from(args)
+    diff = (
+        api.diff_last_good(args.old, settings) if args.last_good else api.diff(args.old, args.new, settings)
+    )
     emit(args, diff, lambda: diff_report(diff))
     return int(args.exit_code and diff.differs)
-
-
-def _both_builds(args: argparse.Namespace) -> tuple[Source, Source]:
-    if args.last_good == (args.new is not None):
-        raise BuildauditError("diff needs two builds, or one and --last-good")
-    if args.old == args.new == "-":
-        raise BuildauditError("standard input can hold only one of the builds", "Save the other to a file.")
-    first = load_logged(args.old, args)
-    if not args.last_good:
-        return first, load_logged(args.new, args)
-    from buildaudit.inputs.remote import last_good
-
-    return last_good(args.old, first), first

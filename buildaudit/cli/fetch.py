@@ -7,8 +7,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from buildaudit import api
 from buildaudit.cli.output import add_output_options, emit
-from buildaudit.inputs import remote
 
 if TYPE_CHECKING:
     from buildaudit.render.report import Report
@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    fetched = remote.fetch(
+    fetched = api.fetch(
         args.source, args.out, chroot=args.chroot, srpm=not args.no_srpm, rpms=args.rpms, force=args.force
     )
 

@@ -1,13 +1,10 @@
 """The options that say which build to read and with which settings."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
-from buildaudit.errors import BuildauditError
-from buildaudit.inputs.load import load_source, load_with_spec
-from buildaudit.inputs.source import Source
-from buildaudit.model.settings import Settings
-from buildaudit.model.task import Repo
+from buildaudit.api import Repo, Settings
 
 SOURCE_HELP = "a log, a result folder, - for standard input, a snapshot, a URL, copr:ID[/CHROOT] or koji:TASK"
 
@@ -41,9 +38,6 @@ def add_repo_options(group: "argparse._ArgumentGroup") -> None:
 
 def settings_from(args: argparse.Namespace) -> Settings:
     given = vars(args)
-    both = set(given.get("with_options") or ()) & set(given.get("without_options") or ())
-    if both:
-        raise BuildauditError(f"{min(both)} is given to both --with and --without", "Drop one of them.")
     return Settings(
         chroot=args.chroot,
         attempt=given.get("attempt"),
@@ -56,20 +50,6 @@ def settings_from(args: argparse.Namespace) -> Settings:
         added_repos=tuple(given.get("add_repo") or ()),
         online=given.get("online", False),
     )
-
-
-def load(reference: str, args: argparse.Namespace) -> Source:
-    return load_with_spec(reference, settings_from(args))
-
-
-def load_logged(reference: str, args: argparse.Namespace) -> Source:
-    """For the commands that have nothing to say about a spec or an SRPM alone."""
-    source = load_source(reference, settings_from(args))
-    if not source.has_log:
-        raise BuildauditError(
-            f"{reference} holds no build log", "Give a log or a result folder; `audit` takes a spec alone."
-        )
-    return source
 
 
 def _macro(text: str) -> tuple[str, str]:
@@ -85,3 +65,12 @@ def _repo(text: str) -> Repo:
         raise argparse.ArgumentTypeError(f"{text!r} is not ID=URL, such as local=file:///srv/repo")
     url = place if "://" in place else Path(place).expanduser().resolve().as_uri()
     return Repo(id=name, baseurl=url)
+
+
+def at_least(minimum: int) -> Callable[[str], int]:
+    def count(text: str) -> int:
+        if not text.isdecimal() or int(text) < minimum:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {minimum} up")
+        return int(text)
+
+    return count

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from buildaudit import __version__, disk
 from buildaudit.cli.output import output_files, settle_format
 from buildaudit.cli.terminal import say, show_progress
-from buildaudit.errors import BuildauditError
+from buildaudit.errors import BuildauditError, from_system
 from buildaudit.progress import reporting_to
 
 COMMANDS = {
@@ -100,25 +100,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         settle_format(args)
-        with disk.guarding(output_files(args)), reporting_to(show_progress):
+        with from_system(), disk.guarding(output_files(args)), reporting_to(show_progress):
             status: int = args.handler(args)
-        sys.stdout.flush()
+            sys.stdout.flush()
     except BuildauditError as error:
         say(f"buildaudit: {error.message}" + (f"\n  hint: {error.hint}" if error.hint else ""))
-        return 2
-    except BrokenPipeError:
-        _drop_output()
-        return 128 + signal.SIGPIPE
-    except OSError as error:
-        say(f"buildaudit: {error.filename}: {error.strerror}" if error.filename else f"buildaudit: {error}")
         try:
             sys.stdout.flush()
         except OSError:
             _drop_output()
         return 2
-    except UnicodeEncodeError as error:
-        say(f"buildaudit: an argument or a file's name is not valid UTF-8: {error.object[:200]}")
-        return 2
+    except BrokenPipeError:
+        _drop_output()
+        return 128 + signal.SIGPIPE
     except KeyboardInterrupt:
         say("buildaudit: interrupted")
         return 128 + signal.SIGINT

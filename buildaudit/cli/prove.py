@@ -8,13 +8,12 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from buildaudit import disk
-from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load
+from buildaudit import api, disk
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit, write
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
 from buildaudit.cli.terminal import say
 from buildaudit.cli.trial_options import add_trial_options, limits_from
-from buildaudit.errors import BuildauditError
 
 if TYPE_CHECKING:
     from buildaudit.render.report import Report
@@ -45,16 +44,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from buildaudit.prove.candidates import Scope
-    from buildaudit.prove.run import prove
-
-    source = load(args.source, args)
-    if args.write:
-        if source.spec_path is None:
-            raise BuildauditError("--write has no spec file to edit", "Name it with --spec FILE.")
-        disk.check_writable(source.spec_path)
-    scope = Scope(try_all=args.try_all, keep=tuple(args.keep))
-    proof, patch = prove(source, options_from(args), limits_from(args), scope)
+    proof, patch = api.prove(
+        args.source,
+        settings_from(args),
+        try_all=args.try_all,
+        keep=args.keep,
+        to_edit=args.write,
+        options=options_from(args),
+        limits=limits_from(args),
+    )
 
     def view() -> "Report":
         from buildaudit.render.views.prove import prove_report
@@ -67,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
         emit(args, proof, view)
     if args.patch:
         disk.write_file(args.patch, patch.diff)
-    if args.write and source.spec_path and patch.diff:
-        patch.write_to(source.spec_path)
-        say(f"Edited {source.spec_path}")
+    if args.write and patch.diff:
+        patch.apply()
+        say(f"Edited {patch.spec}")
     return int(args.exit_code and bool(patch.diff))

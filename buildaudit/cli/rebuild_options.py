@@ -3,9 +3,7 @@
 import argparse
 from pathlib import Path
 
-from buildaudit import disk
-from buildaudit.rebuild.plan import Options
-from buildaudit.rebuild.safety import local_path
+from buildaudit.api import Options
 
 
 def add_rebuild_options(parser: argparse.ArgumentParser) -> None:
@@ -32,10 +30,6 @@ def add_rebuild_options(parser: argparse.ArgumentParser) -> None:
 
 
 def options_from(args: argparse.Namespace) -> Options:
-    # The kit's scripts read these.
-    for _, address in args.key or ():
-        if address.startswith("file:"):
-            disk.note_input(Path(local_path(address)))
     return Options(
         engine=args.engine,
         image=args.image,

@@ -8,12 +8,11 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load
+from buildaudit import api
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
 from buildaudit.errors import BuildauditError
-from buildaudit.reproduce.result import Stage
-from buildaudit.reproduce.run import reproduce
 
 if TYPE_CHECKING:
     from buildaudit.render.report import Report
@@ -28,7 +27,13 @@ EXAMPLES = """\
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the kit's folder")
-    parser.add_argument("--run", action="store_true", help="run the kit, and compare with the original")
+    parser.add_argument(
+        "--run",
+        action="store_const",
+        const="build",
+        default="kit",
+        help="run the kit, and compare with the original",
+    )
     parser.add_argument(
         "--until", choices=["download", "buildroot", "build"], help="run the kit, and stop after this stage"
     )
@@ -39,9 +44,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    until: Stage = args.until or ("build" if args.run else "kit")
-    source = load(args.source, args)
-    result = reproduce(source, args.out, options_from(args), until, force=args.force)
+    until = args.until or args.run
+    result = api.reproduce(
+        args.source, args.out, settings_from(args), until=until, options=options_from(args), force=args.force
+    )
 
     def view() -> "Report":
         from buildaudit.render.views.reproduce import reproduce_report
@@ -55,5 +61,5 @@ def run(args: argparse.Namespace) -> int:
             f"{gone[0]} is gone" if len(gone) == 1 else f"{gone[0]} and {len(gone) - 1} more are gone",
             "Give a repo that has it with --add-repo ID=URL, or take the nearest version with --substitute.",
         )
-    failed_anew = result.outcome == "failure" and source.build.outcome != "failure"
+    failed_anew = result.outcome == "failure" and result.original_outcome != "failure"
     return int(result.matches is False or failed_anew)

@@ -6,7 +6,8 @@ The JSON is a snapshot, which every command takes in place of the log.
 import argparse
 from typing import TYPE_CHECKING
 
-from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load_logged
+from buildaudit import api
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    build = load_logged(args.source, args).build
+    build = api.show(args.source, settings_from(args))
 
     def view() -> "Report":
         from buildaudit.render.views.show import show_report

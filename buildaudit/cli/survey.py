@@ -6,11 +6,11 @@ and lists the builds that had a given package.
 
 import argparse
 
-from buildaudit.cli.inputs import add_repo_options, settings_from
+from buildaudit import api
+from buildaudit.cli.inputs import add_repo_options, at_least, settings_from
 from buildaudit.cli.output import add_output_options, emit, write
+from buildaudit.render.rows import to_csv, to_json_lines
 from buildaudit.render.views.survey import survey_report
-from buildaudit.survey.export import to_csv, to_json_lines
-from buildaudit.survey.run import survey_builds
 
 EXAMPLES = """\
   buildaudit survey results/
@@ -39,22 +39,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_repo_options(group)
     where = parser.add_argument_group("workers").add_mutually_exclusive_group()
-    where.add_argument("-j", "--jobs", type=_count, metavar="N", help="processes; default: one for each core")
+    where.add_argument(
+        "-j", "--jobs", type=at_least(1), metavar="N", help="processes; default: one for each core"
+    )
     where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
     add_output_options(parser, more_formats=list(_EXPORTS))
 
 
 def run(args: argparse.Namespace) -> int:
     settings = settings_from(args)
-    survey = survey_builds(args.paths, settings, had=args.had, jobs=args.jobs, scheduler=args.scheduler)
+    survey = api.survey(args.paths, settings, had=args.had, jobs=args.jobs, scheduler=args.scheduler)
     if args.format in _EXPORTS:
         write(args, _EXPORTS[args.format](survey))
     else:
         emit(args, survey, lambda: survey_report(survey))
     return 0
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
-    return int(text)

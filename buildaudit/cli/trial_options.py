@@ -1,10 +1,10 @@
 """The options that bound the builds of `prove` and `bisect`."""
 
 import argparse
-import functools
 from pathlib import Path
 
-from buildaudit.rebuild.limits import Limits
+from buildaudit.api import Limits
+from buildaudit.cli.inputs import at_least
 
 
 def add_trial_options(parser: argparse.ArgumentParser) -> None:
@@ -24,13 +24,3 @@ def add_trial_options(parser: argparse.ArgumentParser) -> None:
 
 def limits_from(args: argparse.Namespace) -> Limits:
     return Limits(folder=args.work, budget=args.budget, jobs=args.jobs, fresh=args.fresh)
-
-
-def at_least(minimum: int) -> functools.partial[int]:
-    return functools.partial(_count, minimum)
-
-
-def _count(minimum: int, text: str) -> int:
-    if not text.isdecimal() or int(text) < minimum:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {minimum} up")
-    return int(text)

@@ -5,8 +5,8 @@ The chains need the repos' metadata. Without it, you get what the log alone know
 
 import argparse
 
-from buildaudit.audit.why import explain
-from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, load
+from buildaudit import api
+from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
 from buildaudit.render.views.why import why_report
 
@@ -24,6 +24,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    why = explain(load(args.source, args), args.package)
+    why = api.why(args.source, args.package, settings_from(args))
     emit(args, why, lambda: why_report(why))
     return 0

@@ -1,7 +1,7 @@
 """Compares what two builds did: options, flags, probes, tests, warnings and phases.
 
 A build that ended early says nothing about what came later, so its silence is no difference. Nor is
-what a build lacks of a list that was cut at a limit.
+what a build lacks of a list that was cut at a limit, or not collected.
 """
 
 import re
@@ -14,7 +14,6 @@ from buildaudit.knowledge.denoise import Denoiser
 from buildaudit.knowledge.sections import BUILD_SCRIPTS, scripts_after
 from buildaudit.model.activity import WarningGroup
 from buildaudit.model.build import Build
-from buildaudit.model.limits import Cut
 
 _ARCH_FLAG = re.compile(r"-m.*|-fcf-protection.*|-f(no-)?omit-frame-pointer|-Wl,-z,pack-relative-relocs")
 _WORST_LAST = ("skip", "pass", "fail")
@@ -34,7 +33,7 @@ class ActivityComparison:
             {name: clean(value) for name, value in build.activity.options.items()}
             for build, clean in self._sides
         )
-        return without_cut(changes(old, new), *self._cut("arguments")) if old and new else ()
+        return without_cut(changes(old, new), *self._partial("options")) if old and new else ()
 
     def flags(self) -> tuple[Change, ...]:
         """For each variable, only the words that the other side lacks."""
@@ -54,7 +53,7 @@ class ActivityComparison:
         )
         return tuple(
             change
-            for change in without_cut(changes(old, new), *self._cut("arguments"))
+            for change in without_cut(changes(old, new), *self._partial("patches"))
             if _finished(self._new if change.old else self._old, "%prep")
         )
 
@@ -72,7 +71,7 @@ class ActivityComparison:
             for name, probe in new.items()
             if name in old
             and old[name].found != probe.found
-            and "probes" not in (self._old if probe.found else self._new).cut
+            and (self._old if probe.found else self._new).activity.is_complete("probes")
         )
 
     def tests(self) -> tuple[Change, ...]:
@@ -86,17 +85,15 @@ class ActivityComparison:
         )
         found = [
             change
-            for change in without_cut(changes(old, new), *self._cut("tests"))
+            for change in without_cut(changes(old, new), *self._partial("tests"))
             if (change.old and change.new) or (change.new == "fail" and _finished(self._old, "%build"))
         ]
+        found.sort(key=lambda change: (change.new != "fail", change.name))
         old_totals, new_totals = (
             {"all tests": ", ".join(f"{n} {result}" for result, n in sorted(totals.items()) if n) or None}
-            for totals in (self._old.activity.test_totals, self._new.activity.test_totals)
+            for totals in (test_totals(build) or {} for build, _ in self._sides)
         )
-        found.sort(key=lambda change: (change.new != "fail", change.name))
-        # The totals of a runner without a summary are counted from its list.
-        totals = () if any(self._cut("tests")) else known_changes(old_totals, new_totals)
-        return (*totals, *found)
+        return (*known_changes(old_totals, new_totals), *found)
 
     def warnings(self) -> WarningDiff:
         old, new = (_warnings_by_file(build, clean) for build, clean in self._sides)
@@ -122,11 +119,15 @@ class ActivityComparison:
             ),
         )
 
-    def _cut(self, what: Cut) -> tuple[bool, bool]:
-        return what in self._old.cut, what in self._new.cut
+    def _partial(self, collection: str) -> tuple[bool, bool]:
+        return not self._old.activity.is_complete(collection), not self._new.activity.is_complete(collection)
 
     def _words(self, flags: str) -> list[str]:
         return [word for word in flags.split() if not (self._across_arches and _ARCH_FLAG.fullmatch(word))]
+
+
+def test_totals(build: Build) -> dict[str, int] | None:
+    return (build.activity.test_totals or None) if build.activity.is_complete("test_totals") else None
 
 
 def _only_in(words: list[str], others: list[str]) -> str | None:
@@ -140,7 +141,7 @@ def _finished(build: Build, section: str) -> bool:
 
 
 def _has_all_warnings(build: Build) -> bool:
-    return _finished(build, "%build") and "warnings" not in build.cut
+    return _finished(build, "%build") and build.activity.is_complete("warnings")
 
 
 def _skipped(build: Build, section: str) -> bool:

@@ -1,8 +1,8 @@
 """Puts the comparison of two builds together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from buildaudit.diff.activity import ActivityComparison
+from buildaudit.diff.activity import ActivityComparison, test_totals
 from buildaudit.diff.built import diff_built
 from buildaudit.diff.groups import group_packages
 from buildaudit.diff.input_suspects import input_suspects
@@ -12,11 +12,13 @@ from buildaudit.diff.result import Diff, FeatureChange, PackageDiff, ResultDiff,
 from buildaudit.diff.suspects import Loss, Metadata, PackageRanking
 from buildaudit.knowledge.denoise import Denoiser
 from buildaudit.knowledge.failures import Likeness, likeness
-from buildaudit.model.build import Build
+from buildaudit.model.build import Build, Note
 from buildaudit.model.units import counted
 
 
-def diff_builds(old: Build, new: Build, graph: Metadata | None = None) -> Diff:
+def diff_builds(
+    old: Build, new: Build, graph: Metadata | None = None, metadata_notes: Sequence[Note] = ()
+) -> Diff:
     packages = diff_packages(old, new)
     groups = group_packages(packages, graph.source_name if graph else lambda _name: None)
     sources, settings, repos = diff_source_package(old, new), diff_settings(old, new), diff_repos(old, new)
@@ -45,6 +47,7 @@ def diff_builds(old: Build, new: Build, graph: Metadata | None = None) -> Diff:
         *(patches, options, flags, features, tests, warnings.added, warnings.removed),
         *(phases.added, phases.removed, results != ResultDiff()),
     )
+    notes = (*_notes(old, new, packages), *(Note(n.code, f"Metadata: {n.message}") for n in metadata_notes))
     return Diff(
         old=_side(old),
         new=_side(new),
@@ -67,7 +70,8 @@ def diff_builds(old: Build, new: Build, graph: Metadata | None = None) -> Diff:
         warnings=warnings,
         phases=phases,
         results=results,
-        notes=tuple(_notes(old, new, packages)),
+        coded_notes=notes,
+        notes=tuple(note.message for note in notes),
     )
 
 
@@ -107,14 +111,18 @@ def _side(build: Build) -> Side:
         build_id=build.task.build_id,
         outcome=build.outcome,
         failure=build.failure,
+        test_totals=test_totals(build),
     )
 
 
-def _notes(old: Build, new: Build, packages: PackageDiff) -> Iterator[str]:
+def _notes(old: Build, new: Build, packages: PackageDiff) -> Iterator[Note]:
     if old.name and new.name and old.name != new.name:
-        yield f"These are builds of different packages, {old.name} and {new.name}."
+        yield Note("other-package", f"These are builds of different packages, {old.name} and {new.name}.")
     if across_arches(old, new):
-        yield "The arches differ, so packages are matched by name and arch-specific flags are left out."
+        yield Note(
+            "other-arch",
+            "The arches differ, so packages are matched by name and arch-specific flags are left out.",
+        )
     for label, build, lacking, uncertain in (
         ("old", old, packages.added, packages.seen_only_in_new),
         ("new", new, packages.removed, packages.seen_only_in_old),
@@ -126,12 +134,17 @@ def _notes(old: Build, new: Build, packages: PackageDiff) -> Iterator[str]:
                 if uncertain
                 else ""
             )
-            yield f"The {label} source lists {listed}{rest}."
+            yield Note("partial-buildroot", f"The {label} source lists {listed}{rest}.")
         if made_only_the_srpm(build):
-            yield f"The {label} run made only the SRPM, so only its base buildroot is compared."
+            yield Note(
+                "srpm-only", f"The {label} run made only the SRPM, so only its base buildroot is compared."
+            )
         elif unreached := sum(stopped_before(build, package) for package in lacking):
-            yield f"The {label} build stopped before it could install {unreached} of the other's packages."
+            yield Note(
+                "stopped-early",
+                f"The {label} build stopped before it could install {unreached} of the other's packages.",
+            )
         if build.outcome == "incomplete":
-            yield f"The {label} log has no ending; what it does not reach is not compared."
+            yield Note("no-ending", f"The {label} log has no ending; what it does not reach is not compared.")
         for note in build.loss_notes:
-            yield f"In the {label} build: {note.message}"
+            yield Note(note.code, f"In the {label} build: {note.message}")

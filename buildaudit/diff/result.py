@@ -3,7 +3,7 @@
 from typing import Literal
 
 from buildaudit.model.activity import WarningGroup
-from buildaudit.model.build import Outcome
+from buildaudit.model.build import Note, Outcome
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.failure import Failure
 from buildaudit.model.package import Package
@@ -114,6 +114,8 @@ class Side(Record):
     build_id: str | None
     outcome: Outcome
     failure: Failure | None
+    test_totals: dict[str, int] | None
+    """By result. None where the logs show no tests, or not all of them."""
 
 
 class Diff(Record, kw_only=True):
@@ -138,4 +140,6 @@ class Diff(Record, kw_only=True):
     warnings: WarningDiff
     phases: PhaseDiff
     results: ResultDiff
+    coded_notes: tuple[Note, ...]
     notes: tuple[str, ...]
+    """The messages of `coded_notes`."""

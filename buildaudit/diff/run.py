@@ -1,7 +1,5 @@
 """Compares two sources, with the repos' metadata where it may be used."""
 
-from msgspec.structs import replace
-
 from buildaudit.diff.compare import diff_builds
 from buildaudit.diff.result import Diff
 from buildaudit.inputs.source import Source
@@ -18,7 +16,4 @@ def diff_sources(old: Source, new: Source, settings: Settings) -> Diff:
     from buildaudit.repo.graph import load_graph
 
     graph = load_graph(new.build, new.settings, ())
-    if graph is None:
-        return diff
-    diff = diff_builds(old.build, new.build, graph)
-    return replace(diff, notes=(*diff.notes, *(f"Metadata: {note.message}" for note in graph.notes)))
+    return diff_builds(old.build, new.build, graph, graph.notes) if graph else diff

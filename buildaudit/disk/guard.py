@@ -29,8 +29,11 @@ _run: ContextVar[_Run | None] = ContextVar("run", default=None)
 
 @contextlib.contextmanager
 def guarding(outputs: Iterable[Path] = ()) -> Iterator[None]:
-    """One run, which will write `outputs` at its end. It stops as soon as it has another use for one."""
-    run = _Run()
+    """One run, which will write `outputs` at its end. It stops as soon as it has another use for one.
+
+    Inside another run, it is a part of that one.
+    """
+    run = _run.get() or _Run()
     token = _run.set(run)
     try:
         for output in outputs:

@@ -6,9 +6,9 @@ import re
 import msgspec
 
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs.snapshot_gaps import with_gaps_marked
 from buildaudit.model.build import Build
 from buildaudit.model.record import SCHEMA, Record
-from buildaudit.model.unmarked import with_cuts_inferred
 
 _HINT = "`buildaudit show SOURCE --format json` writes one."
 
@@ -35,6 +35,6 @@ def read_snapshot(name: str, data: bytes) -> Build | None:
             )
         if outline.schema is None or outline.outcome is None or outline.phases is None:
             raise BuildauditError(f"{name} is JSON, but no snapshot of a build", _HINT)
-        return with_cuts_inferred(msgspec.json.decode(data, type=Build), data)
+        return with_gaps_marked(msgspec.json.decode(data, type=Build), data)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise BuildauditError(f"{name} is not a valid snapshot: {error}", _HINT) from None

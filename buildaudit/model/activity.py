@@ -2,11 +2,30 @@
 
 from typing import Literal
 
+from msgspec.structs import force_setattr
+
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.limits import Cut
 from buildaudit.model.record import Record
 
 Result = Literal["pass", "fail", "skip"]
+State = Literal["complete", "cut", "not-collected"]
+COLLECTIONS: dict[str, Cut | None] = {
+    "commands": "commands",
+    "options": "arguments",
+    "ignored_options": None,
+    "flags": "arguments",
+    "patches": "arguments",
+    "probes": "probes",
+    "warnings": "warnings",
+    "tests": "tests",
+    # The totals of a runner without a summary are counted from its list.
+    "test_totals": "tests",
+    "traces": "traces",
+    "incidents": None,
+    "unbreq": None,
+}
+"""The collections of an Activity, each with the limit that can cut it."""
 TraceKind = Literal[
     "command",  # it ran
     "program",  # it was found, or named by its path
@@ -102,3 +121,17 @@ class Activity(Record):
     unbreq: tuple[Access, ...] = ()
     cut: tuple[Cut, ...] = ()
     """The limits at which facts were dropped."""
+    states: dict[str, State] = {}
+    """For each collection above. Only where it is `complete` does what it lacks mean anything."""
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "states", {name: self._state_of(name) for name in COLLECTIONS})
+
+    def _state_of(self, name: str) -> State:
+        # Every script traces some commands. Without any, the build's output was not in the logs.
+        if self.states.get(name) == "not-collected" or not (self.commands or getattr(self, name)):
+            return "not-collected"
+        return "cut" if COLLECTIONS[name] in self.cut else "complete"
+
+    def is_complete(self, collection: str) -> bool:
+        return self.states[collection] == "complete"

@@ -38,12 +38,12 @@ def cut_note(cut: Cut, limit: int | None = None) -> Note:
     return Note(f"cut-{cut}", WORDS[cut].format(limit or LIMITS[cut]))
 
 
-_SETTINGS_UNREAD = "settings-unread"
+SETTINGS_UNREAD = "settings-unread"
 _HOLDING_SETTINGS = ("builder-live.log", "mock_output.log", "mock_config.log")
 
 
 def unread_note(reason: str, file: str = "") -> Note:
-    code = _SETTINGS_UNREAD if file.startswith(_HOLDING_SETTINGS) else "file-unread"
+    code = SETTINGS_UNREAD if file.startswith(_HOLDING_SETTINGS) else "file-unread"
     return Note(code, f"A file was left out: {reason}.")
 
 
@@ -91,9 +91,13 @@ class Build(Record):
     @property
     def may_lack_settings(self) -> bool:
         """Whether options, macros or repos were lost, at a limit or with a file."""
-        return bool(self.task.cut) or any(note.code == _SETTINGS_UNREAD for note in self.notes)
+        return bool(self.task.cut) or any(note.code == SETTINGS_UNREAD for note in self.notes)
 
     @property
     def loss_notes(self) -> tuple[Note, ...]:
         """Those that say that something was not read."""
-        return tuple(note for note in self.notes if note.code.startswith("cut-") or note.is_of_unread_file)
+        return tuple(
+            note
+            for note in self.notes
+            if note.code.startswith(("cut-", "not-collected")) or note.is_of_unread_file
+        )

@@ -11,8 +11,14 @@ class Patch(Record):
     diff: bytes = b""
     before: bytes = b""
     after: bytes = b""
+    spec: Path | None = None
+    """None where the spec is no file of the user's, as when it is inside an SRPM."""
 
-    def write_to(self, spec: Path) -> None:
+    def apply(self) -> None:
+        if not self.diff:
+            return
+        if (spec := self.spec) is None:
+            raise BuildauditError("there is no spec file to edit", "Name it with --spec FILE.")
         if spec.read_bytes() != self.before:
             raise BuildauditError(
                 f"{spec} was edited while the builds ran, so it is left as it is",

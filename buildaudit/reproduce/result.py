@@ -40,6 +40,8 @@ class Reproduction(Record, kw_only=True):
     pins: tuple[Pin, ...] = ()
     outcome: Outcome | None = None
     """The rebuild's. None where no buildroot was made."""
+    original_outcome: Outcome | None = None
+    """None where no buildroot was made, or the source has no log."""
     failure: Failure | None = None
     matches: bool | None = None
     """None where nothing was run, or nothing could be compared."""

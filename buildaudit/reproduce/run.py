@@ -167,6 +167,7 @@ def _checked(result: Reproduction, source: Source, folder: Path, ending: Ending)
     return replace(
         result,
         outcome=outcome,
+        original_outcome=source.build.outcome if source.has_log else None,
         failure=failure,
         matches=compare.verdict(checks),
         checks=tuple(checks),

@@ -139,3 +139,17 @@ def test_a_release_bump_is_one_change():
 def test_a_spec_line_that_moves_is_a_change():
     assert spec_changes("%files\n/a\n%files b\n", "%files\n%files b\n/a\n") == [("/a", None), (None, "/a")]
     assert spec_changes("%build\ncd a\nmake\n", "%build\nmake\ncd a\n") == [("cd a", "make")]
+
+
+def test_totals_are_numbers_and_null_where_they_are_not_known():
+    diff = diff_builds(doing(test_totals={"pass": 3}), doing(test_totals={"pass": 2, "skip": 1}))
+    assert (diff.old.test_totals, diff.new.test_totals) == ({"pass": 3}, {"pass": 2, "skip": 1})
+    assert diff.tests == (Change("all tests", "3 pass", "2 pass, 1 skip"),)
+    diff = diff_builds(doing(), doing(test_totals={"pass": 3}, cut=("tests",)))
+    assert (diff.old.test_totals, diff.new.test_totals, diff.tests) == (None, None, ())
+
+
+def test_every_note_has_a_code():
+    diff = diff_builds(build(name="one", arch="aarch64"), build(name="other", outcome="incomplete"))
+    assert {"other-package", "other-arch", "no-ending"} <= {note.code for note in diff.coded_notes}
+    assert diff.notes == tuple(note.message for note in diff.coded_notes)

@@ -86,10 +86,10 @@ def test_editing_the_spec(tmp_path, name):
     folder = tmp_path / "checkout"
     folder.mkdir()
     (folder / "link.spec").symlink_to("foo.spec")
-    patch = Patch(b"diff", b"BuildRequires: gcc bc\n" * 1000, b"BuildRequires: gcc\n" * 1000)
+    patch = Patch(b"diff", b"BuildRequires: gcc bc\n" * 1000, b"BuildRequires: gcc\n" * 1000, folder / name)
     spec = folder / "foo.spec"
-    for _ in kills(lambda: patch.write_to(folder / name), lambda: spec.write_bytes(patch.before)):
+    for _ in kills(patch.apply, lambda: spec.write_bytes(patch.before)):
         assert spec.read_bytes() in (patch.before, patch.after)
         spec.write_bytes(patch.before)
-        patch.write_to(folder / name)
+        patch.apply()
         assert contents(folder) == {"foo.spec": patch.after, "link.spec": patch.after}

@@ -47,7 +47,7 @@ def test_watching_leaves_alone_what_a_link_points_to(tmp_path):
 def test_a_spec_that_was_edited_meanwhile_is_not_overwritten(tmp_path):
     (spec := tmp_path / "a.spec").write_bytes(b"edited")
     with pytest.raises(BuildauditError, match="was edited while"):
-        Patch(b"diff", b"before", b"after").write_to(spec)
+        Patch(b"diff", b"before", b"after", spec).apply()
     assert spec.read_bytes() == b"edited"
 
 

@@ -18,10 +18,10 @@ from buildaudit.model.package import Nevra
 from buildaudit.model.record import to_json
 from buildaudit.model.settings import Settings
 from buildaudit.render.formats import render
+from buildaudit.render.rows import to_csv, to_json_lines
 from buildaudit.render.views.survey import survey_report
 from buildaudit.survey import cluster
 from buildaudit.survey.discover import find_builds
-from buildaudit.survey.export import to_csv, to_json_lines
 from buildaudit.survey.pool import local_pool, run_all
 from buildaudit.survey.query import parse_query
 from buildaudit.survey.result import Candidate, Row

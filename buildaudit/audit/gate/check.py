@@ -24,7 +24,7 @@ def judge(audit: Audit, build: Build, policy: Policy, baseline: Build | None = N
             ignored.append(Ignored(code=finding.code, message=finding.message, reason=reason))
         else:
             kept.append(finding)
-    if build.activity.cut or build.may_lack_settings:
+    if build.loss_notes:
         # The finding that an ignore is there for may only have been held back.
         used.update(policy.ignores)
     failing = tuple(index for index, finding in enumerate(kept) if _trips(finding, policy.fail_on))

@@ -1,0 +1,110 @@
+"""The jobs that build again."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from buildaudit import disk
+from buildaudit.api.job import DEFAULTS, Place, check_count, running
+from buildaudit.errors import BuildauditError
+from buildaudit.inputs.load import load_source, load_with_spec
+from buildaudit.model.settings import Settings
+from buildaudit.progress import OnProgress
+
+if TYPE_CHECKING:
+    from buildaudit.bisect.result import Bisection
+    from buildaudit.prove.patch import Patch
+    from buildaudit.prove.result import Proof
+    from buildaudit.rebuild.limits import Limits
+    from buildaudit.rebuild.plan import Options
+    from buildaudit.reproduce.result import Reproduction, Stage
+
+
+def write_kit(source: Place, out: Place, settings: Settings = DEFAULTS) -> list[str]:
+    """Write a reproduction kit into the folder `out`, and return the names of its files."""
+    from buildaudit.rebuild import kit
+
+    with running(None, settings):
+        return kit.write_kit(load_with_spec(source, settings), Path(out))
+
+
+def reproduce(
+    source: Place,
+    out: Place,
+    settings: Settings = DEFAULTS,
+    *,
+    until: "Stage" = "kit",
+    options: "Options | None" = None,
+    force: bool = False,
+    progress: OnProgress | None = None,
+) -> "Reproduction":
+    """Write a kit into `out` and run it `until` a stage. A package that is gone stops it: see `reached`."""
+    from buildaudit.reproduce import run
+
+    with running(progress, settings):
+        options = _checked(options)
+        return run.reproduce(load_with_spec(source, settings), Path(out), options, until, force=force)
+
+
+def prove(
+    source: Place,
+    settings: Settings = DEFAULTS,
+    *,
+    try_all: bool = False,
+    keep: Sequence[str] = (),
+    to_edit: bool = False,
+    options: "Options | None" = None,
+    limits: "Limits | None" = None,
+    progress: OnProgress | None = None,
+) -> tuple["Proof", "Patch"]:
+    """Settle which BuildRequires can go. `to_edit` first checks that `Patch.apply` has a file to edit."""
+    from buildaudit.prove import run
+    from buildaudit.prove.candidates import Scope
+
+    with running(progress, settings):
+        loaded = load_with_spec(source, settings)
+        if to_edit:
+            if loaded.spec_path is None:
+                raise BuildauditError("--write has no spec file to edit", "Name it with --spec FILE.")
+            disk.check_writable(loaded.spec_path)
+        scope = Scope(try_all=try_all, keep=tuple(keep))
+        proof, patch = run.prove(loaded, _checked(options, limits), limits, scope)
+        return proof, replace(patch, spec=loaded.spec_path)
+
+
+def bisect(
+    good: Place,
+    bad: Place,
+    settings: Settings = DEFAULTS,
+    *,
+    good_srpm: Place | None = None,
+    repeat: int | None = None,
+    options: "Options | None" = None,
+    limits: "Limits | None" = None,
+    progress: OnProgress | None = None,
+) -> "Bisection":
+    """Find the package update that broke the build."""
+    from buildaudit.bisect import run
+
+    check_count("repeat", repeat, 0)
+    of_good = replace(settings, srpm=Path(good_srpm), spec=None) if good_srpm else settings
+    with running(progress, settings, good, bad):
+        ends = load_source(good, of_good), load_source(bad, settings)
+        return run.bisect(*ends, _checked(options, limits), limits, repeat)
+
+
+def _checked(options: "Options | None", limits: "Limits | None" = None) -> "Options":
+    from buildaudit.rebuild.plan import Options
+    from buildaudit.rebuild.safety import local_path
+
+    if limits:
+        check_count("budget", limits.budget, 0)
+        check_count("jobs", limits.jobs, 1)
+    options = options or Options()
+    # The kit's scripts read these.
+    for address in options.keys.values():
+        if address.startswith("file:"):
+            disk.note_input(Path(local_path(address)))
+    return options

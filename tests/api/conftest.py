@@ -1,0 +1,1 @@
+from tests.support.services import copr  # noqa: F401
