@@ -89,14 +89,9 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
     )
 
 
-def _may_use_metadata(source: Source) -> bool:
-    settings = source.settings
-    return bool(settings.online or settings.only_repos or settings.added_repos)
-
-
 def _load_graph(source: Source, spec: Spec | None) -> "Graph | None":
     settings, build = source.settings, source.build
-    if not _may_use_metadata(source):
+    if not settings.allows_metadata:
         return None
     # The solver and the HTTP client take a while to import.
     from buildaudit.repo.graph import load_graph
@@ -189,6 +184,6 @@ def _notes(source: Source, spec: Spec | None, graph: "Graph | None") -> list[Not
         notes.append(Note("generated", "The spec generates more BuildRequires, which only a log shows."))
     if graph is None and requirements_of(build, spec):
         effect = "costs count only the package named" if build.packages else "no costs"
-        advice = "" if _may_use_metadata(source) else " Try --online."
+        advice = "" if source.settings.allows_metadata else " Try --online."
         notes.append(Note("no-metadata", f"No metadata, so {effect}.{advice}"))
     return notes

@@ -8,6 +8,7 @@ from buildaudit.audit.spec import spec_with_notes
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
 from buildaudit.knowledge.arches import MULTILIB
+from buildaudit.knowledge.nevra import spellings
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
 from buildaudit.model.record import SCHEMA, Record
@@ -97,14 +98,9 @@ def _with_line(chain: Chain, lines: dict[str, Requirement], listed: list[Require
 def _find(query: str, packages: tuple[Package, ...], graph: Graph | None) -> Package | None:
     # Of a name in two arches, the native one is meant.
     for package in sorted(packages, key=lambda each: each.arch == MULTILIB):
-        if query in _spellings(package):
+        if query in spellings(package):
             return package
     return next(iter(graph.providers(query)), None) if graph else None
-
-
-def _spellings(package: Package) -> set[str]:
-    name, nvr = package.name, f"{package.name}-{package.version}-{package.release}"
-    return {name, f"{name}.{package.arch}", f"{name}-{package.version}", nvr, package.nvra, package.nevra}
 
 
 def _not_found(
@@ -119,7 +115,7 @@ def _not_found(
     hints = []
     if close := difflib.get_close_matches(query, {package.name for package in packages}, cutoff=0.7):
         hints.append(f"Did you mean {' or '.join(close)}?")
-    if any(query in _spellings(package) for package in build.bootstrap_packages):
+    if any(query in spellings(package) for package in build.bootstrap_packages):
         hints.append("mock installed it in its bootstrap chroot, where nothing is built.")
     if graph is None and (query.startswith("/") or "(" in query):
         hints.append("To look up a file or a virtual name, add --online or --repo.")

@@ -12,8 +12,7 @@ from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit, write
 from buildaudit.cli.terminal import say
 from buildaudit.render.annotations import annotations
-from buildaudit.render.views.audit import audit_report
-from buildaudit.render.views.gate import gate_summary, with_gate
+from buildaudit.render.views.gate import gate_summary
 
 EXAMPLES = """\
   buildaudit audit builder-live.log.gz --spec foo.spec
@@ -56,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
     if args.format == "github":
         write(args, annotations(audit, audit.spec and _in_repository(args, audit.spec)).encode())
     else:
-        emit(args, audit, lambda: with_gate(audit_report(audit, audit.phases), audit))
+        emit(args, audit)
     if audit.gate is None or audit.gate.passed:
         return 0
     if audit.gate.tripped:

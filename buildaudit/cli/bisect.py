@@ -6,16 +6,12 @@ buildroot, and a flaky failure is called so. Run it again to resume.
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from buildaudit import api
 from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, at_least, settings_from
 from buildaudit.cli.output import add_output_options, emit
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
 from buildaudit.cli.trial_options import add_trial_options, limits_from
-
-if TYPE_CHECKING:
-    from buildaudit.render.report import Report
 
 EXAMPLES = """\
   buildaudit bisect copr:1234567/fedora-43-x86_64 copr:1239999/fedora-43-x86_64
@@ -53,11 +49,5 @@ def run(args: argparse.Namespace) -> int:
         options=options_from(args),
         limits=limits_from(args),
     )
-
-    def view() -> "Report":
-        from buildaudit.render.views.bisect import bisect_report
-
-        return bisect_report(result)
-
-    emit(args, result, view)
+    emit(args, result)
     return int(not result.is_explained and args.budget != 0)

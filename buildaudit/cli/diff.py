@@ -5,7 +5,6 @@ import argparse
 from buildaudit import api
 from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
-from buildaudit.render.views.diff import diff_report
 
 EXAMPLES = """\
   buildaudit diff last-week/ today/
@@ -33,5 +32,5 @@ def run(args: argparse.Namespace) -> int:
     diff = (
         api.diff_last_good(args.old, settings) if args.last_good else api.diff(args.old, args.new, settings)
     )
-    emit(args, diff, lambda: diff_report(diff))
+    emit(args, diff)
     return int(args.exit_code and diff.differs)

@@ -5,13 +5,9 @@ Every command takes the folder in place of the URL, and then needs no network.
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from buildaudit import api
 from buildaudit.cli.output import add_output_options, emit
-
-if TYPE_CHECKING:
-    from buildaudit.render.report import Report
 
 EXAMPLES = """\
   buildaudit fetch copr:1234567/fedora-43-x86_64 --out good
@@ -33,11 +29,5 @@ def run(args: argparse.Namespace) -> int:
     fetched = api.fetch(
         args.source, args.out, chroot=args.chroot, srpm=not args.no_srpm, rpms=args.rpms, force=args.force
     )
-
-    def view() -> "Report":
-        from buildaudit.render.views.fetch import fetch_report
-
-        return fetch_report(fetched)
-
-    emit(args, fetched, view)
+    emit(args, fetched)
     return 0

@@ -58,7 +58,7 @@ def make_parser(load: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParse
             command.description = module.__doc__
             command.epilog = f"examples:\n{module.EXAMPLES}"
             module.configure(command)
-            command.set_defaults(handler=module.run, parser=command)
+            command.set_defaults(command=name, handler=module.run, parser=command)
     return parser
 
 

@@ -1,18 +1,15 @@
 """The options that choose a format, and writing a result in it."""
 
 import argparse
+import importlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.model.record import to_json
 from buildaudit.model.text import printable
-
-if TYPE_CHECKING:
-    from buildaudit.render.report import Report
 
 _REPORT_FORMATS = ("text", "markdown", "html")
 _ENDINGS = {".md": "markdown", ".htm": "html", ".diff": "patch"}
@@ -55,15 +52,17 @@ def _file(name: str) -> Path | None:
     return None if name == "-" else Path(name)
 
 
-def emit(args: argparse.Namespace, result: object, view: Callable[[], "Report"]) -> None:
-    """`view` is called only for the formats that need it, so JSON never loads a renderer."""
+def emit(args: argparse.Namespace, result: object) -> None:
+    """The command's view is loaded only for the formats that need it, so JSON loads no renderer."""
     if args.format == "json":
         write(args, to_json(result))
         return
     from buildaudit.render.formats import render
 
+    views = importlib.import_module(f"buildaudit.render.views.{args.command}")
+    report = getattr(views, f"{args.command}_report")(result)
     on_terminal = args.output is None and sys.stdout.isatty()
-    text = render(view(), args.format, sections=args.section, everything=args.all, on_terminal=on_terminal)
+    text = render(report, args.format, sections=args.section, everything=args.all, on_terminal=on_terminal)
     write(args, text.encode())
 
 

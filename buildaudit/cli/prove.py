@@ -6,7 +6,6 @@ tests. The patch as a whole is verified by one build. Run it again to resume.
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from buildaudit import api, disk
 from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
@@ -14,9 +13,6 @@ from buildaudit.cli.output import add_output_options, emit, write
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
 from buildaudit.cli.terminal import say
 from buildaudit.cli.trial_options import add_trial_options, limits_from
-
-if TYPE_CHECKING:
-    from buildaudit.render.report import Report
 
 EXAMPLES = """\
   buildaudit prove results/ --patch trim.patch
@@ -53,16 +49,10 @@ def run(args: argparse.Namespace) -> int:
         options=options_from(args),
         limits=limits_from(args),
     )
-
-    def view() -> "Report":
-        from buildaudit.render.views.prove import prove_report
-
-        return prove_report(proof)
-
     if args.format == "patch":
         write(args, patch.diff)
     else:
-        emit(args, proof, view)
+        emit(args, proof)
     if args.patch:
         disk.write_file(args.patch, patch.diff)
     if args.write and patch.diff:

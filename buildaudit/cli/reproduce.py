@@ -6,16 +6,12 @@ the original: the same failure counts as a match, and a mismatch exits 1.
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from buildaudit import api
 from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
 from buildaudit.errors import BuildauditError
-
-if TYPE_CHECKING:
-    from buildaudit.render.report import Report
 
 EXAMPLES = """\
   buildaudit reproduce builder-live.log.gz --out kit
@@ -48,13 +44,7 @@ def run(args: argparse.Namespace) -> int:
     result = api.reproduce(
         args.source, args.out, settings_from(args), until=until, options=options_from(args), force=args.force
     )
-
-    def view() -> "Report":
-        from buildaudit.render.views.reproduce import reproduce_report
-
-        return reproduce_report(result)
-
-    emit(args, result, view)
+    emit(args, result)
     if result.reached != until:
         gone = [pin.wanted.nevra for pin in result.pins if pin.status == "gone"]
         raise BuildauditError(

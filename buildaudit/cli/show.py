@@ -4,14 +4,10 @@ The JSON is a snapshot, which every command takes in place of the log.
 """
 
 import argparse
-from typing import TYPE_CHECKING
 
 from buildaudit import api
 from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
-
-if TYPE_CHECKING:
-    from buildaudit.render.report import Report
 
 EXAMPLES = """\
   buildaudit show builder-live.log.gz
@@ -26,12 +22,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    build = api.show(args.source, settings_from(args))
-
-    def view() -> "Report":
-        from buildaudit.render.views.show import show_report
-
-        return show_report(build)
-
-    emit(args, build, view)
+    emit(args, api.show(args.source, settings_from(args)))
     return 0

@@ -10,7 +10,6 @@ from buildaudit import api
 from buildaudit.cli.inputs import add_repo_options, at_least, settings_from
 from buildaudit.cli.output import add_output_options, emit, write
 from buildaudit.render.rows import to_csv, to_json_lines
-from buildaudit.render.views.survey import survey_report
 
 EXAMPLES = """\
   buildaudit survey results/
@@ -52,5 +51,5 @@ def run(args: argparse.Namespace) -> int:
     if args.format in _EXPORTS:
         write(args, _EXPORTS[args.format](survey))
     else:
-        emit(args, survey, lambda: survey_report(survey))
+        emit(args, survey)
     return 0

@@ -8,7 +8,6 @@ import argparse
 from buildaudit import api
 from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
-from buildaudit.render.views.why import why_report
 
 EXAMPLES = """\
   buildaudit why builder-live.log.gz systemd --spec foo.spec --online
@@ -24,6 +23,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    why = api.why(args.source, args.package, settings_from(args))
-    emit(args, why, lambda: why_report(why))
+    emit(args, api.why(args.source, args.package, settings_from(args)))
     return 0

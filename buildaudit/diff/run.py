@@ -11,7 +11,7 @@ def diff_sources(old: Source, new: Source, settings: Settings) -> Diff:
     diff = diff_builds(old.build, new.build)
     # Metadata only sharpens the ranking, so it is not worth a download unless there is something to rank.
     worth_loading = diff.failure_changed and len(diff.groups) > 1
-    if not (worth_loading and (settings.online or settings.only_repos or settings.added_repos)):
+    if not (worth_loading and settings.allows_metadata):
         return diff
     from buildaudit.repo.graph import load_graph
 

@@ -1,7 +1,7 @@
 """Package names as rpm, yum and dnf print them."""
 
 from buildaudit.knowledge.arches import ARCH
-from buildaudit.model.package import Package
+from buildaudit.model.package import Nevra, Package
 
 NVRA = rf"[\w+][\w.+:~^-]{{0,250}}\.{ARCH}"
 
@@ -25,3 +25,16 @@ def parse_nevra(text: str, *, epoch: int | None = None, has_arch: bool = True) -
 
 def parse_file_name(path: str) -> Package | None:
     return parse_nevra(path.rpartition("/")[2].removesuffix(".rpm")) if path.endswith(".rpm") else None
+
+
+def spellings(package: Nevra) -> set[str]:
+    """The ways in which a user may name it, as for dnf."""
+    epochs = [""] if package.epoch is None else ["", f"{package.epoch}:"]
+    versions = {f"{package.name}-{epoch}{package.version}" for epoch in epochs}
+    releases = {f"{each}-{package.release}" for each in versions}
+    return {
+        package.name,
+        *versions,
+        *releases,
+        *(f"{each}.{package.arch}" for each in (package.name, *releases)),
+    }

@@ -18,3 +18,7 @@ class Settings(Record, kw_only=True):
     only_repos: tuple[Repo, ...] = ()
     added_repos: tuple[Repo, ...] = ()
     online: bool = False
+
+    @property
+    def allows_metadata(self) -> bool:
+        return bool(self.online or self.only_repos or self.added_repos)

@@ -25,7 +25,7 @@ _Start = tuple[Origin, str | None, dict[int, tuple[Link, ...]]]
 
 def load_graph(build: Build, settings: Settings, requirements: Sequence[str]) -> "Graph | None":
     """None where no repo may be used. Without `online`, only the repos given by option may."""
-    if not (settings.online or settings.only_repos or settings.added_repos):
+    if not settings.allows_metadata:
         return None
     return Graph(build, settings, requirements)
 

@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from buildaudit.model.spec import Requirement
 from buildaudit.spec.syntax import closing, next_call
 
 _OPERATORS = {"<": "<", "<=": "<=", "=<": "<=", "=": "=", "==": "=", ">=": ">=", "=>": ">=", ">": ">"}
@@ -41,10 +40,6 @@ def split_dependencies(text: str) -> list[Dependency]:
         found.append(Dependency(name, constraint, start, end))
         index += 1
     return found
-
-
-def parse_requirements(text: str) -> list[Requirement]:
-    return [Requirement(found.text, found.name, found.constraint) for found in split_dependencies(text)]
 
 
 def names_in(dependency: str) -> list[str]:

@@ -11,7 +11,7 @@ from buildaudit.model.build import Build, SpecFile
 from buildaudit.model.settings import Settings
 from buildaudit.model.spec import Requirement, Spec
 from buildaudit.rpmfile import RpmFile
-from buildaudit.spec.dependencies import parse_requirements
+from buildaudit.spec.dependencies import split_dependencies
 from buildaudit.spec.distribution import expander_for, identity_macros, own_macros, target_of
 from buildaudit.spec.evaluate import plain_text
 from buildaudit.spec.syntax import calls
@@ -22,7 +22,7 @@ _PY3_DIST = (
     ' .. "dist(" .. word:lower():gsub("[^%w%[%]]+", "-") .. ") ") end}'
 )
 _PLAIN = re.compile(r"(?:_with|[A-Za-z])\w* [\w.+~-]*", re.ASCII)
-_IDENTITY = ("eln", "centos", "almalinux", "rocky", "_isa", "_lib", "_sbindir", "python3_pkgversion")
+_IDENTITY = ("_isa", "_lib", "_sbindir", "python3_pkgversion")
 
 
 def ask_rpm(spec: SpecFile, build: Build, settings: Settings) -> RpmFile:
@@ -109,7 +109,7 @@ def _has_better(found: Requirement, text: str, spec: Spec) -> bool:
 
 
 def _as_stated(text: str, found: Requirement) -> Requirement:
-    stated = next(iter(parse_requirements(text)), found)
+    stated = next(iter(split_dependencies(text)), found)
     if "%" in text:
         return replace(found, active=True, unknown_because="rpm left a macro in it unexpanded")
     return replace(

@@ -4,6 +4,7 @@ import re
 from fnmatch import fnmatchcase
 
 from buildaudit.errors import BuildauditError
+from buildaudit.knowledge.nevra import spellings
 from buildaudit.model.package import Nevra
 from buildaudit.model.record import Record
 from buildaudit.model.versions import compare
@@ -24,7 +25,7 @@ class Query(Record):
 
     def matches(self, package: Nevra) -> bool:
         if self.operator is None:
-            return any(fnmatchcase(spelling, self.name) for spelling in _spellings(package))
+            return any(fnmatchcase(spelling, self.name) for spelling in spellings(package))
         if not fnmatchcase(package.name, self.name):
             return False
         # What the query leaves out is not compared.
@@ -40,12 +41,3 @@ def parse_query(text: str) -> Query:
         )
     epoch = int(found["epoch"]) if found["epoch"] else None
     return Query(text, found["name"], found["operator"], epoch, found["version"] or "", found["release"])
-
-
-def _spellings(package: Nevra) -> list[str]:
-    spellings = [package.name, f"{package.name}.{package.arch}"]
-    for epoch in ("", f"{package.epoch}:"):
-        with_version = f"{package.name}-{epoch}{package.version}"
-        with_release = f"{with_version}-{package.release}"
-        spellings += [with_version, with_release, f"{with_release}.{package.arch}"]
-    return spellings

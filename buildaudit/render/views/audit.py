@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from buildaudit.audit.result import Audit, AuditedRequirement, Cost, Finding, Severity, Verdict, Weight
-from buildaudit.model.build import Phase
 from buildaudit.model.units import counted, size
 from buildaudit.render.report import (
     Block,
@@ -22,13 +21,14 @@ from buildaudit.render.report import (
     Tone,
     Treemap,
 )
+from buildaudit.render.views.gate import with_gate
 
 _VERDICT_TONES: dict[Verdict, Tone] = {"no-evidence": "warn", "unknown": "plain", "used": "good"}
 _SEVERITY_TONES: dict[Severity, Tone] = {"error": "bad", "warning": "warn", "info": "muted"}
 _SIZE_NAMES = {"download_size": "download", "installed_size": "installed"}
 
 
-def audit_report(audit: Audit, phases: Sequence[Phase] = ()) -> Report:
+def audit_report(audit: Audit) -> Report:
     sizes = _Sizes(audit)
     candidates = sizes.costliest([each for each in audit.requirements if each.is_candidate])
     judged = any(each.verdict != "unknown" for each in audit.requirements)
@@ -48,7 +48,7 @@ def audit_report(audit: Audit, phases: Sequence[Phase] = ()) -> Report:
         ),
         Section("findings", "Findings", [Items([_item(finding) for finding in _varied(findings)], limit=5)]),
         Section("weight", None, [Facts(_weight_facts(audit, sizes)), *notes]),
-        Section("timeline", "Time", [Timeline.of(phases)]),
+        Section("timeline", "Time", [Timeline.of(audit.phases)]),
         Section("generated", "Generated BuildRequires", [_judged(audit.generated, sizes)], detail=True),
         Section("undeclared", "Asked for and not declared", [_judged(audit.undeclared, sizes)], detail=True),
         Section("repos", "What BuildRequires add, by repo", [_repos(audit, sizes)], detail=True),
@@ -57,7 +57,7 @@ def audit_report(audit: Audit, phases: Sequence[Phase] = ()) -> Report:
     ]
     title = " for ".join(filter(None, [f"Audit of {audit.name or audit.spec or 'a build'}", audit.chroot]))
     tone: Tone = "warn" if candidates else "good" if judged and not audit.unjudged_because else "plain"
-    return Report(title, _answer(audit, sizes), sections, tone)
+    return with_gate(Report(title, _answer(audit, sizes), sections, tone), audit)
 
 
 class _Sizes:
