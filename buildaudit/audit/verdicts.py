@@ -117,6 +117,9 @@ class Judge:
             return "its line could not be evaluated"
         if is_too_deep(requirement.text):
             return f"it nests deeper than the limit of {MOST_NESTING}"
+        for kind in sorted(KNOWN.languages.keys() - self._build.activity.languages):
+            if any(KNOWN.languages[kind].package_word in name for name in (requirement.name, *match.holders)):
+                return f"the snapshot is from a release that did not look for {kind} traces"
         if match.group == "generated":
             return "the project's own metadata asks for it"
         if match.status == "unknown" and names.is_virtual(names.without_isa(requirement.name)):

@@ -6,10 +6,8 @@ from collections.abc import Iterable, Mapping
 from buildaudit.diff.packages import repo_names_compare, without_dist_tag
 from buildaudit.diff.result import Change
 from buildaudit.diff.spec import diff_specs
+from buildaudit.knowledge.builders import is_stamp
 from buildaudit.model.build import Build
-
-# These name the build or its builder, so they differ every time.
-_IDENTITY_MACROS = re.compile(r"buildtag|vendor|packager|distribution|copr_\w+|_host\w*|_topdir|_buildhost")
 
 
 def changes(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> tuple[Change, ...]:
@@ -84,7 +82,7 @@ def _switches(build: Build) -> dict[str, str]:
         {f"bcond {name}": "with" for name in task.with_options}
         | {f"bcond {name}": "without" for name in task.without_options}
         | {f"extra package {name}": "installed" for name in task.additional_packages}
-        | {f"%{name}": value for name, value in task.macros.items() if not _IDENTITY_MACROS.fullmatch(name)}
+        | {f"%{name}": value for name, value in task.macros.items() if not is_stamp(name)}
     )
 
 

@@ -16,6 +16,10 @@ from typing import Literal
 from buildaudit.model.failure import FailureKind
 from buildaudit.model.record import Record
 
+# rpm's word for an error, in other languages.
+TRANSLATED_ERROR = (
+    "Fehler|erreur|errore|erro|błąd|chyba|fel|fejl|virhe|hata|ошибка|помилка|错误|錯誤|エラー|오류"
+)
 Role = Literal[
     "fatal",  # stops the tool that prints it, so the first one is the cause
     "likely",  # a cause, if the build stops soon after; builds also survive it

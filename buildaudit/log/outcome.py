@@ -1,8 +1,8 @@
 """How a run ended. The outermost tool that says so is believed, and silence is never success."""
 
+from buildaudit.knowledge.failure_rules import TRANSLATED_ERROR
 from buildaudit.knowledge.sections import CLEANING_STEPS, PACKING_STEPS
 from buildaudit.log.events import Event, of_kind
-from buildaudit.log.rule import TRANSLATED_ERROR
 from buildaudit.log.runs import Role, Run, Stream, begins_build
 from buildaudit.log.transcript import pattern
 from buildaudit.model.build import Outcome

@@ -23,8 +23,6 @@ from buildaudit.log.transcript import Transcript
 from buildaudit.model.build import Build, Note, Outcome, Service, cut_note, unread_note
 from buildaudit.model.task import Task
 
-__all__ = ["LOG_NAMES", "parse_logs", "plain_name"]
-
 
 def parse_logs(
     transcripts: Sequence[Transcript], attempt: int | None = None, task: Task | None = None

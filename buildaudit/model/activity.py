@@ -26,23 +26,17 @@ COLLECTIONS: dict[str, Cut | None] = {
     "unbreq": None,
 }
 """The collections of an Activity, each with the limit that can cut it."""
-TraceKind = Literal[
-    "command",  # it ran
-    "program",  # it was found, or named by its path
-    "header",
-    "library",
-    "soname",  # a result requires it, and none provides it
-    "pkgconfig",
-    "module",  # what a configure step calls something that it found
-    "python",
-    "perl",
-    "ruby",
-    "crate",
-    "go",
-    "file",
-    "mention",  # the name of a package, as a word of the output
-    "hidden",  # a step that does not show the commands it runs
-]
+TraceKind = str
+"""Each language that is followed adds a kind for its modules, such as `python`, to these:
+
+command     it ran
+program     it was found, or named by its path
+header, library, pkgconfig, file
+soname      a result requires it, and none provides it
+module      what a configure step calls something that it found
+mention     the name of a package, as a word of the output
+hidden      a step that does not show the commands it runs
+"""
 
 
 class Command(Record):
@@ -119,6 +113,8 @@ class Activity(Record):
     traces: tuple[Trace, ...] = ()
     incidents: tuple[Incident, ...] = ()
     unbreq: tuple[Access, ...] = ()
+    languages: tuple[TraceKind, ...] = ("crate", "go", "perl", "python", "ruby")
+    """Those whose traces were looked for. The default is that of the snapshots without this key."""
     cut: tuple[Cut, ...] = ()
     """The limits at which facts were dropped."""
     states: dict[str, State] = {}

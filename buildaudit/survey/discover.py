@@ -9,7 +9,8 @@ from pathlib import Path
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs import remote
 from buildaudit.inputs.local import ORIGIN
-from buildaudit.log.parse import LOG_NAMES, plain_name
+from buildaudit.knowledge.builders import LOG_NAMES
+from buildaudit.log.parse import plain_name
 
 # What COPR and mock keep inside a result folder, with logs that are not another build.
 _NOT_BUILDS = ("chroot_scan", "prev_build_backup", "fedora-review")

@@ -35,7 +35,7 @@ def accused(audit):
 
 
 def test_every_collection_has_a_state():
-    assert [*COLLECTIONS, "cut", "states"] == [field.name for field in fields(Activity)]
+    assert [*COLLECTIONS, "languages", "cut", "states"] == [field.name for field in fields(Activity)]
 
 
 def test_the_three_states_differ(monkeypatch):

@@ -218,6 +218,11 @@ def test_cut_options_and_patches_are_no_change_and_no_accusation(limit, folder):
     assert verdicts(new) == {"libfoo-devel": "unknown"}
 
 
+def test_a_download_is_seen_behind_many_options():
+    command = "+ curl " + "-H X-Padding:1 " * 200 + "https://example.org/a.tar"
+    assert [each.kind for each in activity_of(command).incidents] == ["download"]
+
+
 def test_long_messages_of_cmake_are_read_to_their_end():
     output = "-- The following OPTIONAL packages have been found:\n" + lines(" * Package{}", 3000)
     output += "CMake Warning:\n  Manually-specified variables were not used by the project:\n"

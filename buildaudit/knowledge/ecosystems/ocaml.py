@@ -1,7 +1,5 @@
 """OCaml, with dune, findlib, Alcotest and OUnit."""
 
-from typing import cast
-
 from buildaudit.knowledge.facts import (
     Announcement,
     Download,
@@ -13,9 +11,7 @@ from buildaudit.knowledge.facts import (
     words,
 )
 from buildaudit.knowledge.failure_rules import COMPILE, CONFIGURE, LINK, RUNTIME, TESTS
-from buildaudit.model.activity import TraceKind
 
-_KIND = cast(TraceKind, "ocaml")
 # The libraries that Fedora's packages are not named after.
 _PACKAGES = {"ounit2": "ounit", "cairo2": "cairo", "lablgtk2": "lablgtk", "camlzip": "zip"}
 # What findlib misses of these is the compiler's own.
@@ -45,7 +41,7 @@ _OCAML = Language(
 )
 
 ECOSYSTEM = Ecosystem(
-    languages={_KIND: _OCAML},
+    languages={"ocaml": _OCAML},
     unfollowed={r"ocaml\(": "ocaml(runtime)"},
     prefixes=words("ocaml"),
     providers=table("dune: ocaml-dune"),
@@ -76,7 +72,7 @@ ECOSYSTEM = Ecosystem(
         ),
         # GHC has this option too, hence the look at the files.
         "-package ": Announcement(
-            _KIND,
+            "ocaml",
             r"(\w[\w.,-]*+)(?=[^\n]*?\.(?:mli?|cm[oxa]|cmxa)\b)",
             "re.pcre,zarith -c a.ml",
             lambda listed: (name.partition(".")[0] for name in listed.split(",") if name),

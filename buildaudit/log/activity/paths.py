@@ -30,7 +30,7 @@ def kind_of_path(path: str) -> tuple[TraceKind, str] | None:
     for kind, source, _ in PATH_KINDS:
         if found := compiled(source).match(path.encode()):
             separator = KNOWN.languages[kind].separator if kind in KNOWN.languages else "/"
-            return kind and (kind, decoded(found[1]).replace("/", separator))
+            return (kind, decoded(found[1]).replace("/", separator)) if kind else None
     return None
 
 

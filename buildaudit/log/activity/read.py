@@ -49,6 +49,7 @@ def read_activity(logs: Sequence[Span], sections: Sequence[Span], requested: Ite
         traces=tuple(scan.traces.values()),
         incidents=tuple(scan.incidents.values()),
         unbreq=tuple({(access.requirement, access.path): access for access in _unbreq(logs)}.values()),
+        languages=tuple(sorted(KNOWN.languages)),
         cut=tuple(sorted(scan.cut)),
     )
 

@@ -123,7 +123,7 @@ class Shell:
         if program in KNOWN.test_programs or KNOWN.test_arguments.intersection(arguments[:4]):
             self.testing_phases.add(scan.span.name or "")
         for form in KNOWN.downloads:
-            if program in form.programs and compiled(form.pattern).match(" ".join(arguments).encode()[:1000]):
+            if program in form.programs and compiled(form.pattern).match(" ".join(arguments).encode()):
                 scan.incident(Incident("download", text, scan.span.name, scan.evidence(start, end)))
         return program
 

@@ -3,7 +3,7 @@
 import functools
 import re
 
-from buildaudit.log.rule import TRANSLATED_ERROR
+from buildaudit.knowledge.failure_rules import TRANSLATED_ERROR
 from buildaudit.log.transcript import pattern
 
 _NEXT_LINE = (

@@ -1,7 +1,13 @@
 """The output is as OCaml 4.13, dune 2.9, findlib, Alcotest and OUnit print it, with Fedora's paths."""
 
-import pytest
+import json
 
+import pytest
+from msgspec.structs import replace
+
+from buildaudit.inputs.snapshot import read_snapshot
+from buildaudit.model.build import Build
+from buildaudit.model.record import to_json
 from tests.support.audits import COMPILES, activity_of, audit_of, spec_with, verdicts
 from tests.support.failures import failed_script, failure_of
 
@@ -136,3 +142,20 @@ def test_a_failed_test(output, test, lines):
 )
 def test_tests_that_pass(summary, passed, skipped):
     assert activity_of(summary, phase="%check").test_totals == {"pass": passed, "fail": 0, "skip": skipped}
+
+
+def test_a_snapshot_keeps_its_traces_and_an_older_one_accuses_nothing_of_ocaml():
+    activity = activity_of("+ make\ngcc -c stubs.c\nocamlopt -o app app.ml /usr/lib64/ocaml/re/re.cmxa")
+    snapshot = json.loads(to_json(Build(activity=activity)))
+    assert read_snapshot("new.json", json.dumps(snapshot).encode()).activity == activity
+    del snapshot["activity"]["languages"]
+    snapshot["activity"]["traces"] = [
+        each for each in snapshot["activity"]["traces"] if "ocaml" not in str(each)
+    ]
+    older = read_snapshot("old.json", json.dumps(snapshot).encode()).activity
+    asked = ["ocaml", "doxygen"]
+    assert verdicts(audit_of(asked, activity=older)) == {"ocaml": "unknown", "doxygen": "no-evidence"}
+    assert (
+        verdicts(audit_of(asked, activity=replace(older, languages=activity.languages)))["ocaml"]
+        == "no-evidence"
+    )
