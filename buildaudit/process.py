@@ -4,7 +4,7 @@ import contextlib
 import os
 import signal
 import subprocess
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from buildaudit.errors import BuildauditError
@@ -21,10 +21,10 @@ _SECONDS_TO_CLEAN_UP = 60
 class Finished(Record):
     status: int
     output: str
-    """Standard output and error together; empty where `on_line` took them."""
+    """Standard output and error together."""
 
 
-def run(argv: Sequence[str | Path], *, on_line: Callable[[str], None] | None = None) -> Finished:
+def run(argv: Sequence[str | Path]) -> Finished:
     """Run a program to its end. If this is interrupted, the program is told to stop and is waited for."""
     try:
         child = subprocess.Popen(
@@ -39,15 +39,13 @@ def run(argv: Sequence[str | Path], *, on_line: Callable[[str], None] | None = N
         )
     except OSError as error:
         raise BuildauditError(f"cannot run {argv[0]}: {error.strerror}", "Is it installed?") from error
-    lines: list[str] = []
     with child, _ending_with_us(child):
         try:
-            for line in child.stdout or ():
-                (on_line or lines.append)(line)
+            output = "".join(child.stdout or ())
         except BaseException:
             _stop(child)
             raise
-    return Finished(status=child.returncode, output="".join(lines))
+    return Finished(status=child.returncode, output=output)
 
 
 @contextlib.contextmanager

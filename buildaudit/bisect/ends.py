@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from buildaudit.bisect.hunt import Conclusion
 from buildaudit.errors import BuildauditError
+from buildaudit.knowledge.builders import is_stamp
 from buildaudit.knowledge.failures import Likeness, likeness
 from buildaudit.model.build import Build, SpecFile
 from buildaudit.model.package import Package
@@ -17,8 +18,6 @@ from buildaudit.rebuild.trials import Order, Trial
 from buildaudit.spec.evaluate import evaluate_spec
 
 _TRIES = 3
-# A service stamps each build with these.
-_STAMPS = ("buildtag", "copr_", "_buildhost", "vendor", "packager", "distribution")
 
 
 class End:
@@ -76,7 +75,7 @@ def source_changes(good: Stock, bad: Stock) -> Iterator[str]:
             change = "is new" if name not in good.sources else "differs" if name in bad.sources else "is gone"
             yield f"{name} {change}"
     for name in sorted(good.plan.macros.keys() | bad.plan.macros.keys()):
-        if good.plan.macros.get(name) != bad.plan.macros.get(name) and not name.startswith(_STAMPS):
+        if good.plan.macros.get(name) != bad.plan.macros.get(name) and not is_stamp(name):
             yield f"the macro %{name} differs"
     if good.plan.network != bad.plan.network:
         yield f"the network is {'on' if bad.plan.network else 'off'} during the build"

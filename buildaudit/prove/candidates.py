@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from buildaudit.audit.result import AuditedRequirement
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.record import Record
 from buildaudit.model.spec import Requirement
 from buildaudit.prove.experiment import Experiment
@@ -20,17 +21,6 @@ _DESCRIPTION = re.compile(r"\.(?:pc|cmake|attr)$|/macros\.[^/]+$")
 _CONDITIONAL = re.compile(r"\(.* (?:if|unless) ")
 _SHORT_SPEC = 16
 _PATIENCE = 3
-
-ENTRY_POINTS = (
-    "python3*-devel",
-    "*-rpm-macros",
-    "*-packaging",
-    "maven-local*",
-    "javapackages-local*",
-    "ruby*-devel",
-    "*-toolset",
-)
-"""Packaging guidelines ask for these by name, precisely because what they bring may change."""
 
 
 class Scope(Record, kw_only=True):
@@ -174,7 +164,7 @@ class Triage:
         elif any(self._audited[text].verdict == "used" for text in texts if text in self._audited):
             # Only the opened files tell a probe from a use.
             hunch = "probed" if self._watched else "read"
-        is_entry_point = any(fnmatch.filter(packages, pattern) for pattern in ENTRY_POINTS)
+        is_entry_point = any(fnmatch.filter(packages, pattern) for pattern in KNOWN.entry_points)
         return Candidate(tuple(texts), packages, hunch, replaceable=bool(packages) and not is_entry_point)
 
     def _certainty_of_use(self, candidate: Candidate) -> tuple[int, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
-from buildaudit.diff.names import mention_of
+from buildaudit.knowledge.mentions import mention_of
 from buildaudit.model.limits import LIMITS
 from buildaudit.prove.buildroots import Buildroots
 from buildaudit.prove.logs import Log, changed_lines, changed_tests, names_its_tests

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from buildaudit import disk, http, rpmfile
 from buildaudit.errors import BuildauditError
+from buildaudit.knowledge.chroots.repos import MIRRORS_TO_TRY
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
 from buildaudit.rebuild import safety
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from buildaudit.inputs.recover import Recovery
     from buildaudit.repo.catalog import Catalog, Listing
 
-_MIRRORS_TO_TRY = 5
 # Marks in the lock a package of the same NEVRA that another distribution built.
 _STAND_IN = "stand-in: "
 
@@ -91,7 +91,7 @@ class _Pool:
         if path.is_file() and listing.checksum == f"sha256:{(sha256 := sha256_of(path))}":
             return self._keep(replace(pin, sha256=sha256))
         _clear(path, "the repo's")
-        *mirrors, last = self._addresses(listing)[:_MIRRORS_TO_TRY]
+        *mirrors, last = self._addresses(listing)[:MIRRORS_TO_TRY]
         for url in mirrors:
             with contextlib.suppress(http.HttpError):
                 return self._keep(replace(pin, url=url, sha256=http.download(url, path, listing.checksum)))

@@ -6,6 +6,7 @@ from pathlib import Path
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
 from buildaudit.knowledge.arches import ARCHES
+from buildaudit.knowledge.builders import builder_of
 from buildaudit.knowledge.chroots import Chroot, chroot_of
 from buildaudit.knowledge.chroots.infer import arch_of
 from buildaudit.model.build import Build, Note
@@ -125,7 +126,8 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
         pinned_only=build.packages_complete and bool(build.packages) and not _stopped_before_rpmbuild(build),
         setup_packages=_setup_packages(source, chroot, notes),
         repos=repos,
-        signed_by_default=build.service != "koji" and any(repo.gpgcheck for repo in repos),
+        signed_by_default=not builder_of(build.service).makes_own_repos
+        and any(repo.gpgcheck for repo in repos),
         macros=_macros(source, chroot, notes),
         network=bool(build.task.network),
         timeout_seconds=timeout if timeout and timeout > 0 else None,
@@ -182,17 +184,6 @@ def _image(build: Build, chroot: Chroot | None, options: Options, notes: list[No
     return image
 
 
-def _copr_macros(build: Build) -> dict[str, str]:
-    """COPR sets these for every build, and its log does not show them."""
-    task = build.task
-    if build.service != "copr" or not ((task.build_id or "").isdigit() and task.owner):
-        return {}
-    macros = {"buildtag": f".copr{task.build_id}"}
-    if (task.url or "").startswith("https://copr.fedorainfracloud.org/"):
-        macros["vendor"] = f"Fedora Copr - {'group' if task.owner.startswith('@') else 'user'} {task.owner}"
-    return macros
-
-
 def _dist_macro(build: Build) -> dict[str, str]:
     """A chroot of one's own may set %dist in its mock config, which only the releases then show."""
     tag = _DIST_TAG.search(build.release or "")
@@ -205,7 +196,9 @@ def _macros(source: Source, chroot: Chroot | None, notes: list[Note]) -> dict[st
     task, users = source.build.task, source.settings.macros
     for name, value in users.items():
         safety.check_users_macro(name, value)
-    implied = _copr_macros(source.build) | ({} if chroot else _dist_macro(source.build))
+    implied = builder_of(source.build.service).implied_macros(task) | (
+        {} if chroot else _dist_macro(source.build)
+    )
     recorded = {
         name: value
         for name, value in (implied | task.macros).items()

@@ -8,11 +8,9 @@ from xml.etree import ElementTree
 from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.knowledge.chroots.chroot import expand
-from buildaudit.knowledge.chroots.repos import is_web_address
+from buildaudit.knowledge.chroots.repos import MIRRORS_TO_TRY, is_web_address
 from buildaudit.model.record import Record
 from buildaudit.model.task import Repo
-
-MIRRORS_TO_TRY = 5
 
 _REPOMD = "repodata/repomd.xml"
 _LONGEST_LIST = 4 << 20

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from buildaudit import rpmfile
-from buildaudit.diff.built import diff_built
-from buildaudit.diff.packages import diff_packages
+from buildaudit.diff.compare import diff_builds
 from buildaudit.inputs.unread import reason_of
 from buildaudit.knowledge.failures import Likeness, likeness, wording
 from buildaudit.model.build import Build
@@ -32,7 +31,7 @@ def verdict(checks: Sequence[Check]) -> bool | None:
 def compare_buildroots(original: Build, rebuilt: Build, pins: Sequence[Pin] = ()) -> Check:
     if not original.packages:
         return Check("buildroot", None, "the original's is not recorded")
-    changes = diff_packages(original, rebuilt)
+    changes = diff_builds(original, rebuilt).packages
     differences = (
         *(f"{change.old.nevra} became {change.new.nevra}" for change in changes.changed),
         *(f"{package.nevra} is missing" for package in (*changes.removed, *changes.seen_only_in_old)),
@@ -112,7 +111,7 @@ def compare_results(original: Build, rebuilt: Build) -> Iterator[Check]:
     if not described[0] & described[1]:
         yield Check("dependencies", None, "the log does not list the original's")
         return
-    results = diff_built(original, rebuilt)
+    results = diff_builds(original, rebuilt).results
     changes = tuple(
         f"{change.package} {change.kind}: {change.old or 'nothing'} became {change.new or 'nothing'}"
         for change in (*results.sonames, *results.dependencies)

@@ -161,11 +161,12 @@ def _checked(result: Reproduction, source: Source, folder: Path, ending: Ending)
     unexplained = Failure("other", None, ending.reason, certainty="unknown")
     failure = (rebuilt.build.failure or unexplained) if failed else None
     build = replace(rebuilt.build, outcome=outcome, failure=failure)
-    checks = (
-        list(_checks(source, replace(rebuilt, build=build), result.pins, folder)) if source.has_log else []
-    )
+    notes = list(result.notes)
+    rebuilt = replace(rebuilt, build=build)
+    checks = list(_checks(source, rebuilt, result.pins, folder, notes)) if source.has_log else []
     return replace(
         result,
+        notes=tuple(notes),
         outcome=outcome,
         original_outcome=source.build.outcome if source.has_log else None,
         failure=failure,
@@ -177,7 +178,9 @@ def _checked(result: Reproduction, source: Source, folder: Path, ending: Ending)
     )
 
 
-def _checks(original: Source, rebuilt: Source, pins: Sequence[Pin], folder: Path) -> Iterator[Check]:
+def _checks(
+    original: Source, rebuilt: Source, pins: Sequence[Pin], folder: Path, notes: list[Note]
+) -> Iterator[Check]:
     before, after = original.build, rebuilt.build
     yield compare.compare_buildroots(before, after, pins)
     if after.outcome != "incomplete":
@@ -187,4 +190,4 @@ def _checks(original: Source, rebuilt: Source, pins: Sequence[Pin], folder: Path
         )
     if before.outcome == after.outcome == "success":
         yield from compare.compare_results(before, after)
-        yield compare.compare_files(remote.rpms_of(original), rebuilt.rpms)
+        yield compare.compare_files(remote.rpms_of(original, notes), rebuilt.rpms)

@@ -16,7 +16,6 @@ from buildaudit.inputs.source import Source
 from buildaudit.inputs.unread import reason_of
 from buildaudit.model.build import Note, unread_note
 from buildaudit.model.settings import Settings
-from buildaudit.progress import say
 
 
 def srpm_of(source: Source) -> Path | None:
@@ -31,17 +30,13 @@ def with_srpm(source: Source) -> Source:
     return _noted(replace(source, srpm=next(_files_of(online, "srpm", notes), source.srpm)), notes)
 
 
-def rpms_of(source: Source, notes: list[Note] | None = None) -> tuple[Path, ...]:
-    """For a comparison, which can do without them. Without `notes` to add to, it says why it must."""
-    faults = [] if notes is None else notes
+def rpms_of(source: Source, notes: list[Note]) -> tuple[Path, ...]:
+    """For a comparison, which can do without them. If it must, `notes` gets the reason."""
     try:
-        return source.rpms or tuple(_files_of(source, "rpm", faults))
+        return source.rpms or tuple(_files_of(source, "rpm", notes))
     except WrongFile as error:
-        faults.append(Note("rpms-unread", f"The original RPMs were left out: {error.message}."))
+        notes.append(Note("rpms-unread", f"The original RPMs were left out: {error.message}."))
         return ()
-    finally:
-        for fault in faults if notes is None else ():
-            say(f"note: {fault.message}")
 
 
 def with_spec(source: Source) -> Source:

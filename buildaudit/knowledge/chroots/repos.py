@@ -14,6 +14,8 @@ from buildaudit.model.task import Repo
 
 _LISTING = re.compile(r"(?<!/)[/.](metalink|mirrorlist)(?:\.xml|\.txt)?(?:$|[?/])")
 
+MIRRORS_TO_TRY = 5
+
 
 def repos_for(build: Build, settings: Settings) -> tuple[Repo, ...]:
     """With variables expanded. Of two repos with one id, the user's wins, and then the log's.

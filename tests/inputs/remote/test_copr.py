@@ -172,7 +172,7 @@ def test_logs_without_rpms(copr):
     job.srpm_url = f"{copr.url}/tmp/upload/truth-1.0-1.src.rpm"
     source = load_source("copr:42")
     assert source.build.outcome == "success"
-    assert (remote.srpm_of(source), remote.rpms_of(source)) == (None, ())
+    assert (remote.srpm_of(source), remote.rpms_of(source, [])) == (None, ())
 
 
 def test_rpms_in_pulp_are_fetched_from_the_second_host_only_when_needed(copr):
@@ -183,7 +183,7 @@ def test_rpms_in_pulp_are_fetched_from_the_second_host_only_when_needed(copr):
     source = load_source("copr:42")
     assert not any(seen.path.endswith(".rpm") for seen in copr.seen)
     assert remote.srpm_of(source).read_bytes() == b"source"
-    assert [path.read_bytes() for path in remote.rpms_of(source)] == [b"binary"]
+    assert [path.read_bytes() for path in remote.rpms_of(source, [])] == [b"binary"]
     assert copr.pulp.endswith(copr.seen[-1].headers["Host"])
 
 

@@ -80,7 +80,7 @@ def test_a_completed_build_outlives_its_task_output(koji, volume):
     assert source.build.phases
     assert not any(seen.path.endswith(".rpm") for seen in koji.seen)
     assert "BuildRequires: gcc" in remote.with_spec(source).build.spec.text
-    assert [path.read_bytes() for path in remote.rpms_of(source)] == [b"its own version"]
+    assert [path.read_bytes() for path in remote.rpms_of(source, [])] == [b"its own version"]
 
 
 def test_task_output_on_another_volume(koji):
