@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from buildaudit.knowledge.folders import canonical
 from buildaudit.model.package import Package
 from buildaudit.repo.pool import Pool, Request
 from buildaudit.rpmfile import read_rpm
@@ -14,7 +15,6 @@ from buildaudit.rpmfile import read_rpm
 _PATH = re.compile(r"(?<![^\s(])/[^\s)]+")
 _FILE_NAME = re.compile(r"[\w+][\w.+-]*[\w+]")
 _TELLING_FILE = re.compile(r"/s?bin/[^/]+$|\.(?:h|hpp|hxx|pc|a|so|pm|sty|cls|xsl|jar)$")
-_SAME_FOLDERS = re.compile(r"^(?:/usr)?/(?:s?(bin)|(lib|lib64))/")
 
 
 def labels(packages: Iterable[Package], arch: str) -> dict[Package, str]:
@@ -70,8 +70,10 @@ class Headers:
 
     def by_owner(self, paths: Collection[str]) -> dict[Package, list[str]]:
         """Which of the paths each package has. One that has none is left out."""
-        wanted = set(map(_merged, paths))
-        owned = {each: [path for path in self.files(each) if _merged(path) in wanted] for each in self._rpms}
+        wanted = set(map(canonical, paths))
+        owned = {
+            each: [path for path in self.files(each) if canonical(path) in wanted] for each in self._rpms
+        }
         return {package: found for package, found in owned.items() if found}
 
     def with_file_named_in(self, text: str, among: Iterable[Package]) -> set[Package]:
@@ -82,7 +84,3 @@ class Headers:
             for path in self.files(package)
             if posixpath.basename(path) in words and _TELLING_FILE.search(path)
         }
-
-
-def _merged(path: str) -> str:
-    return _SAME_FOLDERS.sub(lambda found: f"/usr/{found[1] or found[2]}/", path)

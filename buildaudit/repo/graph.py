@@ -1,12 +1,11 @@
 """A buildroot with its dependencies: the questions that an audit asks of the metadata."""
 
 import functools
-import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from buildaudit.knowledge.chroots import chroot_of, repos_for
+from buildaudit.knowledge.folders import canonical
 from buildaudit.model import units
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
@@ -17,8 +16,6 @@ from buildaudit.repo.needs import Needs
 from buildaudit.repo.pricing import Pricing
 from buildaudit.repo.results import Chain, Link, Origin, Saving, Shadowed
 from buildaudit.repo.shadows import find_shadowed
-
-_MERGED_INTO_USR = re.compile(r"^(?:/usr)?/(?:s?(bin)|(lib|lib64))/")
 
 _Start = tuple[Origin, str | None, dict[int, tuple[Link, ...]]]
 
@@ -69,7 +66,7 @@ class Graph:
         """The installed packages that satisfied it."""
         found = self._needs.providers(requirement)
         if not found and requirement.startswith("/") and requirement not in self._requirements:
-            found = self._owners.get(_canonical(requirement), [])
+            found = self._owners.get(canonical(requirement), [])
         return self._sorted(found)
 
     def is_met(self, requirement: str) -> bool:
@@ -102,7 +99,7 @@ class Graph:
 
     def owner(self, path: str) -> Package | None:
         """None for a file of no package or of several. Loads the file lists, which can be large."""
-        owners = self._sorted(self._owners.get(_canonical(path), ()))
+        owners = self._sorted(self._owners.get(canonical(path), ()))
         return owners[0] if len({package.name for package in owners}) == 1 else None
 
     def files(self, package: str) -> tuple[str, ...]:
@@ -160,7 +157,7 @@ class Graph:
         owners = defaultdict(list)
         for number, paths in self._files.items():
             for path in paths:
-                owners[_canonical(path)].append(number)
+                owners[canonical(path)].append(number)
         return owners
 
     def _sorted(self, numbers: Iterable[int]) -> tuple[Package, ...]:
@@ -203,8 +200,3 @@ class Graph:
             message = "These requirements do not resolve to this buildroot, so costs are estimates."
             return [Note("replay-differs", message)]
         return []
-
-
-def _canonical(path: str) -> str:
-    """/bin, /sbin and /lib are links into /usr, and logs and packages use either name."""
-    return _MERGED_INTO_USR.sub(r"/usr/\1\2/", posixpath.normpath(path))
