@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from buildaudit import disk
 from buildaudit.errors import BuildauditError, from_system
@@ -27,3 +27,8 @@ def running(progress: OnProgress | None, settings: Settings = DEFAULTS, *sources
 def check_count(name: str, count: int | None, least: int) -> None:
     if count is not None and count < least:
         raise BuildauditError(f"{name} is {count}, and must be at least {least}")
+
+
+def words(given: Place | Sequence[Place]) -> tuple[str, ...]:
+    """One string is one word, and not a sequence of letters."""
+    return tuple(os.fspath(each) for each in ([given] if isinstance(given, str | os.PathLike) else given))

@@ -3,21 +3,14 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from buildaudit.api.job import DEFAULTS, Place, check_count, running
+from buildaudit import api
+from buildaudit.api.job import DEFAULTS, Place, check_count, running, words
 from buildaudit.inputs import remote
 from buildaudit.inputs.load import load_logged, load_with_spec
 from buildaudit.model.build import Build
 from buildaudit.model.settings import Settings
 from buildaudit.progress import OnProgress
-
-if TYPE_CHECKING:
-    from buildaudit.audit.result import Audit
-    from buildaudit.audit.why import Why
-    from buildaudit.diff.result import Diff
-    from buildaudit.inputs.remote.keep import Fetched
-    from buildaudit.survey.result import Survey
 
 
 def show(source: Place, settings: Settings = DEFAULTS, *, progress: OnProgress | None = None) -> Build:
@@ -35,7 +28,7 @@ def audit(
     baseline: Place | None = None,
     eval_with_rpm: bool = False,
     progress: OnProgress | None = None,
-) -> "Audit":
+) -> "api.Audit":
     """With `policy` or `fail_on`, the result has a `gate`. `eval_with_rpm` runs the spec's shell and Lua."""
     from buildaudit.audit.gate.choose import choose_policy
     from buildaudit.audit.run import audit_with_gate
@@ -43,14 +36,14 @@ def audit(
     with running(progress, settings):
         # Before the slow work, so that a typo shows at once.
         chosen = choose_policy(
-            Path(policy) if policy else None, fail_on, Path(baseline) if baseline else None
+            Path(policy) if policy else None, words(fail_on), Path(baseline) if baseline else None
         )
         return audit_with_gate(load_with_spec(source, settings), chosen, use_rpm=eval_with_rpm)
 
 
 def why(
     source: Place, package: str, settings: Settings = DEFAULTS, *, progress: OnProgress | None = None
-) -> "Why":
+) -> "api.Why":
     """Find the chains that brought `package` into the buildroot."""
     from buildaudit.audit.why import explain
 
@@ -60,7 +53,7 @@ def why(
 
 def diff(
     old: Place, new: Place, settings: Settings = DEFAULTS, *, progress: OnProgress | None = None
-) -> "Diff":
+) -> "api.Diff":
     """Compare two builds."""
     from buildaudit.diff.run import diff_sources
 
@@ -70,7 +63,7 @@ def diff(
 
 def diff_last_good(
     source: Place, settings: Settings = DEFAULTS, *, progress: OnProgress | None = None
-) -> "Diff":
+) -> "api.Diff":
     """Compare a remote build with the latest earlier success in its chroot."""
     from buildaudit.diff.run import diff_sources
 
@@ -88,7 +81,7 @@ def fetch(
     rpms: bool = False,
     force: bool = False,
     progress: OnProgress | None = None,
-) -> "Fetched":
+) -> "api.Fetched":
     """Save a remote build in the folder `out`."""
     with running(progress):
         return remote.fetch(source, Path(out), chroot=chroot, srpm=srpm, rpms=rpms, force=force)
@@ -102,11 +95,10 @@ def survey(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: OnProgress | None = None,
-) -> "Survey":
+) -> "api.Survey":
     """Read many builds. Its workers import the main module, so call it under `if __name__ == "__main__"`."""
     from buildaudit.survey.run import survey_builds
 
     check_count("jobs", jobs, 1)
-    references = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     with running(progress, settings):
-        return survey_builds(references, settings, had=had, jobs=jobs, scheduler=scheduler)
+        return survey_builds(words(paths), settings, had=words(had), jobs=jobs, scheduler=scheduler)

@@ -2,24 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Literal
 
 from msgspec.structs import replace
 
-from buildaudit import disk
-from buildaudit.api.job import DEFAULTS, Place, check_count, running
+from buildaudit import api, disk
+from buildaudit.api.job import DEFAULTS, Place, check_count, running, words
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.load import load_source, load_with_spec
 from buildaudit.model.settings import Settings
 from buildaudit.progress import OnProgress
-
-if TYPE_CHECKING:
-    from buildaudit.bisect.result import Bisection
-    from buildaudit.prove.patch import Patch
-    from buildaudit.prove.result import Proof
-    from buildaudit.rebuild.limits import Limits
-    from buildaudit.rebuild.plan import Options
-    from buildaudit.reproduce.result import Reproduction, Stage
 
 
 def write_kit(source: Place, out: Place, settings: Settings = DEFAULTS) -> list[str]:
@@ -35,11 +27,11 @@ def reproduce(
     out: Place,
     settings: Settings = DEFAULTS,
     *,
-    until: "Stage" = "kit",
-    options: "Options | None" = None,
+    until: Literal["kit", "download", "buildroot", "build"] = "kit",
+    options: "api.Options | None" = None,
     force: bool = False,
     progress: OnProgress | None = None,
-) -> "Reproduction":
+) -> "api.Reproduction":
     """Write a kit into `out` and run it `until` a stage. A package that is gone stops it: see `reached`."""
     from buildaudit.reproduce import run
 
@@ -55,10 +47,10 @@ def prove(
     try_all: bool = False,
     keep: Sequence[str] = (),
     to_edit: bool = False,
-    options: "Options | None" = None,
-    limits: "Limits | None" = None,
+    options: "api.Options | None" = None,
+    limits: "api.Limits | None" = None,
     progress: OnProgress | None = None,
-) -> tuple["Proof", "Patch"]:
+) -> tuple["api.Proof", "api.Patch"]:
     """Settle which BuildRequires can go. `to_edit` first checks that `Patch.apply` has a file to edit."""
     from buildaudit.prove import run
     from buildaudit.prove.candidates import Scope
@@ -69,7 +61,7 @@ def prove(
             if loaded.spec_path is None:
                 raise BuildauditError("--write has no spec file to edit", "Name it with --spec FILE.")
             disk.check_writable(loaded.spec_path)
-        scope = Scope(try_all=try_all, keep=tuple(keep))
+        scope = Scope(try_all=try_all, keep=words(keep))
         proof, patch = run.prove(loaded, _checked(options, limits), limits, scope)
         return proof, replace(patch, spec=loaded.spec_path)
 
@@ -81,10 +73,10 @@ def bisect(
     *,
     good_srpm: Place | None = None,
     repeat: int | None = None,
-    options: "Options | None" = None,
-    limits: "Limits | None" = None,
+    options: "api.Options | None" = None,
+    limits: "api.Limits | None" = None,
     progress: OnProgress | None = None,
-) -> "Bisection":
+) -> "api.Bisection":
     """Find the package update that broke the build."""
     from buildaudit.bisect import run
 
@@ -95,14 +87,13 @@ def bisect(
         return run.bisect(*ends, _checked(options, limits), limits, repeat)
 
 
-def _checked(options: "Options | None", limits: "Limits | None" = None) -> "Options":
-    from buildaudit.rebuild.plan import Options
+def _checked(options: "api.Options | None", limits: "api.Limits | None" = None) -> "api.Options":
     from buildaudit.rebuild.safety import local_path
 
     if limits:
         check_count("budget", limits.budget, 0)
         check_count("jobs", limits.jobs, 1)
-    options = options or Options()
+    options = options or api.Options()
     # The kit's scripts read these.
     for address in options.keys.values():
         if address.startswith("file:"):

@@ -17,6 +17,7 @@ from buildaudit.audit.verdicts import Judge, Judgement
 from buildaudit.audit.weight import by_package, by_repo, cost_of, weigh
 from buildaudit.inputs.local import load_path
 from buildaudit.inputs.source import Source
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Build, Note
 from buildaudit.model.settings import Settings
 from buildaudit.model.spec import Spec
@@ -118,6 +119,9 @@ def _why_unjudged(source: Source, spec: Spec | None) -> str | None:
         return "the spec is another package's"
     if lacking := [name for name in _EVIDENCE if build.activity.states[name] == "not-collected"]:
         return f"the snapshot lacks activity.{lacking[0]}"
+    for kind in sorted(KNOWN.languages.keys() - build.activity.languages):
+        if any(KNOWN.languages[kind].package_word in each.name for each in requirements_of(build, spec)):
+            return f"the snapshot is from a release that did not look for traces of {kind}"
     if not build.activity.is_complete("traces"):
         return "the traces of use were cut at a limit"
     if build.task.cut:

@@ -117,9 +117,6 @@ class Judge:
             return "its line could not be evaluated"
         if is_too_deep(requirement.text):
             return f"it nests deeper than the limit of {MOST_NESTING}"
-        for kind in sorted(KNOWN.languages.keys() - self._build.activity.languages):
-            if any(KNOWN.languages[kind].package_word in name for name in (requirement.name, *match.holders)):
-                return f"the snapshot is from a release that did not look for {kind} traces"
         if match.group == "generated":
             return "the project's own metadata asks for it"
         if match.status == "unknown" and names.is_virtual(names.without_isa(requirement.name)):
@@ -136,7 +133,9 @@ class Judge:
             return f"{self._driver} hides what it runs" if self._driver else None
         if module:
             loaded = any(program.startswith(KNOWN.languages[module[0]].loaders) for program in self._found)
-            return "modules are loaded without a trace" if loaded or self._tests or self._hidden else None
+            if loaded or self._tests or self._hidden:
+                return "modules are loaded without a trace"
+            return names.why_traceless(name)
         if names.is_other_module(name):
             return "modules are loaded without a trace"
         if why := names.why_traceless(name):

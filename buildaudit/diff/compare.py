@@ -11,7 +11,7 @@ from buildaudit.diff.packages import across_arches, diff_packages, made_only_the
 from buildaudit.diff.result import Diff, FeatureChange, PackageDiff, ResultDiff, Side, Suspect
 from buildaudit.diff.suspects import Loss, Metadata, PackageRanking
 from buildaudit.knowledge.denoise import Denoiser
-from buildaudit.knowledge.failures import Likeness, likeness
+from buildaudit.knowledge.failures import Likeness, is_unseen, likeness
 from buildaudit.model.build import Build, Note
 from buildaudit.model.units import counted
 
@@ -98,7 +98,10 @@ def _failure_changed(old: Build, new: Build) -> bool:
         return bool(new.failure or (old.failure and new.outcome == "success"))
     foreign = across_arches(old, new)
     clean = Denoiser(old, across_arches=foreign), Denoiser(new, across_arches=foreign)
-    return likeness(old.failure, new.failure, clean) < Likeness.SAME_ERROR
+    unseen = is_unseen(old.failure) or is_unseen(new.failure)
+    return likeness(old.failure, new.failure, clean) < (
+        Likeness.OTHER_KIND if unseen else Likeness.SAME_ERROR
+    )
 
 
 def _side(build: Build) -> Side:
@@ -143,6 +146,10 @@ def _notes(old: Build, new: Build, packages: PackageDiff) -> Iterator[Note]:
             yield Note(
                 "stopped-early",
                 f"The {label} build stopped before it could install {unreached} of the other's packages.",
+            )
+        if old.failure and new.failure and build.failure and is_unseen(build.failure):
+            yield Note(
+                "cause-unseen", f"The {label} logs lack the cause, so the failures may or may not differ."
             )
         if build.outcome == "incomplete":
             yield Note("no-ending", f"The {label} log has no ending; what it does not reach is not compared.")

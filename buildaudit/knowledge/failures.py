@@ -54,18 +54,49 @@ def likeness(one: Failure, other: Failure, clean: tuple[Clean, Clean] = (str, st
     has_one_error = agree(lambda each: each.signature or each.summary)
     ours, theirs = ([*map(clean[side], pair[side].listed)] for side in (0, 1))
     if (ours or theirs) and not all("lists" in each.cut for each in pair):
+        if one.kind != "test":
+            return Likeness.SAME if {*ours} == {*theirs} else Likeness.SAME_KIND
+        has_same_tests = {*ours} == {*theirs} or _steady_tests(one) == _steady_tests(other)
         # The signature has the reason of only the first test that failed.
-        fails_anew = one.kind == "test" and ours[:1] == theirs[:1] and not has_one_error
-        return Likeness.SAME if {*ours} == {*theirs} and not fails_anew else Likeness.SAME_KIND
+        if ours[:1] == theirs[:1]:
+            has_same_reason = has_one_error
+        else:
+            has_same_reason = not (_contradicts(one, other) or _contradicts(other, one))
+        return Likeness.SAME if has_same_tests and has_same_reason else Likeness.SAME_KIND
     if not has_one_error:
         return Likeness.SAME_KIND
     return Likeness.SAME if agree(wording) else Likeness.SAME_ERROR
 
 
+def _steady_tests(failure: Failure) -> tuple[list[str], set[str]]:
+    """A name may hold a line number or a temporary path. Without those, only the reports tell tests apart."""
+    return sorted(map(_steady, failure.tests)), {_steady(piece.text) for piece in failure.evidence}
+
+
+def _contradicts(one: Failure, other: Failure) -> bool:
+    """Whether `other` reports the first test of `one` without the reason that `one` reports with it."""
+    reason = one.signature.partition(": ")[2]
+    ours, theirs = (
+        [
+            reason in _steady(piece.text)
+            for piece in each.evidence
+            for name in one.tests[:1]
+            if name in piece.text
+        ]
+        for each in (one, other)
+    )
+    return any(ours) and bool(theirs) and not any(theirs)
+
+
+def is_unseen(failure: Failure) -> bool:
+    """Whether the log with its cause is not at hand, so that it may be the same as any other."""
+    return failure.certainty == "unknown" and bool(failure.missing_log or not failure.evidence)
+
+
 def cause_of(failure: Failure) -> tuple[str, ...]:
     """Equal for the failures of any packages that one fix may mend. Tests that give no reason go by name."""
     is_by_name = failure.tests and failure.signature == signature(failure.kind, failure.tests[0])
-    return (failure.kind, *sorted(failure.tests)) if is_by_name else (failure.signature,)
+    return (failure.kind, *sorted(map(_steady, failure.tests))) if is_by_name else (failure.signature,)
 
 
 def wording(failure: Failure) -> str:
@@ -80,8 +111,12 @@ def hedged(failure: Failure) -> Failure:
 
 
 def signature(kind: FailureKind, essence: str) -> str:
-    essence = BUILD_FOLDER.sub("", essence)
-    if kind != "dependency":
-        for varying, replacement in _VARYING:
-            essence = varying.sub(replacement, essence)
+    essence = BUILD_FOLDER.sub("", essence) if kind == "dependency" else _steady(essence)
     return f"{kind}: {essence[:MAX_SUMMARY]}"
+
+
+def _steady(text: str) -> str:
+    text = BUILD_FOLDER.sub("", text)
+    for varying, replacement in _VARYING:
+        text = varying.sub(replacement, text)
+    return text

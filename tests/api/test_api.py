@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import typing
 
 import pytest
 
@@ -111,3 +112,13 @@ def test_showing_a_log_loads_no_other_job():
     jobs = {f"buildaudit.{name}" for name in ("audit", "diff", "rebuild", "survey", "render", "http")}
     assert "buildaudit.log" in loaded.split()
     assert not jobs & {*loaded.split()}
+
+
+def test_one_word_needs_no_list():
+    assert api.audit(GOOD_LAB, fail_on="in-base").gate.fail_on == ("in-base",)
+    assert api.survey(GOOD_LAB, had="gcc").builds[0].had
+
+
+def test_the_annotations_can_be_read():
+    hints = {name: typing.get_type_hints(getattr(api, name)) for name in api.__all__ if name.islower()}
+    assert (hints["audit"]["return"], hints["diff"]["return"]) == (api.Audit, api.Diff)

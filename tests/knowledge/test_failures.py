@@ -12,6 +12,7 @@ from buildaudit.knowledge.failures import Likeness, cause_of, hedged, likeness
 from buildaudit.model.failure import Failure
 from buildaudit.reproduce.compare import compare_outcomes
 from tests.support.failures import failed_script, failure_of
+from tests.support.logs import LAB
 
 
 def unittest_output(folder, failing):
@@ -82,3 +83,35 @@ def test_the_same_error_in_another_section_is_another_failure():
     output = "+ make\napp.c:3:1: error: expected ';' before 'int'"
     pair = (failure_of(failed_script(section, output)) for section in ("%build", "%check"))
     assert likeness(*pair) == Likeness.OTHER_SECTION
+
+
+def reported(*lines):
+    return failure_of(failed_script("%check", "\n".join(["+ make check", *lines])))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_same"),
+    [
+        (["a - KeyError: 1", "b - OSError: 2"], ["b - OSError: 2", "a - KeyError: 1"], True),
+        (["a - KeyError: 1", "b - KeyError: 1"], ["b - OSError: 2", "a - OSError: 2"], False),
+        (["a - KeyError: 1"], ["a - OSError: 2"], False),
+        (["a[/tmp/tmpab12/x] - assert 1 == 2"], ["a[/tmp/tmpcd34/x] - assert 1 == 2"], True),
+        (["a[<A at 0x7f01>] - assert 1 == 2"], ["a[<A at 0x7f99>] - assert 1 == 2"], True),
+    ],
+)
+def test_reasons_count_in_any_order_and_temporary_names_do_not(before, after, is_same):
+    old, new = (reported(*(f"FAILED tests/test_a.py::{line}" for line in side)) for side in (before, after))
+    assert (likeness(old, new) == Likeness.SAME) is (likeness(new, old) == Likeness.SAME) is is_same
+
+
+def test_an_example_that_moved_is_the_same_test_and_its_neighbour_is_not():
+    first, moved, neighbour = (
+        reported(f"rspec ./spec/a_spec.rb:{rest}") for rest in ("3 # a", "5 # a", "5 # b")
+    )
+    assert (likeness(first, moved), likeness(first, neighbour)) == (Likeness.SAME, Likeness.SAME_KIND)
+
+
+def test_a_cause_that_is_in_another_log_is_no_difference():
+    diff = api.diff(LAB / "without-m4" / "mock_output.log", LAB / "without-m4")
+    assert not diff.failure_changed
+    assert "cause-unseen" in [note.code for note in diff.coded_notes]

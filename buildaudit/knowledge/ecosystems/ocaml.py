@@ -48,6 +48,7 @@ ECOSYSTEM = Ecosystem(
     macro_prefixes=words("ocaml dune"),
     commands=table("""
         ocaml: ocamlc ocamlc.opt ocamlopt ocamlopt.opt ocamldep ocamldep.opt ocamllex ocamlyacc ocamlobjinfo
+        ocaml: ocamlmklib
         ocaml-cppo: cppo
         ocaml-dune: dune
         ocaml-findlib: ocamlfind
@@ -64,9 +65,18 @@ ECOSYSTEM = Ecosystem(
     # The compilers run preprocessors, the assembler and the C compiler.
     runs_silently=table("dune ocamlbuild ocamlfind ocamlc ocamlc.opt ocamlopt ocamlopt.opt: * gcc"),
     generators={"ocaml": "ocamlobjinfo"},
-    echoed=words("dune menhir ocamlbuild ocamlc ocamlc.opt ocamldoc ocamlopt ocamlopt.opt"),
+    echoed=words("menhir ocamlbuild ocamlc ocamlc.opt ocamldoc ocamlmklib ocamlopt ocamlopt.opt"),
     traced=words("dune ocaml ocamlbuild ocamlfind"),
+    signatures={
+        # DUNE is also a C++ framework, so the word alone shows nothing.
+        ("command", "dune"): ["dune build ", "dune install ", "dune runtest"],
+        ("command", "ocamlc"): [" OCAMLC "],
+        ("command", "ocamlopt"): [" OCAMLOPT "],
+        ("command", "ocamllex"): ["ocamllex "],
+        ("command", "ocamlyacc"): ["ocamlyacc "],
+    },
     announcements={
+        "ocaml ": Announcement("command", r"(\S+\.ml)\b", "./generate.ml", lambda _script: ("ocaml",)),
         "ocamlfind ": Announcement(
             "command", r"(ocaml\w+) -", "ocamlc -c a.ml", lambda tool: ("ocamlfind", tool)
         ),
@@ -109,7 +119,11 @@ ECOSYSTEM = Ecosystem(
 )
 
 FAILURES = [
-    TESTS.test(r"<<[FAIL] >>\s*(?P<test>\S+ \d+) \S", "> [FAIL]        io          1   writes a file."),
+    # Others print [FAIL] too. Alcotest pads it, and points at the first.
+    TESTS.test(
+        r"(?:> <<[FAIL] >>\s*|<<[FAIL] >>\x20{7})(?P<test>\S+ \d+ {gap})\.(?!\S)",
+        "> [FAIL]        io          1   writes a file.",
+    ),
     TESTS.test(
         r"Error: (?P<test>(?:(?!Error: )[^\n]){1,200}) <<(in the log).>>", "Error: io:1:writes (in the log)."
     ),

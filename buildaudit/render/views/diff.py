@@ -67,7 +67,8 @@ def _answer(diff: Diff) -> tuple[str, Tone]:
         verb = "Now fails" if old.outcome == "success" else "Fails differently" if old.failure else "Fails"
         return f"{verb} {failure_headline(new.failure).rstrip('.')}.{nothing}", "bad"
     if new.failure:
-        return f"Both fail {failure_headline(new.failure)}", "warn"
+        is_unseen = any(note.code == "cause-unseen" for note in diff.coded_notes)
+        return f"Both fail{', the new one' * is_unseen} {failure_headline(new.failure)}", "warn"
     if old.failure and new.outcome == "success":
         return f"Now builds. It had failed {failure_headline(old.failure).rstrip('.')}.{nothing}", "good"
     endless = [label for label, side in (("old", old), ("new", new)) if side.outcome == "incomplete"]

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from msgspec.structs import replace
 
 from buildaudit.inputs.snapshot import read_snapshot
 from buildaudit.model.build import Build
@@ -126,7 +125,9 @@ def test_dunes_macros_come_with_dune():
 
 
 @pytest.mark.parametrize("lines", [True, False])
-@pytest.mark.parametrize(("output", "test"), [(ALCOTEST, "io 1"), (OUNIT, "io:1:writes a file")])
+@pytest.mark.parametrize(
+    ("output", "test"), [(ALCOTEST, "io 1 writes a file"), (OUNIT, "io:1:writes a file")]
+)
 def test_a_failed_test(output, test, lines):
     assert failure_of(failed_script("%check", output), lines=lines).tests == (test,)
     assert activity_of(output, flat=not lines).test_totals == {"pass": 2, "fail": 1, "skip": 0}
@@ -144,7 +145,7 @@ def test_tests_that_pass(summary, passed, skipped):
     assert activity_of(summary, phase="%check").test_totals == {"pass": passed, "fail": 0, "skip": skipped}
 
 
-def test_a_snapshot_keeps_its_traces_and_an_older_one_accuses_nothing_of_ocaml():
+def test_a_snapshot_keeps_its_traces_and_an_older_one_does_not_judge_a_build_of_ocaml():
     activity = activity_of("+ make\ngcc -c stubs.c\nocamlopt -o app app.ml /usr/lib64/ocaml/re/re.cmxa")
     snapshot = json.loads(to_json(Build(activity=activity)))
     assert read_snapshot("new.json", json.dumps(snapshot).encode()).activity == activity
@@ -153,9 +154,19 @@ def test_a_snapshot_keeps_its_traces_and_an_older_one_accuses_nothing_of_ocaml()
         each for each in snapshot["activity"]["traces"] if "ocaml" not in str(each)
     ]
     older = read_snapshot("old.json", json.dumps(snapshot).encode()).activity
-    asked = ["ocaml", "doxygen"]
-    assert verdicts(audit_of(asked, activity=older)) == {"ocaml": "unknown", "doxygen": "no-evidence"}
-    assert (
-        verdicts(audit_of(asked, activity=replace(older, languages=activity.languages)))["ocaml"]
-        == "no-evidence"
-    )
+    assert set(verdicts(audit_of(["ocaml", "doxygen"], activity=older)).values()) == {"unknown"}
+    assert verdicts(audit_of(["doxygen"], activity=older)) == {"doxygen": "no-evidence"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["ocaml ./generate.ml", "ocamllex a.mll", "ocamlmklib -o a a.o", "  OCAMLC   a.cmo", "  OCAMLOPT a.cmx"],
+)
+def test_the_compiler_is_seen_in_a_build_of_c(line):
+    assert verdicts(audit_of(["ocaml"], f"{COMPILES}\n{line}")) == {"ocaml": "used"}
+
+
+def test_other_tools_with_the_same_words_are_not_ocamls():
+    assert verdicts(audit_of(["doxygen"], "+ make\ng++ -I dune -c a.cc")) == {"doxygen": "no-evidence"}
+    ginkgo = "+ go test\n  [FAIL] HTTP 404 handler [It] says so.\n--- FAIL: TestAPI (0.01s)"
+    assert failure_of(failed_script("%check", ginkgo)).tests == ("TestAPI",)
