@@ -28,7 +28,7 @@ class Narrowed(Record):
 
 
 def steps_for(count: int) -> int:
-    """The most trials that conclusion one culprit may take. Those beyond halving go to the likeliest."""
+    """The most trials that finding one culprit may take. Those beyond halving go to the likeliest."""
     halvings = max(count - 1, 0).bit_length()
     return _USUAL_STEPS if halvings <= _USUAL_STEPS else halvings + 1
 

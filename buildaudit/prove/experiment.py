@@ -36,7 +36,7 @@ class Experiment:
         self._last_difference = 0.0
         self._cleared: set[Candidate] = set()
         self._baselines = [baseline]
-        while control := bench.saved(kit, self._next_baseline()):
+        while (control := bench.saved(kit, self._next_baseline())) and not self._strays(Edit(), control):
             self._baselines.append(control)
         self.judge = Referee(self._baselines, self.roots)
 
@@ -84,7 +84,7 @@ class Experiment:
 
     def _judged(self, edit: Edit, trial: Trial, again: bool) -> Outcome:
         missing = frozenset(self.roots.packages) - self.installed(edit) | edit.hidden
-        if not self.can.pin and (odd := self._strays(edit, trial)):
+        if odd := self._strays(edit, trial):
             reason = f"this engine cannot pin packages, and the buildroot differs in {min(odd)}"
             return Outcome("unproven", reason, trial=trial.id)
         outcome = self.judge.judge(trial, missing, self._asked(edit) | self._generated)
@@ -96,6 +96,8 @@ class Experiment:
 
     def _strays(self, edit: Edit, trial: Trial) -> set[str]:
         """The packages that the trial has or lacks against the plan, as when a repo was updated meanwhile."""
+        if self.can.pin:
+            return set()
         planned = self.roots.pick(self.installed(edit))
         return {each.nvra for each in planned} ^ {each.nvra for each in trial.build.packages}
 
@@ -120,10 +122,12 @@ class Experiment:
         if len(self._baselines) >= _MAX_BASELINES:
             return False
         control = self._bench.run_one(self._kit, self._next_baseline(), reserve)
-        if control:
-            self._baselines.append(control)
-            self.judge = Referee(self._baselines, self.roots)
-        return control is not None
+        # What another buildroot changes must not pass for something that varies by itself.
+        if control is None or self._strays(Edit(), control):
+            return False
+        self._baselines.append(control)
+        self.judge = Referee(self._baselines, self.roots)
+        return True
 
 
 def _title(edit: Edit, cleared: set[Candidate]) -> str:

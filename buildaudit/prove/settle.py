@@ -178,7 +178,9 @@ class _Search:
     def _was_chance(self, candidate: Candidate, outcome: Outcome) -> bool:
         """Nothing ties the outcome to what was left out, if none of that was opened or is named."""
         edit = self._without([candidate])
-        is_tied = outcome.blamed or (self._lost(edit) | candidate.packages) & self._world.read
+        opened = (self._lost(edit) | candidate.packages) & self._world.read
+        # Where no opened files are seen, the hunch has what the log shows.
+        is_tied = outcome.blamed or opened or candidate.hunch == "read"
         if is_tied or outcome.kind == "unproven":
             return False
         second = self._try(edit, again=True)

@@ -95,14 +95,20 @@ class Bench:
 
     def _build(self, name: str, wanted: tuple[Stock, Order]) -> Trial:
         kit, order = wanted
-        disk.remove_folder(place := self._place(name))
-        started = time.time()
-        ending = kit.engine.build(order, kit.source_files, place, self._stopping)
+        # A saved trial stays until this one has ended, and a broken one leaves its logs here.
+        disk.remove_folder(unfinished := self.folder / "unfinished" / name)
+        unfinished.mkdir(parents=True)
+        results, started = unfinished / "results", time.time()
+        ending = kit.engine.build(order, kit.source_files, results, self._stopping)
         # A build that was told to stop has not failed.
         if ending.status != "passed" and self._stopping.is_set():
             raise BuildauditError("interrupted")
         saved = Saved(**asdict(ending), title=order.title, started=started, finished=time.time())
-        disk.put_files(place, {RECORD: to_json(saved)})
+        disk.put_files(results, {RECORD: to_json(saved)})
+        disk.remove_folder(place := self._place(name))
+        place.parent.mkdir(exist_ok=True)
+        results.rename(place)
+        disk.remove_folder(unfinished)
         return Trial(place, saved)
 
     def _place(self, name: str) -> Path:

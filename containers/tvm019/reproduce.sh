@@ -512,6 +512,11 @@ run_mock() {
 
 run_mock_logged() {
     local status=0 failed step
+    if [[ $package_list != "$kit/packages.txt" ]]; then
+        [[ -d $kit/packages/repodata ]] || fail "mock has no repo of the packages" "Run the stage fetch first."
+    elif ((${#erased[@]} > 0)); then
+        fail "with mock, --erase needs --packages" "Without it, mock installs the BuildRequires again."
+    fi
     new_results
     give_to_caller "$results"
     run_mock --resultdir "$results" --no-cleanup-after "$@" 2>&1 | tee -i -p -- "$results/mock_output.log" |
@@ -520,7 +525,10 @@ run_mock_logged() {
     # mock also ends with 1 where it could not start, or crashed.
     failed=$(grep -a -A1 '^ERROR: Command failed' "$results/mock_output.log") || true
     if ((status == 11)) || [[ $failed == */rpmbuild\ * ]]; then stage_failed build "mock ended with status $status"; fi
-    if [[ $failed =~ /(dnf|yum) ]]; then stage_failed buildroot "mock ended with status $status"; fi
+    # The bootstrap is mock's own, and says nothing about the buildroot.
+    if [[ $failed =~ /(dnf|yum) && ! $failed =~ --installroot.[^\ ]*-bootstrap/root ]]; then
+        stage_failed buildroot "mock ended with status $status"
+    fi
     engine_failed mock_output.log "mock ended with status $status"
 }
 
@@ -531,6 +539,8 @@ mock_check() {
 }
 
 mock_fetch() {
+    # Runs with other lists share the repo, so it has all of the kit's packages.
+    local package_list=$kit/packages.txt
     on_host download verify || exit 2
     on_host files >"$work/files"
     rm -rf -- "$kit/packages/repodata"

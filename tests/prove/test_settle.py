@@ -180,3 +180,9 @@ def test_a_bundle_of_many_needed_packages_stays():
 def test_one_failure_by_chance_is_pinned_on_no_line():
     settlement = Simulation(list("abcde"), [], unlucky=(0,)).settled()
     assert (dropped(settlement), settlement.refused, settlement.by_chance) == (list("abcde"), {}, True)
+
+
+def test_a_line_that_the_log_shows_in_use_gets_no_second_chance_where_no_files_are_seen():
+    world = Simulation(["a"], [], unlucky=(0,), can=Abilities(pin=True, erase=True))
+    settlement = settle([Candidate(("a",), frozenset("a"), "read")], world, 3)
+    assert (dropped(settlement), settlement.by_chance) == ([], False)

@@ -7,16 +7,20 @@ builds, and ends with the status that `mockbuild/exception.py` gives that error.
 import json
 import os
 import shutil
+import subprocess
 import sys
 import threading
 from pathlib import Path
 
 import pytest
+from xopen import xopen
 
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
+from buildaudit.rebuild.bench import Bench
+from buildaudit.rebuild.limits import Limits
 from buildaudit.rebuild.plan import Options, make_plan
 from buildaudit.rebuild.stock import Stock
 from buildaudit.rebuild.trials import Order
@@ -65,9 +69,18 @@ class Mock:
         (self.folder / "bin/answer").write_text(json.dumps([mode, output, status]))
 
     def build(self, **order):
-        results = self.folder / "work/results"
-        shutil.rmtree(results, ignore_errors=True)
+        shutil.rmtree(self.folder / "work/results", ignore_errors=True)
+        results = self.folder / "work/results/latest"
+        results.parent.mkdir()
         return self._stock.engine.build(Order(title="", **order), [], results, threading.Event())
+
+    def trial(self, order, **limits):
+        return Bench(self.folder / "work", Limits(**limits)).run_one(self._stock, order)
+
+    def script(self, *words):
+        return subprocess.run(
+            ["bash", self.folder / "work/kit/reproduce.sh", *words], capture_output=True, text=True
+        )
 
     @property
     def calls(self):
@@ -146,3 +159,40 @@ def test_mock_clears_its_own_leftovers_and_not_podmans(mock):
         ["--scrub"],
         ["running-b"],
     )
+
+
+def test_a_fresh_trial_replaces_the_saved_one_only_at_its_end_and_nothing_beside_it(mock):
+    order = Order(title="", packages=(packages := mock.stock()), hidden=packages[:1])
+    saved = mock.trial(order)
+    copy = shutil.copytree(saved.folder, saved.folder.with_suffix(".bak"))
+    mock.answer("--rebuild", "ERROR: Must be member of 'mock' group to run mock! (users)", 1)
+    with pytest.raises(BuildauditError) as raised:
+        mock.trial(order, fresh=True)
+    assert Path(raised.value.hint.split()[-1].rstrip(".")).is_file()
+    assert mock.trial(order, budget=0).saved == saved.saved
+    mock.answer("--rebuild", recorded("dnf4-rebuild"), 0)
+    assert mock.trial(order, fresh=True).saved.started > saved.saved.started
+    assert sorted(saved.folder.parent.iterdir()) == [saved.folder, copy]
+    assert not any((mock.folder / "work/unfinished").iterdir())
+
+
+def test_a_bootstrap_that_cannot_be_made_says_nothing_about_the_trial(mock):
+    packages = mock.stock()
+    failed = "ERROR: Command failed: \n # {}/usr/bin/dnf-3 --installroot /var/lib/mock/{}/root/ install a"
+    mock.answer("--rebuild", failed.format("", "lab-bootstrap"), 30)
+    with pytest.raises(BuildauditError, match="status 30"):
+        mock.build(packages=packages)
+    mock.answer("--rebuild", failed.format("systemd-nspawn -D /var/lib/mock/lab-bootstrap/root ", "lab"), 30)
+    assert mock.build(packages=packages).status == "uninstallable"
+
+
+def test_a_list_of_packages_is_exact_or_refused_and_leaves_the_shared_repo_whole(mock):
+    mock.stock()
+    (listed := mock.folder / "list").write_text("a-1-1.x86_64\n")
+    assert "--erase needs --packages" in mock.script("--erase", "b", "buildroot").stderr
+    shutil.rmtree(mock.folder / "work/kit/packages/repodata")
+    assert "Run the stage fetch" in mock.script("--packages", listed, "build").stderr
+    assert mock.script("--packages", listed, "fetch").returncode == 0
+    (primary,) = mock.folder.glob("work/kit/packages/repodata/*primary.xml*")
+    with xopen(primary) as text:
+        assert 'packages="3"' in text.read()

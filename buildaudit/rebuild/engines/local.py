@@ -50,9 +50,6 @@ class _KitEngine:
             return _carry_out(order, run, scratch)
         finally:
             self._discard(scratch)
-            # The script keeps what an earlier step of this build left.
-            for earlier in results.parent.glob(f"{results.name}.*"):
-                shutil.rmtree(earlier)
 
     def _discard(self, scratch: Path) -> None:
         with contextlib.suppress(BuildauditError):
