@@ -20,6 +20,8 @@ class InstalledSet:
         self._beyond_base: list[Package] = []
         self.whole = False
         """Whether all that was in the root at some point is known."""
+        self.orders: tuple[tuple[str, ...], ...] = ()
+        """Of the transactions since the base."""
 
     @property
     def packages(self) -> tuple[Package, ...]:
@@ -40,7 +42,7 @@ class InstalledSet:
             dropped = self._by_name[package.name].pop(package.nvra, None)
             # One of unknown stage may have been in the base.
             self.whole = self.whole and not (dropped and dropped.stage is None)
-        self._beyond_base = []
+        self._beyond_base, self.orders = [], ()
 
     def _keep(self, packages: Iterable[Package]) -> None:
         self._by_name, self._beyond_base = {}, []
@@ -50,7 +52,7 @@ class InstalledSet:
     def apply(self, table: Table, stage: Stage | None, *, founding: bool) -> None:
         if founding:
             self._keep(())
-            self.whole = True
+            self.whole, self.orders = True, ()
         gone: dict[str, Package] = {}
         for row in table.rows:
             if row.action not in ("install", "skip") and (old := self._take(row.package, row.action)):

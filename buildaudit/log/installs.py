@@ -6,6 +6,7 @@ from buildaudit.knowledge.nevra import NVRA, parse_nevra
 from buildaudit.log.buildroot import InstalledSet, founds_root, is_cut_from
 from buildaudit.log.commands import is_bootstrap
 from buildaudit.log.events import Event
+from buildaudit.log.order import install_order
 from buildaudit.log.runs import Stream
 from buildaudit.log.tables import Table
 from buildaudit.log.transcript import decoded, pattern
@@ -161,6 +162,9 @@ class Installs:
             unsure = (replace(row, package=replace(row.package, direct=None)) for row in table.rows)
             table = replace(table, rows=tuple(unsure))
         self.root.apply(table, "base" if founding else self._stage, founding=founding)
+        if self._stage in ("static", "dynamic") and not founding:
+            order = install_order(self._transcript, table, end)
+            self.root.orders += (order,) if order else ()
         if self._bare:
             self._stage = None
         self.manager = self.manager or table.manager

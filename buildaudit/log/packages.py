@@ -59,11 +59,19 @@ def package_sets(run: Run, request: Build, outcome: Outcome, inventories: Sequen
         request,
         packages=packages,
         packages_complete=gap is None,
+        install_order=best.root.orders or _order_in_others(best, candidates),
         notes=tuple(notes),
         bootstrap_packages=max((one.bootstrap.packages for one in candidates), key=len),
         already_installed=best.already_installed,
         package_manager=best.manager,
     )
+
+
+def _order_in_others(best: Installs, candidates: Sequence[Installs]) -> tuple[tuple[str, ...], ...]:
+    """mock's console can lack the progress lines that its root.log has."""
+    names = {package.name for package in best.root.packages}
+    others = (one.root.orders for one in candidates)
+    return next((orders for orders in others if orders and all(map(names.issuperset, orders))), ())
 
 
 def _cut_short(packages: Sequence[Package]) -> list[str]:

@@ -75,6 +75,8 @@ class Build(Record):
     packages: tuple[Package, ...] = ()
     """The buildroot when the build ended: no bootstrap, no gpg-pubkey."""
     packages_complete: bool = False
+    install_order: tuple[tuple[str, ...], ...] = ()
+    """For each transaction of BuildRequires whose progress the log shows, the names in rpm's order."""
     bootstrap_packages: tuple[Package, ...] = ()
     already_installed: tuple[str, ...] = ()
     """Names of packages that BuildRequires asked for and the base buildroot already had."""
