@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildaudit.audit.codes import finding, listed
+from buildaudit.audit.codes import finding
 from buildaudit.audit.result import Finding
 from buildaudit.knowledge.arches import SPELLING, family
 from buildaudit.knowledge.names import runtime_names
 from buildaudit.model.activity import Incident
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
-from buildaudit.model.units import counted
+from buildaudit.model.units import counted, listed
 
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from buildaudit.audit.matching import Match
 from buildaudit.audit.usage import Usage
 from buildaudit.audit.verdicts import Judgement, describe, used
-from buildaudit.audit.weight import cost_of
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Build
 
@@ -37,12 +36,12 @@ def spare_carriers(
     for match, judgement in zip(matches, judgements, strict=True):
         if judgement.verdict != "used" and match.group == "requirements":
             covered = (name for holder in match.holders for name in KNOWN.covers.get(holder, ()))
-            brought = cost_of([match], graph).names if graph else filter(pulled_in.__contains__, covered)
+            brought = _brought([match], graph) if graph else filter(pulled_in.__contains__, covered)
             if name := first_used(brought):
                 judgement = used(usage.uses[name], f"it brings {name}: ")
             elif graph and judgement.verdict == "no-evidence":
                 # Of two routes to a used package, either may go, but not both.
-                if name := first_used(cost_of([*dropped, match], graph).names):
+                if name := first_used(_brought([*dropped, match], graph)):
                     trace = usage.uses[name][0]
                     reason = f"without the other candidates, it alone brings {name}: {describe(trace)}"
                     judgement = Judgement("unknown", reason, (trace.evidence,))
@@ -50,3 +49,9 @@ def spare_carriers(
                     dropped.append(match)
         spared.append(judgement)
     return spared
+
+
+def _brought(matches: Sequence[Match], graph: "Graph") -> list[str]:
+    return [
+        package.name for package in graph.saved_without(each.requirement.text for each in matches).packages
+    ]

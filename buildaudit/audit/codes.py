@@ -21,6 +21,8 @@ CODES: dict[str, Severity] = {
     "tests-failed": "warning",
     "ignored-option": "warning",
     "duplicate": "warning",
+    "switched-off": "info",
+    "split": "info",
     "transitive": "info",
     "in-base": "info",
     "weak-dependency": "info",
@@ -46,10 +48,3 @@ def finding(
         line=line,
         evidence=tuple(evidence),
     )
-
-
-def listed(names: Iterable[str], limit: int = 4) -> str:
-    words = list(names)
-    if len(words) > limit:
-        words[limit - 1 :] = [f"{len(words) - limit + 1} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
 from buildaudit.audit.result import Status
@@ -80,7 +80,7 @@ class _Matcher:
             self.by_name[package.name].append(package)
         self._by_key: dict[tuple[names.Space, str], list[tuple[names.Key, str]]] = defaultdict(list)
         for name in self.by_name:
-            for space, key in _identities(name):
+            for space, key in names.identities(name):
                 self._by_key[space, key.base].append((key, name))
 
     def match(self, requirement: Requirement) -> Match:
@@ -105,7 +105,7 @@ class _Matcher:
         is_virtual = names.is_virtual(name)
         fitting = {
             other
-            for space, key in _identities(name)
+            for space, key in names.identities(name)
             for other_key, other in self._by_key.get((space, key.base), ())
             if (key.fits(other_key) if is_virtual else key == other_key)
         }
@@ -139,15 +139,6 @@ def _wanted(dependency: str) -> list[str]:
     """The names that could satisfy it: in `(a if b)`, that is not `b`."""
     conditions = {name for operand in _CONDITION.findall(dependency) for name in names_in(operand)}
     return [names.without_isa(name) for name in names_in(dependency) if name not in conditions]
-
-
-def _identities(name: str) -> Iterator[tuple[names.Space, names.Key]]:
-    if module := names.module_of(name):
-        yield module[0], names.key_of(*module)
-    elif names.is_devel(name) or (name.startswith("/") and "bin/" not in name):
-        yield from (("library", names.key_of("library", each)) for each in names.libraries_of(name))
-    commands = names.commands_of(name)
-    yield from (("program", names.key_of("program", each)) for each in commands if "-config" not in each)
 
 
 def _may_provide(package: str, unmatched: Sequence[Requirement]) -> bool:

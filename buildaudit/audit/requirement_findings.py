@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from buildaudit.audit.codes import finding, listed
+from buildaudit.audit.codes import finding
 from buildaudit.audit.matching import Match, was_refused
 from buildaudit.audit.result import AuditedRequirement, Finding, Severity
 from buildaudit.audit.usage import Usage
@@ -12,6 +12,7 @@ from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Build
 from buildaudit.model.spec import Requirement, Spec
+from buildaudit.model.units import listed
 
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph

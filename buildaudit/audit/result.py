@@ -7,18 +7,11 @@ from buildaudit.model.build import Note, Outcome, Phase
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.package import Stage
 from buildaudit.model.record import SCHEMA, Record
+from buildaudit.model.weight import Weight
 
 Verdict = Literal["used", "no-evidence", "unknown"]
 Status = Literal["installed", "in-base", "not-installed", "unknown"]
 Severity = Literal["error", "warning", "info"]
-
-
-class Weight(Record, kw_only=True):
-    """A size is None unless it is known for each of the packages."""
-
-    packages: int = 0
-    download_size: int | None = None
-    installed_size: int | None = None
 
 
 class Cost(Weight, kw_only=True):
@@ -28,9 +21,11 @@ class Cost(Weight, kw_only=True):
     instead: tuple[str, ...] = ()
     """What would be installed in their place. The figures are net of these."""
     lower_bound: bool = False
-    """True without metadata: only the package that was asked for is counted."""
+    """Some dependencies are not known, as always without metadata, so what they bring is not counted."""
     estimate: bool = False
-    """True where the metadata does not match the buildroot exactly."""
+    """It is guessed from the log, or the metadata does not match the buildroot exactly."""
+    named: Weight | None = None
+    """Beside an estimate from the log: only the packages that the lines name, which takes no guess."""
 
 
 class AuditedRequirement(Record, kw_only=True):
@@ -50,6 +45,8 @@ class AuditedRequirement(Record, kw_only=True):
     strong: bool = False
     """The result links this very package, or it is the compiler that ran."""
     cost: Cost | None = None
+    switch: str | None = None
+    """The `option` of the narrowest feature that decides it."""
     ignored: bool = False
     """A policy ignores its `no-evidence` finding, so it is no candidate."""
 
@@ -81,6 +78,43 @@ class PackageWeight(Record, kw_only=True):
     installed_size: int | None
     requirement: str | None = None
     """The requirement that alone brings it, as far as is known."""
+    brought_by: tuple[str, ...] = ()
+    """All that are known to lead to it. Where none alone brings it, they share it, or others may."""
+
+
+class Feature(Record, kw_only=True):
+    option: str
+    kind: Literal["option", "bcond"]
+    """An option is CMake's, Meson's or configure's."""
+    setting: str
+    """The option with its value, or the `--with` or `--without` that the build amounts to."""
+    enabled: bool
+    """Whether the switch, as it is set, wants the requirements."""
+    requirements: tuple[str, ...]
+    cost: Cost | None = None
+    """None where the requirements were not installed, and no metadata tells what they would add."""
+    requirements_when_off: tuple[str, ...] = ()
+    """Of a bcond: the lines that apply only without it."""
+    cost_when_off: Cost | None = None
+
+
+class Reason(Weight, kw_only=True):
+    """One of an RPM's Requires, with what it pulls in. A package counts for one reason only."""
+
+    requirement: str
+    package: str
+
+
+class Runtime(Record, kw_only=True):
+    name: str
+    cost: Cost | None = None
+    """What installing it pulls in beyond the base buildroot. None where the log lacks its Requires."""
+    reasons: tuple[Reason, ...] = ()
+    """The five heaviest."""
+    unpriced: tuple[str, ...] = ()
+    """Its Requires whose package is not known."""
+    for_compiling: tuple[str, ...] = ()
+    """Its Requires that are `-devel` packages or their like, though it is none itself."""
 
 
 class Metadata(Record, kw_only=True):
@@ -120,6 +154,10 @@ class Audit(Record, kw_only=True):
     """`added` by repo, heaviest first."""
     packages: tuple[PackageWeight, ...] = ()
     """The whole buildroot, heaviest first."""
+    features: tuple[Feature, ...] = ()
+    """The switches that decide requirements, heaviest first."""
+    runtime: tuple[Runtime, ...] = ()
+    """For each RPM that was built, heaviest first."""
     phases: tuple[Phase, ...] = ()
     metadata: Metadata | None = None
     gate: Gate | None = None

@@ -3,24 +3,29 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from buildaudit.audit import requirement_findings
 from buildaudit.audit.build_findings import about_build, about_outcome
 from buildaudit.audit.carriers import spare_carriers
 from buildaudit.audit.codes import CODES
+from buildaudit.audit.features import deciding, features_of, switched_off
 from buildaudit.audit.gate.check import judge
 from buildaudit.audit.gate.policy import Ignore, Policy
 from buildaudit.audit.matching import Group, Match, match_all, requirements_of
 from buildaudit.audit.result import Audit, AuditedRequirement, Metadata
+from buildaudit.audit.runtime import runtime_of, splits
 from buildaudit.audit.spec import spec_with_notes
 from buildaudit.audit.usage import Usage
 from buildaudit.audit.verdicts import Judge, Judgement
-from buildaudit.audit.weight import by_package, by_repo, cost_of, weigh
+from buildaudit.audit.weight import Prices, by_package, by_repo
 from buildaudit.inputs.local import load_path
 from buildaudit.inputs.source import Source
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Build, Note
 from buildaudit.model.settings import Settings
 from buildaudit.model.spec import Spec
+from buildaudit.model.weight import weigh
 
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph
@@ -37,22 +42,26 @@ def audit_with_gate(source: Source, policy: Policy | None, *, use_rpm: bool) -> 
     return judge(audit, source.build, policy, baseline)
 
 
+def audit_requirements(source: Source) -> tuple[AuditedRequirement, ...]:
+    """Only the verdicts and costs of the declared requirements, for the jobs that need no more."""
+    spec, _ = spec_with_notes(source)
+    return _Lines(source, spec, ()).group("requirements")
+
+
 def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ignore] = ()) -> Audit:
     """`use_rpm` lets rpm evaluate the spec, which runs the spec's shell and Lua."""
     build = source.build
-    spec, spec_notes = spec_with_notes(source, use_rpm=use_rpm)
-    loaded = _load_graph(source, spec)
-    graph = loaded if loaded and (loaded.exactness.exact or loaded.exactness.by_name) else None
-    packages = graph.packages if graph else build.packages
-    matches = match_all(build, spec, graph)
-    obstacle = _why_unjudged(source, spec)
-    usage, judgements = _judge(build, matches, graph, obstacle)
-    audited = [_audited(*pair, graph, ignores) for pair in zip(matches, judgements, strict=True)]
-    pairs = list(zip(matches, audited, strict=True))
-
-    def group(name: Group) -> tuple[AuditedRequirement, ...]:
-        return tuple(result for match, result in pairs if match.group == name)
-
+    spec, spec_notes = spec_with_notes(source, use_rpm=use_rpm, bconds=True)
+    lines = _Lines(source, spec, ignores)
+    graph, prices, matches, usage = lines.graph, lines.prices, lines.matches, lines.usage
+    features = features_of(build.activity, spec.bconds if spec else (), matches, usage, prices)
+    switches = deciding(features)
+    lines.audited = [
+        replace(each, switch=switches[each.name].option) if each.name in switches else each
+        for each in lines.audited
+    ]
+    pairs = list(zip(matches, lines.audited, strict=True))
+    runtime, runtime_notes = runtime_of(build, prices)
     candidates = [match for match, result in pairs if match.group == "requirements" and result.is_candidate]
     findings = [
         *(about_outcome(build) if source.has_log else ()),
@@ -64,30 +73,61 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
         ),
         *requirement_findings.duplicates(matches),
         *requirement_findings.transitives(build, matches, usage, graph, has_candidates=bool(candidates)),
+        *switched_off(features, lines.audited),
+        *splits(runtime, lines.audited),
         *about_build(build, graph),
     ]
-    brought_by = {name: result.requirement for result in audited if result.cost for name in result.cost.names}
+    packages = graph.packages if graph else build.packages
     added = [package for package in packages if package.stage in ("static", "dynamic")]
     return Audit(
         name=build.name or (spec.name if spec else None),
         chroot=build.chroot,
         outcome=build.outcome if source.has_log else None,
         spec=spec.file if spec else None,
-        unjudged_because=obstacle,
-        requirements=group("requirements"),
-        generated=group("generated"),
-        undeclared=group("undeclared"),
-        savings=cost_of(candidates, graph) if any(match.packages for match in candidates) else None,
+        unjudged_because=lines.obstacle,
+        requirements=lines.group("requirements"),
+        generated=lines.group("generated"),
+        undeclared=lines.group("undeclared"),
+        savings=prices.cost_of(candidates) if any(match.packages for match in candidates) else None,
         findings=tuple(sorted(findings, key=lambda found: list(CODES).index(found.code))),
         packages_complete=graph.is_exact if graph and graph.resolved else build.packages_complete,
         buildroot=weigh(packages),
         added=weigh(added),
         repos=by_repo(added),
-        packages=by_package(packages, brought_by),
+        packages=by_package(packages, lines.audited, prices),
+        features=features,
+        runtime=runtime,
         phases=build.phases,
         metadata=_metadata(graph) if graph else None,
-        notes=(*spec_notes, *_notes(source, spec, graph), *(loaded.notes if loaded else ()), *build.notes),
+        notes=(
+            *spec_notes,
+            *_notes(source, spec, graph),
+            *runtime_notes,
+            *(lines.loaded.notes if lines.loaded else ()),
+            *build.notes,
+        ),
     )
+
+
+class _Lines:
+    """The requirements, matched with packages, judged and priced."""
+
+    def __init__(self, source: Source, spec: Spec | None, ignores: Sequence[Ignore]) -> None:
+        build = source.build
+        self.loaded = loaded = _load_graph(source, spec)
+        self.graph = loaded if loaded and (loaded.exactness.exact or loaded.exactness.by_name) else None
+        self.matches = match_all(build, spec, self.graph)
+        self.obstacle = _why_unjudged(source, spec)
+        self.usage, judgements = _judge(build, self.matches, self.graph, self.obstacle)
+        self.prices = Prices(build, self.matches, self.graph)
+        self.audited = [
+            _audited(*pair, self.prices, ignores) for pair in zip(self.matches, judgements, strict=True)
+        ]
+
+    def group(self, name: Group) -> tuple[AuditedRequirement, ...]:
+        return tuple(
+            each for match, each in zip(self.matches, self.audited, strict=True) if match.group == name
+        )
 
 
 def _load_graph(source: Source, spec: Spec | None) -> "Graph | None":
@@ -148,11 +188,9 @@ def _judge(
 
 
 def _audited(
-    match: Match, judgement: Judgement, graph: "Graph | None", ignores: Sequence[Ignore]
+    match: Match, judgement: Judgement, prices: Prices, ignores: Sequence[Ignore]
 ) -> AuditedRequirement:
     requirement = match.requirement
-    # The graph prices the declared requirements; the others stay whatever is dropped.
-    pricer = graph if match.group == "requirements" else None
     return AuditedRequirement(
         requirement=requirement.text,
         name=requirement.name,
@@ -164,7 +202,7 @@ def _audited(
         reason=judgement.reason,
         evidence=judgement.evidence,
         strong=judgement.strong,
-        cost=cost_of([match], pricer) if match.packages else None,
+        cost=prices.cost_of([match]) if match.packages else None,
         ignored=judgement.verdict == "no-evidence"
         and any(ignore.code == "no-evidence" and ignore.covers(requirement.name) for ignore in ignores),
     )
@@ -187,7 +225,12 @@ def _notes(source: Source, spec: Spec | None, graph: "Graph | None") -> list[Not
     if spec and spec.generates_requirements and not source.has_log:
         notes.append(Note("generated", "The spec generates more BuildRequires, which only a log shows."))
     if graph is None and requirements_of(build, spec):
-        effect = "costs count only the package named" if build.packages else "no costs"
+        effect = "no costs"
+        if any(package.stage in ("static", "dynamic") for package in build.packages):
+            effect = "costs are estimates from the log"
+            effect += "" if build.install_order else ", which lacks the order of installation"
+        elif build.packages:
+            effect = "costs count only the package named"
         advice = "" if source.settings.allows_metadata else " Try --online."
         notes.append(Note("no-metadata", f"No metadata, so {effect}.{advice}"))
     return notes

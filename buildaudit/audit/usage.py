@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
-from buildaudit.knowledge.ecosystems.c import TOOLCHAIN_LIBRARIES
+from buildaudit.knowledge.ecosystems.c import is_toolchain_library
 from buildaudit.knowledge.ecosystems.general.system import BASIC_COMMANDS
 from buildaudit.knowledge.names import Key, Space
 from buildaudit.model.activity import Probe, Trace, TraceKind
@@ -182,7 +182,6 @@ def _has_known_home(trace: Trace) -> bool:
 
 def _is_basic(trace: Trace) -> bool:
     if trace.kind == "soname":
-        name = trace.name.partition(".so")[0].removeprefix("lib")
-        return name in TOOLCHAIN_LIBRARIES or name.startswith(("ld-", "ld64"))
+        return is_toolchain_library(trace.name)
     is_rpms_own = (trace.path or "").startswith("/usr/lib/rpm/")
     return trace.kind in ("command", "program") and (is_rpms_own or trace.name in _BASIC_COMMANDS)

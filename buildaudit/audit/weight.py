@@ -1,43 +1,76 @@
-"""Packages and bytes: of the buildroot, of each repo, and of requirements."""
+"""Packages and bytes: of requirements, of each repo, and of each package."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from buildaudit.audit.matching import Match
-from buildaudit.audit.result import Cost, PackageWeight, RepoWeight, Weight
+from buildaudit.audit.result import AuditedRequirement, Cost, PackageWeight, RepoWeight
+from buildaudit.model.build import Build
 from buildaudit.model.package import Package
+from buildaudit.model.weight import heft, weigh
+from buildaudit.repo.estimate.owners import Estimate
+from buildaudit.repo.results import Saving
 
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph
 
 
-def weigh(packages: Sequence[Package], less: Sequence[Package] = ()) -> Weight:
-    def net(field: str) -> int | None:
-        sizes = [getattr(package, field) for package in (*packages, *less)]
-        return None if None in sizes else sum(sizes[: len(packages)]) - sum(sizes[len(packages) :])
+class Prices:
+    """What lines cost: by the metadata where there is any, and else by an estimate from the log."""
 
-    return Weight(
-        packages=len(packages) - len(less),
-        download_size=net("download_size"),
-        installed_size=net("installed_size"),
-    )
+    def __init__(self, build: Build, matches: Sequence[Match], graph: "Graph | None") -> None:
+        self.graph = graph
+        self._lines: dict[str, list[str]] = defaultdict(list)
+        for match in matches:
+            for name in _names(match.packages):
+                self._lines[name].append(match.requirement.text)
+        self.estimate = Estimate(build, self._lines)
+
+    def cost_of(self, matches: Sequence[Match]) -> Cost:
+        """What these save together. That is more than their sum, by what only they share."""
+        named = [*{each: None for match in matches for each in match.packages if each.stage != "base"}]
+        # The graph prices the declared requirements; the others stay whatever is dropped.
+        if self.graph and all(match.group == "requirements" for match in matches):
+            return self.cost_by_metadata(self.graph.saved_without(each.requirement.text for each in matches))
+        if self.graph or any(package.stage is None for package in named):
+            return cost_from(named, lower_bound=True)
+        dropped = Counter(name for match in matches for name in _names(match.packages))
+        unasked = {name for name, count in dropped.items() if count == len(self._lines[name])}
+        saved = self.estimate.saved_without(unasked)
+        return replace(cost_from(saved, lower_bound=True, estimate=bool(named)), named=weigh(named))
+
+    def cost_by_metadata(self, saving: Saving) -> Cost:
+        assert self.graph
+        is_partial = bool(self.graph.exactness.missing)
+        return cost_from(saving.packages, saving.instead, lower_bound=is_partial, estimate=not saving.exact)
+
+    def lines_to(self, package: Package) -> tuple[str, ...]:
+        """A package that the log asked for stands for its line where that is not known."""
+        if package.stage == "base":
+            return ()
+        if self.graph:
+            starts = self.graph.starts(package.name)
+        else:
+            starts = [
+                line
+                for name in self.estimate.askers(package.name)
+                for line in self._lines.get(name) or [name]
+            ]
+        return tuple(sorted(set(starts)))
 
 
-def cost_of(matches: Sequence[Match], graph: "Graph | None") -> Cost:
-    """What these save together. With metadata that is more than their sum, by what only they share."""
-    if graph is None:
-        own = {package: None for match in matches for package in match.packages if package.stage != "base"}
-        return Cost(**asdict(weigh([*own])), names=_names(own), lower_bound=True)
-    saving = graph.saved_without(match.requirement.text for match in matches)
+def cost_from(
+    packages: Sequence[Package], instead: Sequence[Package] = (), *, lower_bound: bool, estimate: bool = False
+) -> Cost:
     return Cost(
-        **asdict(weigh(saving.packages, saving.instead)),
-        names=_names(saving.packages),
-        instead=_names(saving.instead),
-        lower_bound=bool(graph.exactness.missing),
-        estimate=not saving.exact,
+        **asdict(weigh(packages, instead)),
+        names=_names(packages),
+        instead=_names(instead),
+        lower_bound=lower_bound,
+        estimate=estimate,
     )
 
 
@@ -49,24 +82,22 @@ def by_repo(packages: Iterable[Package]) -> tuple[RepoWeight, ...]:
     return tuple(sorted(weights, key=lambda each: (-heft(each), -each.packages, each.repo or "")))
 
 
-def by_package(packages: Iterable[Package], brought_by: Mapping[str, str]) -> tuple[PackageWeight, ...]:
-    weights = [
+def by_package(
+    packages: Iterable[Package], audited: Collection[AuditedRequirement], prices: Prices
+) -> tuple[PackageWeight, ...]:
+    owners = {name: each.requirement for each in audited if each.cost for name in each.cost.names}
+    return tuple(
         PackageWeight(
             name=package.name,
             repo=package.repo,
             stage=package.stage,
             download_size=package.download_size,
             installed_size=package.installed_size,
-            requirement=brought_by.get(package.name),
+            requirement=owners.get(package.name),
+            brought_by=prices.lines_to(package),
         )
-        for package in packages
-    ]
-    return tuple(sorted(weights, key=lambda each: (-heft(each), each.name)))
-
-
-def heft(weight: Weight | PackageWeight) -> int:
-    """What to sort by: dnf4 lists download sizes, and dnf5 installed ones."""
-    return weight.download_size or weight.installed_size or 0
+        for package in sorted(packages, key=lambda each: (-heft(each), each.name))
+    )
 
 
 def _names(packages: Iterable[Package]) -> tuple[str, ...]:

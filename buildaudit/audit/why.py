@@ -1,18 +1,21 @@
 """Why a package is in a buildroot."""
 
 import difflib
+from collections import defaultdict
 
 from msgspec.structs import replace
 
+from buildaudit.audit.matching import match_all
 from buildaudit.audit.spec import spec_with_notes
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
 from buildaudit.knowledge.arches import MULTILIB
 from buildaudit.knowledge.nevra import spellings
-from buildaudit.model.build import Build, Note
+from buildaudit.model.build import OLDER_SNAPSHOT, Build, Note
 from buildaudit.model.package import Package
 from buildaudit.model.record import SCHEMA, Record
 from buildaudit.model.spec import Requirement
+from buildaudit.repo.estimate.owners import Estimate
 from buildaudit.repo.graph import Graph, load_graph
 from buildaudit.repo.results import Chain, Exactness, Link
 
@@ -29,7 +32,7 @@ class Why(Record, kw_only=True):
     spec: str | None
     package: Package
     chains: tuple[SpecChain, ...]
-    """The shortest from each start, shortest first. Without metadata, only for what was asked for by name."""
+    """The shortest from each start, shortest first."""
     needed_by: tuple[Link, ...] | None
     """The installed packages that need it directly. None without metadata."""
     asked_for_with: tuple[str, ...]
@@ -37,6 +40,10 @@ class Why(Record, kw_only=True):
     metadata: Exactness | None
     exact: bool
     """Whether the chains are certain and complete."""
+    estimate: bool
+    """Whether they are guessed from the log."""
+    others_may_need: bool
+    """Without metadata: whether the log hints at a route to it that the chains lack."""
     notes: tuple[Note, ...]
 
 
@@ -53,11 +60,22 @@ def explain(source: Source, query: str) -> Why:
     if package is None:
         raise _not_found(query, build, packages, loaded)
 
-    found = graph.chains(package.name) if graph else ()
+    matches = match_all(build, spec, None) if graph is None else []
+    estimate = Estimate(build, (each.name for match in matches for each in match.packages))
+    found = graph.chains(package.name) if graph else estimate.chains(package.name)
+    is_guess = any(link.clue for chain in found for link in chain.links)
     if package.direct and not found:
         origin = Chain(origin="log", links=(Link(package=package.name),))
         found = (replace(origin, origin="base") if package.stage == "base" else origin,)
-    chains = [_with_line(chain, lines, listed) for chain in found]
+    named_by: dict[str, list[Requirement | None]] = defaultdict(list)
+    for match in matches if spec else ():
+        for name in {each.name for each in match.packages} if match.group == "requirements" else ():
+            named_by[name].append(match.requirement)
+    chains = [
+        _with_line(chain, requirement)
+        for chain in found
+        for requirement in named_by.get(chain.links[0].package) or [_line_of(chain, lines, listed)]
+    ]
     same_stage = (other for other in packages if other.direct and other.stage == package.stage)
     return Why(
         name=build.name or (spec.name if spec else None),
@@ -68,26 +86,35 @@ def explain(source: Source, query: str) -> Why:
         needed_by=graph.dependents(package.name) if graph else None,
         asked_for_with=() if chains else tuple(sorted({other.name for other in same_stage})),
         metadata=graph.exactness if graph else None,
+        estimate=is_guess,
+        others_may_need=graph is None and estimate.is_open(package.name),
         exact=bool(graph and graph.is_exact),
-        notes=(*(loaded.notes if loaded else [_NO_METADATA]), *spec_notes, *build.loss_notes),
+        notes=(*(loaded.notes if loaded else [_NO_METADATA]), *spec_notes, *_lacks(build)),
     )
 
 
 _NO_METADATA = Note(
     "no-metadata",
-    "A log does not say who needs a package. For the chains, add --online, or name the repos with --repo.",
+    "A log does not say who needs a package. For exact chains, add --online, or name the repos with --repo.",
 )
+
+
+def _lacks(build: Build) -> list[Note]:
+    return [*build.loss_notes, *(note for note in build.notes if note.code == OLDER_SNAPSHOT)]
 
 
 def _text(requirement: Requirement) -> str:
     return requirement.name if "%" in requirement.text else requirement.text
 
 
-def _with_line(chain: Chain, lines: dict[str, Requirement], listed: list[Requirement]) -> SpecChain:
+def _line_of(chain: Chain, lines: dict[str, Requirement], listed: list[Requirement]) -> Requirement | None:
     """A package that the log asked for belongs to a line that names it, whatever that line's condition."""
-    requirement = lines.get(chain.requirement or "")
     if chain.origin == "log":
-        requirement = next((each for each in listed if each.name == chain.links[0].package), None)
+        return next((each for each in listed if each.name == chain.links[0].package), None)
+    return lines.get(chain.requirement or "")
+
+
+def _with_line(chain: Chain, requirement: Requirement | None) -> SpecChain:
     if requirement is None:
         return SpecChain(origin=chain.origin, links=chain.links)
     return SpecChain(

@@ -1,4 +1,4 @@
-"""Audit BuildRequires against a build: a verdict and a cost for each, and findings.
+"""Audit BuildRequires against a build: where the weight is, a verdict for each, and findings.
 
 A log cannot prove that something is unused, so `no-evidence` marks a candidate. `prove` settles it.
 """

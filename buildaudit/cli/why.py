@@ -1,6 +1,6 @@
 """Show why a package is in the buildroot: the chains from the spec's lines, or from the base, to it.
 
-The chains need the repos' metadata. Without it, you get what the log alone knows.
+With the repos' metadata the chains are exact. Without it, they are estimated from the log.
 """
 
 import argparse

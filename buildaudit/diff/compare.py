@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from buildaudit.diff.activity import ActivityComparison, test_totals
 from buildaudit.diff.built import diff_built
 from buildaudit.diff.groups import group_packages
+from buildaudit.diff.growth import growth
 from buildaudit.diff.input_suspects import input_suspects
 from buildaudit.diff.inputs import diff_repos, diff_settings, diff_source_package, known_changes
 from buildaudit.diff.packages import across_arches, diff_packages, made_only_the_srpm, stopped_before
@@ -58,6 +59,7 @@ def diff_builds(
         ),
         packages=packages,
         groups=groups,
+        growth=growth(old, new, packages, graph.starts if graph else None),
         source_changes=sources,
         patches=patches,
         settings=settings,

@@ -8,6 +8,7 @@ from buildaudit.model.evidence import Evidence
 from buildaudit.model.failure import Failure
 from buildaudit.model.package import Package
 from buildaudit.model.record import SCHEMA, Record
+from buildaudit.model.weight import Weight
 
 Direction = Literal["upgrade", "downgrade", "same"]
 GroupKind = Literal["upgrade", "downgrade", "rebuild", "added", "removed", "moved", "unreached"]
@@ -46,6 +47,20 @@ class PackageGroup(Record):
     kind: GroupKind
     old: str | None
     new: str | None
+
+
+class Growth(Weight, kw_only=True):
+    """How much more the new buildroot holds for some BuildRequires. Less is negative."""
+
+    requirements: tuple[str, ...]
+    """By the packages that the log asked for. Several share it; none is for the base, or for unknown."""
+    in_base: bool
+    is_new: bool
+    """Whether only the new build asks for them."""
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+    """The figures also count the packages that changed in size."""
+    estimate: bool
 
 
 class Suspect(Record):
@@ -128,6 +143,7 @@ class Diff(Record, kw_only=True):
     suspects: tuple[Suspect, ...]
     packages: PackageDiff
     groups: tuple[PackageGroup, ...]
+    growth: tuple[Growth, ...]
     source_changes: tuple[Change, ...]
     patches: tuple[Change, ...]
     settings: tuple[Change, ...]

@@ -1,17 +1,22 @@
 """What the absence of a key from a snapshot means. An older release wrote fewer keys."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import msgspec
 from msgspec.structs import asdict, replace
 
 from buildaudit.model.activity import COLLECTIONS, Activity, State
-from buildaudit.model.build import SETTINGS_UNREAD, Build, Note, cut_note
+from buildaudit.model.build import OLDER_SNAPSHOT, SETTINGS_UNREAD, Build, Note, cut_note
 from buildaudit.model.failure import Failure
 from buildaudit.model.limits import Cut
 from buildaudit.model.record import Record
 
 _SETTINGS = ("with_options", "without_options", "macros", "repos", "additional_packages")
+# Only an audit's estimates and features rest on these. Each has a test of whether the logs could hold it.
+_FOR_WEIGHT: dict[str, Callable[[Build], bool]] = {
+    "install_order": lambda build: any(each.stage in ("static", "dynamic") for each in build.packages),
+    "activity.reported_options": lambda build: any(each.tool == "cmake" for each in build.activity.probes),
+}
 # How the releases without `certainty` worded it.
 _PROBABLE = "Probably: "
 _UNKNOWN = "The build failed, and its logs hold no error that buildaudit knows"
@@ -19,6 +24,7 @@ _UNKNOWN = "The build failed, and its logs hold no error that buildaudit knows"
 
 class _Keys(Record):
     packages: msgspec.Raw = msgspec.Raw()
+    install_order: msgspec.Raw = msgspec.Raw()
     activity: dict[str, msgspec.Raw] = {}
     task: dict[str, msgspec.Raw] = {}
     failure: dict[str, msgspec.Raw] | None = None
@@ -32,8 +38,12 @@ def with_gaps_marked(build: Build, snapshot: bytes) -> Build:
     if build.failure and "certainty" not in (keys.failure or ()):
         build = replace(build, failure=_with_certainty(build.failure))
     lacking: dict[str, State] = {name: "not-collected" for name in COLLECTIONS if name not in keys.activity}
-    names = [*(() if keys.packages else ["packages"]), *(f"activity.{name}" for name in lacking)]
-    notes = _lack("not-collected", names)
+    names = [name for name in ("packages", "install_order") if not getattr(keys, name)]
+    names += [f"activity.{name}" for name in lacking]
+    notes = _lack("not-collected", [name for name in names if name not in _FOR_WEIGHT])
+    if rough := [name for name in names if name in _FOR_WEIGHT and _FOR_WEIGHT[name](build)]:
+        message = f"The snapshot lacks {' and '.join(rough)}, so an audit's costs and features are rougher."
+        notes.append(Note(OLDER_SNAPSHOT, f"{message} A new one of the logs has it."))
     notes += _lack(SETTINGS_UNREAD, [f"task.{name}" for name in _SETTINGS if name not in keys.task])
     # Made anew, so that its states are worked out again.
     facts = asdict(build.activity)

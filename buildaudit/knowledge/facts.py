@@ -139,6 +139,19 @@ class Ecosystem(Record, kw_only=True):
     """By the package's name without `-devel`; see `knowledge.libraries`."""
     covers: Table = {}
     """What a package brings by its nature, so that listing it is as good as listing those."""
+    needs: Table = {}
+    """What else a package usually brings, where names do not tell. Names are `plain`, and may hold one `*`.
+
+    A row is a guess for a log without metadata, and counts only where both packages were installed.
+    """
+    may_need: Table = {}
+    """As `needs`, where only some do. It gives a package no owner, and makes its known ones doubtful."""
+    own_modules: Table = {}
+    """As `needs`, for the packages that nothing else explains."""
+    followers: Words = frozenset()
+    """Patterns. The base buildroot asks for these as soon as a package that they work with is installed."""
+    switched: Table = {}
+    """By the subject of a build's switch, globs of the packages that it decides and that are not named so."""
     entry_points: Words = frozenset()
     """Globs. Packaging guidelines ask for these by name, precisely because what they bring may change."""
     traceless: tuple[Traceless, ...] = ()

@@ -1,6 +1,7 @@
 """What a package's name, or a requirement's, says about what it holds."""
 
 import re
+from collections.abc import Iterator
 
 from buildaudit.knowledge.arches import ISA
 from buildaudit.knowledge.ecosystems import KNOWN
@@ -18,6 +19,9 @@ _ROLES = rf"(?:-(?:{FOR_COMPILING}|libs?|common|core|utils|tools|bin|data|compat
 _PREFIXED = rf"(?:{'|'.join(sorted(KNOWN.prefixes))})-(.+)"
 _SOURCES = inverted(KNOWN.subpackages)
 _ISA = re.compile(f"{ISA}$")
+_SHARED_PARTS = ("libs", "common", "filesystem")
+_PARTS = (*_SHARED_PARTS, "lib", "data", "core", "base", "bin", "headless", "src")
+_FOLLOWER = re.compile("|".join(sorted(KNOWN.followers)))
 _RESEMBLANCE = 5
 _VERSIONED = re.compile(r"(.*?[a-z+])[-_.]?(\d++)[\d._-]*+")
 
@@ -54,6 +58,14 @@ def is_virtual(name: str) -> bool:
     return "(" in name or name.startswith("/")
 
 
+def is_soname(name: str) -> bool:
+    return bool(re.match(r"[^/(]+\.so(?:[.(]|$)", name))
+
+
+def is_debug(name: str) -> bool:
+    return name.endswith(("-debuginfo", "-debugsource"))
+
+
 def stem(name: str) -> str:
     """Without `-devel` and its like."""
     return _DEVEL.sub("", name)
@@ -71,6 +83,23 @@ def is_devel(name: str) -> bool:
 def runtime_names(name: str) -> list[str]:
     """What the library of a `-devel` may be called, the likelier first."""
     return [name.replace("-devel", ending, 1) for ending in ("-libs", "") if "-devel" in name]
+
+
+def parts_of(name: str) -> list[str]:
+    """The names of the packages of its own source that it would need, if there are such."""
+    parts = [f"{name}-{ending}" for ending in _PARTS]
+    if "-devel" in name:
+        bare = name.replace("-devel", "", 1)
+        parts += [*runtime_names(name), f"lib{bare}", name.replace("-devel", "-headers", 1)]
+    if name.rpartition("-")[2] not in (*_PARTS, "doc"):
+        start = name
+        while start := start.rpartition("-")[0]:
+            parts += [start, *(f"{start}-{ending}" for ending in _SHARED_PARTS)]
+    return parts
+
+
+def is_follower(name: str) -> bool:
+    return bool(_FOLLOWER.fullmatch(name))
 
 
 def project_of(name: str) -> str:
@@ -130,6 +159,15 @@ def libraries_of(name: str) -> list[str]:
         if found := re.fullmatch(source, stems[1]):
             stems.append(found.expand(replacement))
     return [*stems, *known_libraries(name)]
+
+
+def identities(name: str) -> Iterator[tuple[Space, Key]]:
+    """What a package and a virtual name that it provides would have in common."""
+    if module := module_of(name):
+        yield module[0], key_of(*module)
+    elif is_devel(name) or (name.startswith("/") and "bin/" not in name):
+        yield from (("library", key_of("library", each)) for each in libraries_of(name))
+    yield from (("program", key_of("program", each)) for each in commands_of(name) if "-config" not in each)
 
 
 def known_libraries(name: str) -> tuple[str, ...]:

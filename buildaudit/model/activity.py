@@ -13,6 +13,7 @@ State = Literal["complete", "cut", "not-collected"]
 COLLECTIONS: dict[str, Cut | None] = {
     "commands": "commands",
     "options": "arguments",
+    "reported_options": "probes",
     "ignored_options": None,
     "flags": "arguments",
     "patches": "arguments",
@@ -100,6 +101,8 @@ class Activity(Record):
     commands: tuple[Command, ...] = ()
     options: dict[str, str] = {}
     """What was passed to CMake, Meson or configure."""
+    reported_options: dict[str, str] = {}
+    """What a CMake project says is ON or OFF, whether or not it was passed."""
     ignored_options: tuple[str, ...] = ()
     flags: dict[str, str] = {}
     """CFLAGS and its like."""

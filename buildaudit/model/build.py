@@ -38,6 +38,7 @@ def cut_note(cut: Cut, limit: int | None = None) -> Note:
     return Note(f"cut-{cut}", WORDS[cut].format(limit or LIMITS[cut]))
 
 
+OLDER_SNAPSHOT = "older-snapshot"
 SETTINGS_UNREAD = "settings-unread"
 _HOLDING_SETTINGS = ("builder-live.log", "mock_output.log", "mock_config.log")
 

@@ -26,6 +26,14 @@ class Requirement(Record):
     """Where `written` starts, from 1."""
 
 
+class Bcond(Record):
+    name: str
+    is_on: bool
+    when_on: tuple[Requirement, ...]
+    """The lines that apply only with it."""
+    when_off: tuple[Requirement, ...]
+
+
 class Spec(Record):
     file: str
     name: str | None = None
@@ -34,6 +42,10 @@ class Spec(Record):
     requirements: tuple[Requirement, ...] = ()
     """In the spec's order, with those of false branches."""
     generates_requirements: bool = False
+    switches: dict[str, bool] = {}
+    """Each `%bcond` whose state is known, and whether it is on."""
+    bconds: tuple[Bcond, ...] = ()
+    """Where they were asked for: those that decide requirements."""
     notes: tuple[str, ...] = ()
     complete: bool = True
     """False where a line that could not be evaluated may add requirements; a note names it."""

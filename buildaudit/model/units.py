@@ -1,4 +1,6 @@
-"""Sizes, durations and counts in words."""
+"""Sizes, durations, counts and lists in words."""
+
+from collections.abc import Iterable
 
 
 def size(count: int) -> str:
@@ -22,3 +24,10 @@ def duration(seconds: float) -> str:
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def listed(names: Iterable[str], limit: int = 4) -> str:
+    words = list(names)
+    if len(words) > limit:
+        words[limit - 1 :] = [f"{len(words) - limit + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from buildaudit.audit.run import audit_source
+from buildaudit.audit.run import audit_requirements
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
 from buildaudit.model import units
@@ -72,12 +72,12 @@ def prove(
             spec=SpecFile(spec.name, readable(spec.text)),
         )
         experiment = Experiment(bench, kit, baseline, build, spec)
-        triage = Triage(experiment, audit_source(Source(build, source.settings)).requirements, scope)
+        triage = Triage(experiment, audit_requirements(Source(build, source.settings)), scope)
         return _settled(forecast, bench, kit, experiment, triage, scope)
 
 
 def _forecast(source: Source, plan: Plan, folder: Path, scope: Scope) -> Proof:
-    audited = audit_source(source).requirements if source.has_log or source.build.spec else ()
+    audited = audit_requirements(source) if source.has_log or source.build.spec else ()
     return Proof(
         name=plan.name,
         chroot=plan.chroot,

@@ -20,6 +20,10 @@ class Cell(Record):
     tone: Tone = "plain"
     order: float | None = None
     """What a numeric column sorts by."""
+    anchor: str | None = None
+    """The id of its row in HTML. Like `link`, it is the view's own word, and never a stranger's text."""
+    link: str | None = None
+    """The anchor that it leads to."""
 
 
 class Paragraph(Record):
@@ -77,6 +81,8 @@ class Tile(Record):
     size: int
     tone: Tone = "plain"
     group: str | None = None
+    link: str | None = None
+    """The anchor that its group leads to."""
 
 
 class Treemap(Record):
@@ -148,8 +154,9 @@ def split_at_code(sentence: str) -> Iterator[tuple[str, bool]]:
     return ((piece, bool(index % 2)) for index, piece in enumerate(_QUOTED.split(sentence)))
 
 
-def size_cell(count: int | None, *, at_least: bool = False) -> Cell | None:
-    return None if count is None else Cell(("≥ " if at_least else "") + units.size(count), order=count)
+def size_cell(count: int | None, *, at_least: bool = False, about: bool = False) -> Cell | None:
+    mark = "~ " if about else "≥ " if at_least else ""
+    return None if count is None else Cell(mark + units.size(count), order=count)
 
 
 def _cell(value: str | int | Cell | None) -> Cell:

@@ -11,6 +11,7 @@ from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Nevra, Package, Stage
 from buildaudit.repo import boolean
 from buildaudit.repo.catalog import Catalog
+from buildaudit.repo.estimate.owners import Estimate
 from buildaudit.repo.pool import Request, Solution
 from buildaudit.repo.results import Exactness
 
@@ -126,8 +127,10 @@ class MatchedRoot:
             else:
                 self.members[number] = package
                 self._by_name.add(number)
+        # What the repos lack needs what the log suggests.
+        guessed = Estimate(self._build).needs if missing else {}
         for package in missing:
-            number = self.pool.add_placeholder(package)
+            number = self.pool.add_placeholder(package, requires=guessed.get(package.name, ()))
             self.members[number] = package
             self._missing.add(number)
         self._prepare()

@@ -2,7 +2,9 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from buildaudit.knowledge.chroots import chroot_of, repos_for
 from buildaudit.knowledge.folders import canonical
@@ -13,8 +15,9 @@ from buildaudit.model.settings import Settings
 from buildaudit.repo.buildroot import MatchedRoot
 from buildaudit.repo.catalog import open_catalog
 from buildaudit.repo.needs import Needs
+from buildaudit.repo.pool import Request
 from buildaudit.repo.pricing import Pricing
-from buildaudit.repo.results import Chain, Link, Origin, Saving, Shadowed
+from buildaudit.repo.results import Chain, Installation, Link, Origin, Saving, Shadowed
 from buildaudit.repo.shadows import find_shadowed
 
 _Start = tuple[Origin, str | None, dict[int, tuple[Link, ...]]]
@@ -77,6 +80,25 @@ class Graph:
         """A requirement that was given twice stays unless it is dropped twice."""
         self._has_priced = True
         return self._pricing.saved_without(requirements)
+
+    def added_by(self, requirements: Sequence[str], dropped: Iterable[str]) -> Installation | None:
+        """What they add to the buildroot once others are dropped. None if one cannot be installed."""
+        saving = self.saved_without(dropped)
+        staying = {number for number, package in self._members.items() if package not in saving.packages}
+        return self._install(requirements, staying, is_exact=saving.exact)
+
+    def installs(self, requirements: Sequence[str]) -> Installation | None:
+        """What they add to the base buildroot. None if one cannot be installed."""
+        return self._install(requirements, self._buildroot.base, is_exact=self.is_exact)
+
+    def starts(self, package: str) -> list[str]:
+        """The requirements that lead to it, or else the packages that the log asked for."""
+        numbers = self._numbers.get(package, ())
+        return [
+            requirement or paths[reached[0]][0].package
+            for origin, requirement, paths in self._starts
+            if origin != "base" and (reached := [number for number in numbers if number in paths])
+        ]
 
     def chains(self, package: str) -> tuple[Chain, ...]:
         """The shortest from each requirement that leads to it, or from the base buildroot. Shortest first."""
@@ -159,6 +181,30 @@ class Graph:
             for path in paths:
                 owners[canonical(path)].append(number)
         return owners
+
+    def _install(
+        self, requirements: Sequence[str], present: Collection[int], *, is_exact: bool
+    ) -> Installation | None:
+        pool = self._catalog.pool
+        unmet = [
+            text for text in requirements if not any(number in present for number in pool.providers(text))
+        ]
+        added: Collection[int] = ()
+        if unmet:
+            request = Request(requirements=unmet, kept=present, favored=self._members.keys())
+            solution = self._buildroot.solve(replace(request, banned=self._banned))
+            if solution.problems:
+                return None
+            added = solution.packages - {*present}
+        packages = {number: self._members.get(number) or pool.package(number) for number in sorted(added)}
+        providers = (number for text in unmet[:1] for number in pool.providers(text) if number in packages)
+        provider = next((packages[number].name for number in providers), None)
+        return Installation(packages=tuple(packages.values()), exact=is_exact, provider=provider)
+
+    @functools.cached_property
+    def _banned(self) -> frozenset[int]:
+        twins = self._catalog.pool.modular_twins() - self._members.keys()
+        return twins | self._buildroot.other_versions()
 
     def _sorted(self, numbers: Iterable[int]) -> tuple[Package, ...]:
         packages = (self._members[number] for number in numbers)

@@ -96,12 +96,16 @@ class Pool:
         _write(lists, target)
         scratch.free()
 
-    def add_placeholder(self, package: Nevra, provides: Collection[str] = ()) -> int:
-        """A package that no repo has. It provides its own name, and needs nothing."""
+    def add_placeholder(
+        self, package: Nevra, provides: Collection[str] = (), requires: Collection[str] = ()
+    ) -> int:
+        """A package that no repo has. It provides its own name."""
         added = self._own.add_solvable()
         added.name, added.evr, added.arch = package.name, package.evr, "noarch"
         for text in (f"{package.name} = {package.evr}", *provides):
             added.add_provides(self._dependency(text))
+        for text in requires:
+            added.add_requires(self._dependency(text))
         return int(added.id)
 
     def add_header(self, rpm: RpmFile) -> int:

@@ -6,6 +6,9 @@ from buildaudit.model.package import Package
 from buildaudit.model.record import Record
 
 LinkKind = Literal["requires", "recommends", "supplements"]
+Clue = Literal["name", "usual", "source", "alone"]
+"""What a guessed link rests on: the two names, what such a package usually needs, an equal version and
+release, or that nothing else was asked for."""
 Origin = Literal["requirement", "base", "log"]
 
 
@@ -27,6 +30,13 @@ class Saving(Record, kw_only=True):
     """False for an estimate, which can be too high or too low."""
 
 
+class Installation(Saving, kw_only=True):
+    """Here `packages` are what comes."""
+
+    provider: str | None
+    """The one of them that meets the first requirement."""
+
+
 class Link(Record, kw_only=True):
     """One step of a chain, to `package`."""
 
@@ -36,6 +46,8 @@ class Link(Record, kw_only=True):
     kind: LinkKind = "requires"
     declared_by: str | None = None
     """Whose dependency it is. That is the step before, unless that step only meets its condition."""
+    clue: Clue | None = None
+    """Set where the link is guessed from the log."""
 
 
 class Chain(Record, kw_only=True):

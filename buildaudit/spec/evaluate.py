@@ -36,6 +36,7 @@ def evaluate_spec(spec: SpecFile, build: Build) -> Spec:
         release=known.get("release"),
         requirements=tuple(walk.requirements),
         generates_requirements=walk.generates,
+        switches=expander.switches,
         notes=_notes(walk, build),
         complete=not walk.unread,
     )

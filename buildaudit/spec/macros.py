@@ -46,6 +46,8 @@ class Expander:
     def __init__(self) -> None:
         self.doubts = Doubts()
         self.table = MacroTable(self.doubts)
+        self.switches: dict[str, bool] = {}
+        """The `%bcond`s that were declared, and whose state is known."""
         self._depth = 0
         self._work_left = _BASE_WORK
         self._work_left_for_line = _WORK_PER_LINE
@@ -254,6 +256,8 @@ class Expander:
         on = either(both(usual, opposite(refused)), both(opposite(usual), asked))
         if asked is True and refused is False:
             on = True
+        if isinstance(on, bool) and self.table.certainty is True:
+            self.switches[name] = on or self.switches.get(name, False)
         with self.table.provided(on):
             self.table.define(f"with_{name}", "1")
         if on is False and self.table.certainty is True:

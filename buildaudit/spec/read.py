@@ -24,10 +24,16 @@ def read_spec_file(path: Path) -> SpecFile:
 
 
 def spec_of(
-    build: Build, srpm: Path | None = None, settings: Settings | None = None, *, use_rpm: bool = False
+    build: Build,
+    srpm: Path | None = None,
+    settings: Settings | None = None,
+    *,
+    use_rpm: bool = False,
+    bconds: bool = False,
 ) -> Spec | None:
     """The build's spec, or else the SRPM's. `use_rpm` lets rpm evaluate it, which runs its shell and Lua."""
     # `show` reads spec files too, and should not pay for norpm's parser.
+    from buildaudit.spec.bconds import with_bconds
     from buildaudit.spec.evaluate import evaluate_spec
     from buildaudit.spec.exact import ask_rpm, settle
 
@@ -37,6 +43,8 @@ def spec_of(
     if file is None:
         return None
     spec = evaluate_spec(file, build)
+    if bconds:
+        spec = with_bconds(spec, file, build)
     if use_rpm:
         return settle(spec, ask_rpm(file, build, settings), "rpm", _HOST_NOTE)
     if srpm and packed and packed.text == file.text:

@@ -1,9 +1,9 @@
 """The result of a survey."""
 
-from buildaudit.audit.result import Weight
 from buildaudit.model.build import Note, Outcome
 from buildaudit.model.failure import Failure, FailureKind
 from buildaudit.model.record import SCHEMA, Record
+from buildaudit.model.weight import Weight
 
 
 class Candidate(Weight, kw_only=True):
@@ -11,6 +11,7 @@ class Candidate(Weight, kw_only=True):
 
     name: str
     lower_bound: bool
+    estimate: bool
 
 
 class Row(Record, kw_only=True):
@@ -50,6 +51,7 @@ class CandidateTotal(Weight, kw_only=True):
 
     name: str
     lower_bound: bool
+    estimate: bool
     sources: tuple[str, ...]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from buildaudit.audit.run import audit_source
+from buildaudit.audit.run import audit_requirements
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs import remote
 from buildaudit.inputs.load import load_source
@@ -70,7 +70,7 @@ def _candidates(source: Source) -> tuple[Candidate, ...]:
     # A requirement that is written twice is still installed once.
     costs = {
         audited.name: audited.cost
-        for audited in audit_source(source).requirements
+        for audited in audit_requirements(source)
         if audited.verdict == "no-evidence" and audited.cost
     }
     return tuple(
@@ -80,6 +80,7 @@ def _candidates(source: Source) -> tuple[Candidate, ...]:
             download_size=cost.download_size,
             installed_size=cost.installed_size,
             lower_bound=cost.lower_bound,
+            estimate=cost.estimate,
         )
         for name, cost in costs.items()
     )

@@ -98,6 +98,7 @@ def _costliest(rows: Sequence[Row]) -> tuple[CandidateTotal, ...]:
             download_size=_sum(one.download_size for one in found.values()),
             installed_size=_sum(one.installed_size for one in found.values()),
             lower_bound=any(one.lower_bound for one in found.values()),
+            estimate=any(one.estimate for one in found.values()),
         )
         for name, found in groups.items()
     ]

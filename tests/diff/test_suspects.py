@@ -45,6 +45,9 @@ def test_a_word_that_only_resembles_a_name_is_no_mention(name, text):
 
 def test_metadata_names_the_owner_of_the_file_in_the_error():
     class Metadata:
+        def starts(self, package):
+            return []
+
         owner = staticmethod({"/usr/include/odd.h": package("z-1-2")}.get)
         distance = staticmethod({"z": 2}.get)
         source_name = staticmethod({}.get)

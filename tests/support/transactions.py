@@ -7,17 +7,26 @@ from typing import NamedTuple
 import rpm
 import solv
 
+from buildaudit.knowledge.facts import words
 from buildaudit.knowledge.nevra import split_evr
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
 from buildaudit.repo import boolean
 
-STREAM_BASE = """bash bzip2 centos-stream-release coreutils cpio diffutils findutils gawk
-glibc-minimal-langpack grep gzip info patch redhat-rpm-config rpm-build sed shadow-utils tar unzip
-util-linux which xz""".split()
+STREAM_BASE = words("""
+    bash bzip2 centos-stream-release coreutils cpio diffutils findutils gawk glibc-minimal-langpack grep gzip
+    info patch redhat-rpm-config rpm-build sed shadow-utils tar unzip util-linux which xz
+""")
 # The share of specs that ask for each, roughly as in a distribution.
 _TOOLS = {
-    **{"gcc": 0.6, "make": 0.6, "gcc-c++": 0.3, "cmake": 0.15, "meson": 0.1, "autoconf automake libtool": 0.2},
+    **{
+        "gcc": 0.6,
+        "make": 0.6,
+        "gcc-c++": 0.3,
+        "cmake": 0.15,
+        "meson": 0.1,
+        "autoconf automake libtool": 0.2,
+    },
     **{"gettext": 0.15, "python3-devel python3-setuptools": 0.2, "doxygen": 0.07, "git-core": 0.07},
     **{"perl-interpreter perl-generators perl-ExtUtils-MakeMaker": 0.2, "bison flex": 0.05},
 }
@@ -54,10 +63,10 @@ class Distribution:
         pool.addfileprovides()
         pool.set_considered_list([each.id for each in self._newest.values()])
         pool.createwhatprovides()
-        self._versions = {_source(each): each.evr for each in self._newest.values()}
+        self._by_source = {_source(each): each for each in self._newest.values()}
         self._mend()
         self._base = []
-        self._base = self._solve(base)
+        self._base = self._solve(sorted(base))
 
     def draw(self, seed):
         """A spec's BuildRequires: the usual tools, some libraries and a few packages of any kind."""
@@ -134,16 +143,15 @@ class Distribution:
         return needs
 
     def _package(self, solvable, stage, direct):
-        epoch, version, release = split_evr(self._versions[_source(solvable)])
+        sibling = self._by_source[_source(solvable)]
+        epoch, version, release = split_evr((solvable if sibling.repo == solvable.repo else sibling).evr)
         size = solvable.lookup_num(solv.SOLVABLE_DOWNLOADSIZE)
         place = {"repo": solvable.repo.name, "stage": stage, "direct": direct, "download_size": size}
         return Package(solvable.name, epoch or 0, version, release, solvable.arch, **place)
 
 
 def _source(solvable):
-    name, *_ = solvable.lookup_sourcepkg().rsplit("-", 2)
-    # One source can give its packages versions of their own, as Perl does.
-    return name, solvable.evr if name.startswith(("perl", "texlive", "ruby")) else None
+    return solvable.lookup_sourcepkg().rsplit("-", 2)[0]
 
 
 def _ordered_by_rpm(needs):
@@ -151,7 +159,12 @@ def _ordered_by_rpm(needs):
     for name, needed in needs.items():
         header = rpm.hdr()
         tags = {"name": name, "version": "1", "release": "1", "arch": "noarch", "os": "linux"}
-        tags |= {"sourcerpm": "a-1-1.src.rpm", "providename": [name], "provideversion": [""], "provideflags": [0]}
+        tags |= {
+            "sourcerpm": "a-1-1.src.rpm",
+            "providename": [name],
+            "provideversion": [""],
+            "provideflags": [0],
+        }
         if needed:
             flags = [rpm.RPMSENSE_SCRIPT_PRE * is_early for is_early in needed.values()]
             tags |= {"requirename": [*needed], "requireversion": [""] * len(needed), "requireflags": flags}

@@ -1,20 +1,26 @@
 """Budgets against a build. Part of a sum can show that a budget is exceeded, never that it is met."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, get_args
 
-from buildaudit.audit.gate.policy import Budget, Measure, Scope
+from msgspec.structs import replace
+
+from buildaudit.audit.gate.policy import Budget, Measure, Scope, Total
 from buildaudit.audit.gate.result import BudgetCheck
+from buildaudit.audit.result import Audit, Cost
+from buildaudit.audit.runtime import MOST_RPMS
 from buildaudit.knowledge.sections import scripts_after
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
-from buildaudit.model.units import counted, size
+from buildaudit.model.units import counted, listed, size
 
 # By then, generated BuildRequires are installed too.
 _AFTER_INSTALLING = frozenset(scripts_after("%generate_buildrequires"))
 
 
-def check_budget(budget: Budget, build: Build, baseline: Build | None) -> BudgetCheck:
+def check_budget(budget: Budget, audit: Audit, build: Build, baseline: Build | None) -> BudgetCheck:
+    if budget.scope not in get_args(Total):
+        return _check_each(budget, audit, build)
     if budget.growth:
         assert baseline is not None
         return _check_growth(budget, build, baseline)
@@ -49,6 +55,41 @@ def _check_growth(budget: Budget, build: Build, baseline: Build) -> BudgetCheck:
         exceeded = growth * 100 > budget.limit * before
         message += f" ({growth / before:+.1%})" if before else " (from none)"
     return _result(budget, "exceeded" if exceeded else "met", growth, message)
+
+
+def _check_each(budget: Budget, audit: Audit, build: Build) -> BudgetCheck:
+    costs, gap = _costs(budget.scope, audit, build)
+    amounts = {name: getattr(cost, budget.measure, None) for name, cost in costs.items()}
+    known = sorted(((amount, name) for name, amount in amounts.items() if amount is not None), reverse=True)
+    over = [name for amount, name in known if amount > budget.limit]
+    if not over and (lacking := [name for name, amount in amounts.items() if amount is None]):
+        gap = gap or f"no {budget.measure.replace('_', ' ')} is known for {listed(lacking)}"
+    if gap and not over:
+        return _result(budget, "unchecked", None, gap)
+    if not known:
+        return _result(budget, "met", 0, "nothing to count")
+    most, name = known[0]
+    is_estimate = bool((cost := costs[name]) and cost.estimate)
+    message = f"{'about ' * is_estimate}{_amount(most, budget.measure, beside=budget.limit)} for {name}"
+    message += f", and too much for {listed(over[1:])}" if over[1:] else ""
+    return replace(_result(budget, "exceeded" if over else "met", most, message), estimate=is_estimate)
+
+
+def _costs(scope: Scope, audit: Audit, build: Build) -> tuple[dict[str, Cost | None], str | None]:
+    """By name, and why some may be missing."""
+    if scope == "runtime":
+        is_cut = len(audit.runtime) == MOST_RPMS
+        gap = None if build.outcome == "success" and audit.runtime else "the logs show no finished RPMs"
+        return {each.name: each.cost for each in audit.runtime}, "too many RPMs were built" if is_cut else gap
+    gap = None if audit.metadata and not build.packages else _missing_packages(build, "added", "the build")
+    everyone = (*audit.requirements, *audit.generated, *audit.undeclared)
+    if audit.added.packages and not any(each.cost for each in everyone):
+        gap = gap or "the build does not show which packages were asked for"
+    if scope == "requirement":
+        return {each.requirement: each.cost for each in everyone if each.cost}, gap
+    if build.packages and not build.activity.is_complete("options"):
+        gap = gap or "the logs do not show all of the build's options"
+    return {each.option: each.cost for each in audit.features if each.enabled and each.cost}, gap
 
 
 def _in_scope(build: Build, scope: Scope) -> list[Package]:

@@ -28,7 +28,7 @@ def judge(audit: Audit, build: Build, policy: Policy, baseline: Build | None = N
         # The finding that an ignore is there for may only have been held back.
         used.update(policy.ignores)
     failing = tuple(index for index, finding in enumerate(kept) if _trips(finding, policy.fail_on))
-    budgets = tuple(check_budget(budget, build, baseline) for budget in policy.budgets)
+    budgets = tuple(check_budget(budget, audit, build, baseline) for budget in policy.budgets)
     gate = Gate(
         passed=not failing and all(check.result == "met" for check in budgets),
         fail_on=policy.fail_on,

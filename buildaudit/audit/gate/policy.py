@@ -11,7 +11,10 @@ from buildaudit.audit.codes import CODES
 from buildaudit.model.record import Record
 
 SEVERITIES = ("info", "warning", "error")
-Scope = Literal["buildroot", "added"]
+Total = Literal["buildroot", "added"]
+Each = Literal["requirement", "feature", "runtime"]
+"""A budget of these holds for each one by itself."""
+Scope = Total | Each
 Measure = Literal["packages", "download_size", "installed_size"]
 
 

@@ -10,7 +10,17 @@ import yaml
 
 from buildaudit import disk
 from buildaudit.audit.codes import CODES
-from buildaudit.audit.gate.policy import Budget, Ignore, Measure, Policy, Scope, choices_hint, triggers
+from buildaudit.audit.gate.policy import (
+    Budget,
+    Each,
+    Ignore,
+    Measure,
+    Policy,
+    Scope,
+    Total,
+    choices_hint,
+    triggers,
+)
 from buildaudit.errors import BuildauditError
 from buildaudit.model.units import size
 
@@ -19,8 +29,8 @@ MAX_BYTES = 128 * 1024
 
 _KEYS = ("version", "fail_on", "baseline", "budgets", "ignore")
 _GROUPS: dict[str, tuple[Scope, bool]] = {
-    scope + suffix: (scope, bool(suffix)) for suffix in ("", "_growth") for scope in get_args(Scope)
-}
+    scope + suffix: (scope, bool(suffix)) for suffix in ("", "_growth") for scope in get_args(Total)
+} | {scope: (scope, False) for scope in get_args(Each)}
 _BYTES = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 _AMOUNT = re.compile(r"\+?([0-9]{1,18})(\.[0-9]{1,9})?\s*(%|[a-z]*)")
 

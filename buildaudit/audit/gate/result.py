@@ -13,6 +13,8 @@ class BudgetCheck(Record, kw_only=True):
     """Packages or bytes."""
     result: Literal["met", "exceeded", "unchecked"]
     message: str
+    estimate: bool = False
+    """Whether `actual` is an estimated cost."""
 
 
 class Ignored(Record, kw_only=True):

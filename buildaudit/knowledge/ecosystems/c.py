@@ -13,10 +13,16 @@ TOOLCHAIN_LIBRARIES = words("""
     tsan
 """)
 
+
+def is_toolchain_library(soname: str) -> bool:
+    name = soname.partition(".so")[0].removeprefix("lib")
+    return name in TOOLCHAIN_LIBRARIES or name.startswith(("ld-", "ld64"))
+
+
 ECOSYSTEM = Ecosystem(
     versions={
         r"^(?:gcc-toolset|devtoolset|llvm-toolset)-[\d.]+-": "gcc-toolset-13-gcc-c++",
-        r"(?<=^gcc)\d+|(?<=^clang)\d+": "clang18",
+        r"(?<=^gcc)\d+|(?<=^clang)\d+|(?<=^llvm)\d+": "clang18",
     },
     providers=table("""
         c++_compiler g++: gcc-c++
@@ -52,6 +58,21 @@ ECOSYSTEM = Ecosystem(
         gcc: binutils glibc-devel glibc-headers glibc-headers-x86 kernel-headers libxcrypt-devel cpp
         gcc-c++ gcc-gfortran: gcc libstdc++-devel binutils glibc-devel glibc-headers kernel-headers cpp
     """),
+    needs=table("""
+        gcc: make libatomic libasan libubsan annobin annobin-plugin-gcc gcc-plugin-annobin
+        annobin: llvm-libs
+        kernel*-devel: gcc
+        cpp: libmpc isl libisl
+        gcc-gfortran: libgfortran libquadmath-devel
+        glibc-devel: glibc-headers* kernel-headers libxcrypt-devel
+        libstdc++-devel: glibc-devel
+        clang: clang-libs gcc-c++
+        clang-libs lld-libs lldb: llvm-libs
+        llvm-libs: libedit libz3 z3-libs
+    """),
+    switched=table("test tests testing: gtest-devel gmock-devel catch*-devel *cmocka-devel cppunit-devel"),
+    may_need=table("*-devel: glibc-devel"),
+    followers=words("annobin(?!-docs).* gcc-plugin-annobin"),
     tools=(
         Tool(
             "the compiler",

@@ -15,6 +15,9 @@ ECOSYSTEM = Ecosystem(
         cuda-nvml: nvidia-ml
         cuda-nvtx: nvToolsExt
     """),
+    switched=table(
+        "cuda: cuda-* nvidia-* libcublas* libcudnn* libcufft* libcurand* libcusolver* libcusparse*"
+    ),
     tools=(Tool("the compiler", "cuda-nvcc.*", ("compile",), "cuda-nvcc-12-8", C_SOURCE, 45),),
     compilers=words("nvcc"),
     echoed=words("nvcc"),

@@ -20,6 +20,22 @@ ECOSYSTEM = Ecosystem(
         gtk2: gtk-x11 gdk-x11
         gtk3: gdk-3
     """),
+    needs=table("""
+        gtk2 gtk3 gtk4: pango gdk-pixbuf2
+        gtk3 gtk4: adwaita-icon-theme
+        gtk2-devel gtk3-devel gtk4-devel: pango-devel gdk-pixbuf2-devel
+        pango-devel: cairo-devel harfbuzz-devel
+        pango: cairo harfbuzz
+        harfbuzz gdk-pixbuf2 desktop-file-utils shared-mime-info: glib2
+        harfbuzz-devel gdk-pixbuf2-devel: glib2-devel
+        harfbuzz-devel: libicu-devel
+        glib2: gnutls
+        glib2-devel gobject-introspection-devel: python3
+    """),
+    switched=table("""
+        introspection: gobject-introspection*
+        vapi: vala
+    """),
     introspectors=words("gjs"),
     tools=(Tool("the compiler", "vala", ("compile",), "vala", r"\.vala\b", 45),),
     echoed=words("valac gtkdoc-scan g-ir-scanner glib-compile-resources gdbus-codegen"),

@@ -20,6 +20,11 @@ ECOSYSTEM = Ecosystem(
     macro_prefixes=words("go"),
     commands=table("golang go-toolset go-rpm-macros: go"),
     covers=table("golang go-rpm-macros: golang golang-bin"),
+    needs=table("""
+        golang-*-devel: go-filesystem
+        golang-bin: gcc
+        go-rpm-macros: golist
+    """),
     tools=(Tool("the compiler", r"golang(-bin)?", ("compile", "link", "test"), "golang", r"\.go\b", 45),),
     compilers=words("go"),
     runs_silently=table("go: *"),

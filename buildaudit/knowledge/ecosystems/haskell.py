@@ -7,6 +7,10 @@ ECOSYSTEM = Ecosystem(
     unfollowed={"ghc-": "ghc-aeson-devel"},
     prefixes=words("ghc"),
     macro_prefixes=words("ghc"),
+    needs=table("""
+        ghc-*-devel: ghc-base-devel ghc-compiler
+        ghc-compiler: gcc
+    """),
     tools=(Tool("the compiler", r"ghc(-compiler)?", ("compile",), "ghc-compiler", r"\.hs\b", 45),),
     compilers=words("ghc"),
     runs_silently=table("cabal stack ghc: *"),

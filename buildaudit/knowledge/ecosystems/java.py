@@ -11,6 +11,10 @@ ECOSYSTEM = Ecosystem(
         maven maven-local maven-local-openjdk maven-openjdk: mvn xmvn
     """),
     libraries=table("java-openjdk: jni jvm"),
+    needs=table("""
+        maven* ant* javapackages-* xmvn*: java-openjdk-headless java-openjdk-devel
+        java-openjdk-headless: tzdata-java javapackages-filesystem nss
+    """),
     entry_points=words("maven-local* javapackages-local*"),
     tools=(
         Tool("the compiler", r"java-.*-devel|maven", ("compile", "test"), "maven", r"\.java\b|\[ERROR\]", 45),

@@ -46,6 +46,11 @@ ECOSYSTEM = Ecosystem(
     prefixes=words("ocaml"),
     providers=table("dune: ocaml-dune"),
     macro_prefixes=words("ocaml dune"),
+    needs=table("""
+        ocaml-*: ocaml-runtime
+        ocaml-*-devel ocaml-dune ocaml-findlib: ocaml
+        ocaml: gcc
+    """),
     commands=table("""
         ocaml: ocamlc ocamlc.opt ocamlopt ocamlopt.opt ocamldep ocamldep.opt ocamllex ocamlyacc ocamlobjinfo
         ocaml: ocamlmklib

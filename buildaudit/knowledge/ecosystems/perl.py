@@ -27,6 +27,13 @@ ECOSYSTEM = Ecosystem(
         perl-podlators: pod2man pod2text
     """),
     covers=table("perl perl-devel: perl-interpreter"),
+    needs=table("""
+        perl-*: perl-libs perl-interpreter
+        perl-ExtUtils-MakeMaker: perl-devel perl-Test-Harness perl-ExtUtils-Install
+        perl-ExtUtils-CBuilder: gcc gcc-c++
+        perl-devel: perl-ExtUtils-ParseXS systemtap-sdt-devel
+    """),
+    own_modules=table("perl-libs: perl-*"),
     tools=(Tool("the test runner", r"perl-Test-(Simple|Harness)", ("test",), "perl-Test-Simple", weight=20),),
     interpreters=("perl",),
     helpers=words("perl"),

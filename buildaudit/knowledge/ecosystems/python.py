@@ -99,6 +99,7 @@ ECOSYSTEM = Ecosystem(
     languages={"python": _PYTHON},
     versions={r"(?<=^python\d)\.?\d+": "python3.12-devel"},
     subpackages=table("python3: python platform-python python-unversioned-command"),
+    providers=table("python(abi): python3 python2 python"),
     prefixes=words(r"python[\d.]*"),
     macro_prefixes=words(r"python\d? py\d?"),
     commands=table("""
@@ -114,6 +115,14 @@ ECOSYSTEM = Ecosystem(
         setuptools: 'pkg_resources' 'distutils'
     """),
     covers=table("python3-devel: python3"),
+    needs=table("""
+        python3-* python-unversioned-command: python3
+        python3: python3-libs
+        python3-libs: python*-wheel expat mpdecimal tzdata
+        python3-devel: python*-rpm-macros python3-rpm-generators pyproject-rpm-macros
+        python3-rpm-generators: python3-packaging
+        python3-numpy: flexiblas-netlib
+    """),
     entry_points=words("python3*-devel"),
     introspectors=words("python3-gobject python3-gobject-base pygobject3 pygobject3-base"),
     tools=(

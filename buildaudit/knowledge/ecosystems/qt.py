@@ -25,6 +25,14 @@ ECOSYSTEM = Ecosystem(
         qt5-qtdeclarative: Qt5Qml* Qt5Quick*
         qt6-qtdeclarative: Qt6Qml* Qt6Quick*
     """),
+    needs=table("""
+        qt5-qt*-devel kf5-*-devel: qt5-qtbase-devel
+        qt6-qt*-devel kf6-*-devel: qt6-qtbase-devel
+        qt5-qtbase-devel: qt5-rpm-macros libglvnd-devel
+        qt6-qtbase-devel: qt6-rpm-macros libglvnd-devel
+        qt5-rpm-macros qt6-rpm-macros: gcc-c++ cmake
+        qt5-qtbase qt6-qtbase: libicu glib2
+    """),
     found_silently=("qt5-", "qt6-", "kf5-", "kf6-"),
     signatures={("command", "moc"): ["Automatic MOC"]},
     suggestions=table("""

@@ -23,6 +23,10 @@ ECOSYSTEM = Ecosystem(
         rubygem-ronn-ng: ronn
     """),
     covers=table("ruby-devel rubygems-devel: ruby rubygems"),
+    needs=table("""
+        rubygem-*: rubygems
+        rubygems: ruby
+    """),
     entry_points=words("ruby*-devel"),
     traceless=(Traceless(MACROS, "rubygems-devel", "rubygems-devel"),),
     tools=(Tool("the test runner", "rubygem-rspec", ("test",), "rubygem-rspec", weight=20),),

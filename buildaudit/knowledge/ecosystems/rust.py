@@ -30,6 +30,10 @@ ECOSYSTEM = Ecosystem(
     prefixes=words("rust"),
     commands=table("cargo rust rust-toolset rust-packaging cargo-rpm-macros: cargo rustc"),
     covers=table("cargo rust-packaging cargo-rpm-macros rust-toolset: rust cargo"),
+    needs=table("""
+        rust-*-devel: cargo
+        rust: rust-std-static gcc llvm-libs
+    """),
     tools=(Tool("the compiler", "rust", ("compile", "link"), "rust", r"\.rs\b|error\[E\d|cargo|rustc", 45),),
     compilers=words("rustc"),
     runs_silently=table("cargo: *"),

@@ -27,6 +27,7 @@ _NO_MODULE = (
 )
 _LOOKING = r"-- Looking for (?P<name>(?:(?! -)[^\n]){1,120}) - (?P<value>found|not found)"
 _SUMMARY = r"-- The following \w+ packages have (not )?been found:((?>(?!-- |CMake [A-Z])[\s\S])*+)"
+_BEFORE_STATE = r"(?<!\S)--[ \t]++([A-Za-z][A-Za-z\d]*+_\w++)[ \t.:=]*+\Z"
 _COMPILER = r"-- The (?P<name>\w+) compiler identification is (?P<value>\w+(?: \d[\d.]*)?)"
 _COMPILERS = {
     ("C", "GNU"): "gcc",
@@ -71,6 +72,7 @@ def rules() -> dict[str, Reader]:
         "-- Looking for ": _cmake_looking,
         "-- The ": _cmake_compiler,
         "-- The following ": _cmake_summary,
+        **dict.fromkeys((" ON", " OFF"), _cmake_option),
         **dict.fromkeys(_MESON_KINDS, _meson),
         **dict.fromkeys(_IGNORED, _ignored),
     }
@@ -176,6 +178,14 @@ def _cmake_summary(scan: Scan, marker: str, at: int) -> None:
             scan.probe("cmake", name, not summary[1], None, start, item.end())
             if not summary[1]:
                 scan.trace("module", name, start, item.end())
+
+
+def _cmake_option(scan: Scan, marker: str, at: int) -> None:
+    """A row of the summary that many projects print, such as `-- USE_X : OFF`."""
+    if scan.match(r"(?!\S)", at + len(marker)):
+        found = scan.log.search(compiled(_BEFORE_STATE), max(scan.span.start, at - 150), at)
+        if found and scan.has_room("probes", len(scan.reported_options)):
+            scan.reported_options[decoded(found[1])] = marker.strip()
 
 
 def _meson(scan: Scan, marker: str, at: int) -> int | None:

@@ -39,6 +39,7 @@ def read_activity(logs: Sequence[Span], sections: Sequence[Span], requested: Ite
     return Activity(
         commands=tuple(shell.commands),
         options=shell.options,
+        reported_options=scan.reported_options,
         ignored_options=tuple(scan.ignored_options),
         flags=shell.flags,
         patches=tuple(shell.patches),

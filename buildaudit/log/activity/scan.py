@@ -32,6 +32,7 @@ class Scan:
         self.traces: dict[tuple[TraceKind, str], Trace] = {}
         self.probes: dict[tuple[str, str], Probe] = {}
         self.incidents: dict[tuple[str, str], Incident] = {}
+        self.reported_options: dict[str, str] = {}
         self.ignored_options: dict[str, None] = {}
 
     def run(self, spans: Iterable[Span], rules: Mapping[str, Reader]) -> None:

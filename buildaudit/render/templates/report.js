@@ -51,3 +51,15 @@ for (const table of document.querySelectorAll("table")) {
   makeSortable(table);
   makeSearchable(table);
 }
+
+// A link's row may lie in a closed section, or be hidden by a search.
+for (const link of document.querySelectorAll('a[href^="#"]')) {
+  link.addEventListener("click", () => {
+    const row = document.getElementById(link.hash.slice(1));
+    const section = row?.closest("details, section");
+    if (!section) return;
+    section.open = true;
+    const search = section.querySelector("input");
+    if (row.hidden) Object.assign(search, { value: "" }).dispatchEvent(new Event("input"));
+  });
+}

@@ -1,10 +1,10 @@
 """An audit, for people."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from buildaudit.audit.result import Audit, AuditedRequirement, Cost, Finding, Severity, Verdict, Weight
-from buildaudit.model.units import counted, size
+from buildaudit.audit.result import Audit, AuditedRequirement, Feature, Finding, Severity
+from buildaudit.model.units import counted, listed
 from buildaudit.render.report import (
     Block,
     Cell,
@@ -16,82 +16,69 @@ from buildaudit.render.report import (
     Report,
     Section,
     Table,
-    Tile,
     Timeline,
     Tone,
-    Treemap,
 )
+from buildaudit.render.views import weight
 from buildaudit.render.views.gate import with_gate
+from buildaudit.render.views.sizes import Sizes, count_cell
+from buildaudit.render.views.weight import VERDICT_TONES, Anchors, Rows, line_cell
 
-_VERDICT_TONES: dict[Verdict, Tone] = {"no-evidence": "warn", "unknown": "plain", "used": "good"}
 _SEVERITY_TONES: dict[Severity, Tone] = {"error": "bad", "warning": "warn", "info": "muted"}
-_SIZE_NAMES = {"download_size": "download", "installed_size": "installed"}
+# Of what BuildRequires add, for a switch to be worth the advice.
+_HEAVY_SHARE = 0.2
 
 
 def audit_report(audit: Audit) -> Report:
-    sizes = _Sizes(audit)
+    sizes = Sizes(audit.packages)
     candidates = sizes.costliest([each for each in audit.requirements if each.is_candidate])
     judged = any(each.verdict != "unknown" for each in audit.requirements)
     # Where all else is unknown for one reason, what was used is the news.
-    order = [*_VERDICT_TONES][:: -1 if audit.unjudged_because else 1]
+    order = [*VERDICT_TONES][:: -1 if audit.unjudged_because else 1]
     by_verdict = sorted(sizes.costliest(audit.requirements), key=lambda each: order.index(each.verdict))
     everyone = (*audit.requirements, *audit.generated, *audit.undeclared)
+    # Of a requirement that is written twice, links lead to the first.
+    ids = {id(each): f"requirement-{number}" for number, each in enumerate(everyone, 1)}
+    anchors = {each.requirement: ids[id(each)] for each in reversed(everyone)}
     findings = [finding for finding in audit.findings if finding.code != "no-evidence"]
     notes = [Paragraph(note.message, "muted") for note in audit.notes]
+    headline, verdicts = weight.headline(audit, sizes), _verdicts(audit, sizes)
+    heaviest = weight.heaviest(audit, everyone, sizes, anchors)
+
+    def table(requirements: Sequence[AuditedRequirement]) -> list[Block]:
+        return [_judged(requirements, sizes, ids, with_verdicts=judged)]
+
     sections = [
-        Section("candidates", None, [_treemap(audit, everyone, sizes), _priced(candidates, sizes, limit=6)]),
+        Section("heaviest", None, [*heaviest, weight.treemap(audit, everyone, sizes, anchors)]),
         Section(
-            "requirements",
-            "BuildRequires",
-            [_judged(by_verdict, sizes) if judged else _priced(by_verdict, sizes, limit=12, packages=True)],
-            detail=bool(candidates),
+            "candidates", None, [Paragraph(verdicts * bool(headline)), _priced(candidates, sizes, anchors)]
         ),
-        Section("findings", "Findings", [Items([_item(finding) for finding in _varied(findings)], limit=5)]),
-        Section("weight", None, [Facts(_weight_facts(audit, sizes)), *notes]),
+        Section("requirements", "BuildRequires", table(by_verdict), detail=bool(audit.added.packages)),
+        Section("findings", "Findings", [Items([_item(finding) for finding in _varied(findings)], limit=3)]),
+        Section("weight", None, [Facts(_facts(audit, sizes)), *notes]),
         Section("timeline", "Time", [Timeline.of(audit.phases)]),
-        Section("generated", "Generated BuildRequires", [_judged(audit.generated, sizes)], detail=True),
-        Section("undeclared", "Asked for and not declared", [_judged(audit.undeclared, sizes)], detail=True),
-        Section("repos", "What BuildRequires add, by repo", [_repos(audit, sizes)], detail=True),
-        Section("packages", "The buildroot, heaviest first", [_packages(audit, sizes)], detail=True),
+        Section("features", "Switches", [weight.features_table(audit.features, sizes)], detail=True),
+        Section(
+            "runtime", "What installing each RPM pulls in", weight.runtime_blocks(audit, sizes), detail=True
+        ),
+        Section("generated", "Generated BuildRequires", table(audit.generated), detail=True),
+        Section("undeclared", "Asked for and not declared", table(audit.undeclared), detail=True),
+        Section("repos", "What BuildRequires add, by repo", [weight.repos_table(audit, sizes)], detail=True),
+        Section(
+            "packages",
+            "The buildroot, heaviest first",
+            [weight.packages_table(audit, sizes, anchors)],
+            detail=True,
+        ),
         Section("evidence", "Evidence", _evidence(everyone, findings), detail=True),
     ]
     title = " for ".join(filter(None, [f"Audit of {audit.name or audit.spec or 'a build'}", audit.chroot]))
     tone: Tone = "warn" if candidates else "good" if judged and not audit.unjudged_because else "plain"
-    return with_gate(Report(title, _answer(audit, sizes), sections, tone), audit)
+    answer = "\n".join(filter(None, [headline or verdicts, _next_step(audit, sizes)]))
+    return with_gate(Report(title, answer, sections, tone), audit)
 
 
-class _Sizes:
-    """A log gives download sizes or installed ones. The report keeps to the kind that it knows more of."""
-
-    def __init__(self, audit: Audit) -> None:
-        self._field = max(
-            _SIZE_NAMES, key=lambda field: sum(getattr(each, field) is not None for each in audit.packages)
-        )
-        self.name = _SIZE_NAMES[self._field]
-
-    def of(self, weight: object) -> int | None:
-        count: int | None = getattr(weight, self._field, None)
-        return count
-
-    def costliest(self, requirements: Sequence[AuditedRequirement]) -> list[AuditedRequirement]:
-        return sorted(requirements, key=lambda each: -(self.of(each.cost) or 0))
-
-    def cell(self, weight: object) -> Cell | None:
-        count = self.of(weight)
-        return None if count is None else Cell(_mark(weight) + size(count), order=count)
-
-    def words(self, weight: Weight) -> str:
-        count = self.of(weight)
-        return counted(weight.packages, "package") + ("" if count is None else f", {size(count)} {self.name}")
-
-
-def _mark(cost: object) -> str:
-    if not isinstance(cost, Cost):
-        return ""
-    return "~ " if cost.estimate else "≥ " if cost.lower_bound and cost.packages else ""
-
-
-def _answer(audit: Audit, sizes: _Sizes) -> str:
+def _verdicts(audit: Audit, sizes: Sizes) -> str:
     counts = Counter("ignored" if each.ignored else each.verdict for each in audit.requirements)
     total = len(audit.requirements)
     if not total:
@@ -106,54 +93,76 @@ def _answer(audit: Audit, sizes: _Sizes) -> str:
     verb = "shows" if counts["no-evidence"] == 1 else "show"
     answer = f"{counts['no-evidence']} of {total} BuildRequires {verb}"
     answer += " no evidence of use" + (f" ({others})." if others else ".")
-    saved = audit.savings
-    if saved and audit.metadata:
-        answer += f"\nWithout them: {'about ' if saved.estimate else ''}{sizes.words(saved)} less"
-    elif saved and (count := sizes.of(saved)):
-        answer += f"\nThey weigh {size(count)} without their dependencies"
-    else:
-        return answer + "\nOnly a rebuild settles it: `buildaudit prove`."
-    return answer + ". Confirm with `buildaudit prove`."
+    if audit.savings:
+        answer += (
+            f"\nWithout {'it' if counts['no-evidence'] == 1 else 'them'}: {sizes.amount(audit.savings)} less."
+        )
+    return answer
 
 
-def _count_cell(cost: Cost | None) -> Cell | None:
-    return None if cost is None else Cell(f"{_mark(cost)}{cost.packages}", order=cost.packages)
-
-
-def _priced(
-    requirements: Sequence[AuditedRequirement], sizes: _Sizes, *, limit: int, packages: bool = False
-) -> Table:
-    columns = [
-        "requirement" if packages else "no evidence of use",
-        "line",
-        "packages",
-        sizes.name,
-        "provided by",
+def _next_step(audit: Audit, sizes: Sizes) -> str | None:
+    if audit.outcome == "failure":
+        return "Next, see why the build failed: `buildaudit show`."
+    least = max((sizes.of(audit.added) or 0) * _HEAVY_SHARE, sizes.of(audit.savings) or 0, 1)
+    narrowest = {each.switch for each in sizes.costliest(audit.requirements)[:5]}
+    switches = [
+        f"{each.option} ({sizes.amount(each.cost)})"
+        for each in audit.features
+        if each.enabled and each.option in narrowest and each.cost and (sizes.of(each.cost) or 0) >= least
+        if not _has_narrower(each, audit)
     ]
-    rows: list[list[str | int | Cell | None]] = [
-        [each.requirement, _line(each), _count_cell(each.cost), sizes.cell(each.cost), _provider(each)]
+    candidates = sum(each.is_candidate for each in audit.requirements)
+    steps = [f"decide whether you need {listed(switches[:2])}"] if switches else []
+    if candidates:
+        steps.append(f"confirm {counted(candidates, 'candidate')} for removal with `buildaudit prove`")
+    elif not audit.unjudged_because and any(each.verdict == "unknown" for each in audit.requirements):
+        steps.append("let `buildaudit prove` try the lines that a log cannot judge")
+    return f"Next, {', and '.join(steps)}." if steps else None
+
+
+def _has_narrower(feature: Feature, audit: Audit) -> bool:
+    """Such a switch is most likely the point of the package, and its parts are the choice."""
+    decided = (each for each in audit.requirements if each.name in feature.requirements)
+    return any(each.switch != feature.option for each in decided)
+
+
+def _facts(audit: Audit, sizes: Sizes) -> list[tuple[str, str | None]]:
+    generated = counted(len(audit.generated), "more package") + " asked for"
+    return [
+        ("For users", weight.users_cost(audit, sizes)),
+        ("Generated", generated if audit.generated else None),
+    ]
+
+
+def _priced(requirements: Sequence[AuditedRequirement], sizes: Sizes, anchors: Anchors) -> Table:
+    rows: Rows = [
+        [
+            Cell(each.requirement, link=anchors[each.requirement]),
+            line_cell(each),
+            count_cell(each.cost),
+            sizes.cell(each.cost),
+            _provider(each),
+        ]
         for each in requirements
     ]
-    return Table(columns, rows, limit)
+    return Table(["no evidence of use", "line", "packages", sizes.name, "provided by"], rows, 4)
 
 
-def _judged(requirements: Sequence[AuditedRequirement], sizes: _Sizes) -> Table:
-    rows: list[list[str | int | Cell | None]] = [
+def _judged(
+    requirements: Sequence[AuditedRequirement], sizes: Sizes, ids: Mapping[int, str], *, with_verdicts: bool
+) -> Table:
+    rows: Rows = [
         [
-            " → ".join(filter(None, [each.requirement, _provider(each)])),
-            _line(each),
-            Cell(each.verdict, _VERDICT_TONES[each.verdict]),
-            _count_cell(each.cost),
+            Cell(" → ".join(filter(None, [each.requirement, _provider(each)])), anchor=ids[id(each)]),
+            line_cell(each),
+            Cell(each.verdict, VERDICT_TONES[each.verdict]) if with_verdicts else None,
+            count_cell(each.cost),
             sizes.cell(each.cost),
-            each.reason,
+            each.reason if with_verdicts else None,
         ]
         for each in requirements
     ]
     return Table(["requirement", "line", "verdict", "pkgs", sizes.name, "why"], rows, 12)
-
-
-def _line(requirement: AuditedRequirement) -> Cell | None:
-    return None if requirement.line is None else Cell(str(requirement.line), order=requirement.line)
 
 
 def _provider(requirement: AuditedRequirement) -> str | None:
@@ -169,65 +178,6 @@ def _varied(findings: list[Finding]) -> list[Finding]:
 def _item(finding: Finding) -> Item:
     place = f"Line {finding.line}: " if finding.line else ""
     return Item(finding.code, place + finding.message, _SEVERITY_TONES[finding.severity])
-
-
-def _weight_facts(audit: Audit, sizes: _Sizes) -> list[tuple[str, str | None]]:
-    if not audit.packages:
-        return []
-    whole = sizes.words(audit.buildroot) + ("" if audit.packages_complete else ", as far as is shown")
-    heaviest = [f"{each.name} {size(count)}" for each in audit.packages[:2] if (count := sizes.of(each))]
-    repo = audit.repos[0] if len(audit.repos) > 1 else None
-    return [
-        (
-            "Buildroot",
-            whole + (f"; {audit.added.packages} for BuildRequires" if audit.added.packages else ""),
-        ),
-        ("Heaviest", ", ".join(heaviest) or None),
-        ("Top repo", f"{_short(repo.repo)}: {sizes.words(repo)}" if repo and repo.repo else None),
-        (
-            "Generated",
-            counted(len(audit.generated), "more package") + " asked for" if audit.generated else None,
-        ),
-    ]
-
-
-def _short(repo: str) -> str:
-    """COPR names an extra repo after its whole address."""
-    return repo if len(repo) <= 34 else f"…{repo[-33:]}"
-
-
-def _repos(audit: Audit, sizes: _Sizes) -> Table:
-    whole = sizes.of(audit.added)
-    rows: list[list[str | int | Cell | None]] = []
-    for repo in audit.repos:
-        share = (sizes.of(repo) or 0) / whole if whole else None
-        cell = None if share is None else Cell(f"{share:.0%}", order=share)
-        rows.append([repo.repo, repo.packages, sizes.cell(repo), cell])
-    return Table(["repo", "packages", sizes.name, "share"], rows)
-
-
-def _packages(audit: Audit, sizes: _Sizes) -> Table:
-    rows: list[list[str | int | Cell | None]] = [
-        [each.name, sizes.cell(each), each.stage, each.requirement, each.repo and _short(each.repo)]
-        for each in audit.packages
-    ]
-    return Table(["package", sizes.name, "stage", "only for", "repo"], rows, 20)
-
-
-def _treemap(audit: Audit, everyone: Sequence[AuditedRequirement], sizes: _Sizes) -> Treemap:
-    tones = {each.requirement: _VERDICT_TONES[each.verdict] for each in everyone}
-    tiles = []
-    for package in audit.packages:
-        unowned = "base buildroot" if package.stage == "base" else "shared"
-        group = (package.requirement or unowned) if audit.metadata else package.repo
-        tiles.append(
-            Tile(package.name, sizes.of(package) or 0, tones.get(package.requirement or "", "muted"), group)
-        )
-    legend: dict[Tone, str] = {tone: verdict for verdict, tone in _VERDICT_TONES.items()}
-    legend["muted"] = "base or shared" if audit.metadata else "base or pulled in"
-    return Treemap(
-        f"The buildroot by {'requirement' if audit.metadata else 'repo'}, {sizes.name} size", tiles, legend
-    )
 
 
 def _evidence(everyone: Sequence[AuditedRequirement], findings: Sequence[Finding]) -> list[Block]:

@@ -4,12 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from buildaudit.diff.result import Change, Diff, PackageGroup, Side
-from buildaudit.model.units import counted, duration
+from buildaudit.model.units import counted, duration, listed, size
+from buildaudit.model.weight import heft
 from buildaudit.render.report import Block, Cell, Item, Items, Paragraph, Report, Section, Table, Tone
 from buildaudit.render.views.failure import failure_blocks, failure_headline
+from buildaudit.render.views.sizes import Sizes
 
 _TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "downgrade": "warn", "rebuild": "muted"}
 _MOST_GROUPS = 8
+# The sizes in a log are rounded, so less than this can be noise.
+_NOTABLE_SIZE = 1 << 20
 _TOPICS = {
     "RPMs": "RPMs",
     "Now found": "features",
@@ -24,6 +28,7 @@ def diff_report(diff: Diff) -> Report:
     answer, tone = _answer(diff)
     failure = diff.new.failure or diff.old.failure
     explaining = diff.failure_changed and failure is not None
+    answer += "" if explaining else _grown(diff)
     sections = [
         Section("suspects", "Suspects, likeliest first", _suspect_blocks(diff, explaining)),
         Section(
@@ -33,6 +38,7 @@ def diff_report(diff: Diff) -> Report:
             detail=not (explaining and diff.new.failure),
         ),
         Section("packages", "Packages", _package_blocks(diff)[: 1 if explaining else None]),
+        Section("growth", "Size, by BuildRequires", [_growth(diff)], detail=explaining),
         Section("changes", "Other changes", [Items(_highlights(diff), limit=4 if explaining else 10)]),
         Section("notes", None, [Paragraph(note, "muted") for note in diff.notes]),
         *_details(diff),
@@ -113,6 +119,32 @@ def _package_blocks(diff: Diff) -> list[Block]:
         Paragraph(", ".join([*parts, f"{diff.packages.unchanged} the same"]) + "."),
         _groups(groups),
     ]
+
+
+def _growth(diff: Diff) -> Items:
+    sizes = Sizes(diff.growth)
+    notable = [each for each in diff.growth if each.added or each.removed or abs(heft(each)) >= _NOTABLE_SIZE]
+    items = []
+    for each in notable:
+        count = sizes.of(each)
+        amount = f"{each.packages:+} in number" if count is None else f"{'-+'[count >= 0]}{size(abs(count))}"
+        whose = (
+            "the base buildroot" if each.in_base else _fitted([*each.requirements] or ["no known line"], 50)
+        )
+        changes = [f"+{name}" for name in each.added] + [f"-{name}" for name in each.removed]
+        text = f"{whose}{' (new)' * each.is_new}: {_fitted(changes or ['other versions'], 50)}"
+        is_guess = each.estimate and bool(each.requirements)
+        items.append(Item("~ " * is_guess + amount, text, "warn" if heft(each) > 0 else "muted"))
+    return Items(items, limit=3)
+
+
+def _grown(diff: Diff) -> str:
+    """A sentence, where one or a few lines account for a buildroot that is clearly larger."""
+    net = sum(map(heft, diff.growth))
+    if net < _NOTABLE_SIZE or not (most := diff.growth[0]).requirements:
+        return ""
+    whose = "probably " * most.estimate + "above all " * (heft(most) < net)
+    return f"\nThe buildroot grew by {size(net)}, {whose}for {listed(most.requirements, 3)}."
 
 
 def _groups(groups: Sequence[PackageGroup]) -> Table:

@@ -95,11 +95,16 @@ def _candidates(survey: Survey) -> list[Block]:
         measure = next((measure for measure, size in known.items() if size is not None), "size")
         sizes[measure][candidate.name].append(known.get(measure))
     partly = {total.name for total in survey.no_evidence if total.lower_bound}
+    guessed = {total.name for total in survey.no_evidence if total.estimate}
     tables: list[Block] = []
     for measure, by_name in sorted(sizes.items()):
         totals = Counter({name: sum(filter(None, found)) for name, found in by_name.items()})
         rows: list[list[str | int | Cell | None]] = [
-            [name, len(by_name[name]), size_cell(total or None, at_least=name in partly)]
+            [
+                name,
+                len(by_name[name]),
+                size_cell(total or None, at_least=name in partly, about=name in guessed),
+            ]
             for name, total in totals.most_common()
         ]
         tables.append(Table(["requirement", "builds", f"{measure}, in all"], rows, limit=6 // len(sizes)))

@@ -3,10 +3,16 @@
 from buildaudit.audit.why import SpecChain, Why
 from buildaudit.model import units
 from buildaudit.render.report import Code, Facts, Item, Items, Paragraph, Report, Section, Table
-from buildaudit.repo.results import Link
+from buildaudit.repo.results import Clue, Link
 
 _CHAINS_IN_FULL = 3
 _NAMES_IN_ANSWER = 3
+_CLUES: dict[Clue, str] = {
+    "name": "by its name and version",
+    "usual": "as is usual",
+    "source": "by its version and release",
+    "alone": "nothing else was asked for",
+}
 _TRANSACTIONS = {
     "base": "the base buildroot",
     "static": "the BuildRequires",
@@ -53,20 +59,27 @@ def _answer(why: Why) -> str:
         role = {True: "part of", False: "a dependency of", None: "in"}[package.direct]
         return f"{name} is {role} the base buildroot.{also}"
     others = len(why.chains) - (len(asking) or 1)
-    also = (
-        f" {units.counted(others, 'other chain leads', 'other chains lead')} to it too." if others > 0 else ""
-    )
+    also = ""
+    if others > 0:
+        also = f" {units.counted(others, 'other chain leads', 'other chains lead')} to it too"
+        also += ", by an estimate from the log." if why.estimate else "."
+    elif why.others_may_need:
+        also = " Another package may need it too."
     if asking:
         return f"The spec asks for {name}: {_listed(asking)}.{also}"
     if package.direct:
         return f"{name} was asked for by {transaction}.{also}"
     if why.chains:
         count = f"{len(why.chains)} BuildRequires: " if len(why.chains) > 1 else ""
-        return f"{name} {'comes' if why.exact else 'probably comes'} with {count}{_listed(list(why.chains))}."
+        answer = (
+            f"{name} {'comes' if why.exact else 'probably comes'} with {count}{_listed(list(why.chains))}"
+        )
+        answer += ", and perhaps with others." if why.others_may_need else "."
+        return answer + " This is an estimate from the log." * why.estimate
     if package.direct is None:
         return f"{name} is installed, and the log does not say why."
     kind = "a weak dependency" if package.weak else "a dependency"
-    unknown = "the metadata shows no chain to it" if why.metadata else "the log does not say of which"
+    unknown = "the metadata shows no chain to it" if why.metadata else "the log has no clue of which"
     return f"{name} came as {kind} of {transaction}; {unknown}."
 
 
@@ -101,6 +114,8 @@ def _drawn(chain: SpecChain, why: Why) -> list[str]:
 
 
 def _reason(link: Link, before: str) -> str:
+    if link.clue:
+        return f"  ({_CLUES[link.clue]})"
     if link.declared_by != before:
         who = "it" if link.declared_by == link.package else link.declared_by
         return f"  ({who} {link.kind} {link.dependency})"

@@ -31,6 +31,14 @@ ECOSYSTEM = Ecosystem(
         libtool: autoconf automake
         meson: ninja-build
     """),
+    needs=table("""
+        autoconf: m4 perl-interpreter
+        bison flex: m4
+        libtool: gcc
+        intltool: automake gettext-devel
+        cmake: make cmake-rpm-macros
+        meson: python3 python3-setuptools
+    """),
     found_silently=("cmake(",),
     tools=(
         Tool("the build tool", r"cmake3?(-rpm-macros)?", ("configure", "install"), "cmake", r"(?i)cmake"),

@@ -16,6 +16,24 @@ ECOSYSTEM = Ecosystem(
         texinfo: makeinfo texi2*
         texlive texlive-latex: pdflatex latex
     """),
+    needs=table("""
+        doxygen: graphviz clang-libs xapian-core-libs
+        graphviz: libgs librsvg2 poppler-glib pango gd gtk2 xorg-x11-fonts-*
+        ghostscript: libgs
+        libgs: adobe-mappings-* urw-base35-fonts google-droid-sans-fonts
+        poppler-glib: poppler
+        poppler: poppler-data nss gpgmepp
+        asciidoc xmlto gtk-doc: docbook-style-xsl docbook-dtds libxslt
+        asciidoc: graphviz python3
+        gtk-doc itstool: python3
+        help2man texinfo: perl-interpreter
+        python3-sphinx: python3-babel python3-docutils python3-pygments python3-jinja2 python3-requests
+        texlive-*: texlive-base texlive-kpathsea
+    """),
+    switched=table("""
+        doc docs documentation: doxygen gtk-doc python3-sphinx
+        man manpages man-pages: scdoc help2man xmlto
+    """),
     runs_silently=table("""
         doxygen sphinx-build: dot pdflatex
         xmlto a2x: xsltproc

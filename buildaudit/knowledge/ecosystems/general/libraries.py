@@ -20,6 +20,16 @@ ECOSYSTEM = Ecosystem(
         zlib-devel: zlib-ng-compat-devel
         zlib-static: zlib-ng-compat-static
     """),
+    needs=table("""
+        libglvnd-devel: libX11-devel libglvnd-glx libglvnd-egl
+        libglvnd-glx libglvnd-egl: mesa-libGL mesa-libEGL
+        mesa-libGL mesa-libEGL: mesa-dri-drivers libX11
+        mesa-*-drivers: llvm-libs libdrm
+        libdrm: libpciaccess
+        libpciaccess: hwdata
+        libX*-devel: libX11-devel xorg-x11-proto-devel
+        libX11-devel: libxcb-devel
+    """),
     subpackages=table("""
         e2fsprogs: libcom_err libss
         elfutils: libelf libdw

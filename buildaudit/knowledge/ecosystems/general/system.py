@@ -65,6 +65,11 @@ ECOSYSTEM = Ecosystem(
         xorg-x11-server-Xvfb: xvfb-run Xvfb
     """),
     covers=table("git: git-core"),
+    needs=table("""
+        git: perl-Git
+        git-core: openssh-clients less
+    """),
+    followers=words(".*-(?:rpm-macros|rpm-generators|selinux)"),
     traceless=(
         Traceless(
             MACROS,

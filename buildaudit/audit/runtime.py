@@ -1,0 +1,144 @@
+"""What installing each built RPM pulls in, beyond what the base buildroot has."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import asdict
+
+from buildaudit.audit.codes import finding
+from buildaudit.audit.result import AuditedRequirement, Finding, Reason, Runtime
+from buildaudit.audit.weight import Prices, cost_from
+from buildaudit.knowledge import names
+from buildaudit.knowledge.ecosystems.c import is_toolchain_library
+from buildaudit.model.build import Build, Note
+from buildaudit.model.package import BuiltRpm, Package
+from buildaudit.model.units import counted, listed, size
+from buildaudit.model.weight import heft, weigh
+from buildaudit.repo.estimate.providers import Providers
+
+MOST_RPMS = 200
+_MOST_REASONS = 5
+# A part that is this heavy, and most of the whole, is worth a package of its own.
+_WORTH_A_SPLIT = 50 << 20
+
+_Pulled = tuple[str, list[Package]]
+"""The package that meets a requirement, and all that comes with it."""
+
+
+def runtime_of(build: Build, prices: Prices) -> tuple[tuple[Runtime, ...], list[Note]]:
+    """Heaviest first."""
+    rpms = [rpm for rpm in build.built if rpm.arch not in ("src", "nosrc")]
+    puller = _Puller(build, prices)
+    found = [puller.runtime(rpm) for rpm in rpms[:MOST_RPMS]]
+    message = (
+        f"What installing costs was worked out for the first {MOST_RPMS} of {counted(len(rpms), 'RPM')}."
+    )
+    notes = [Note("runtime-cut", message)] if rpms[MOST_RPMS:] else []
+    return tuple(sorted(found, key=lambda each: (-heft(each.cost) if each.cost else 0, each.name))), notes
+
+
+def splits(runtimes: Sequence[Runtime], audited: Sequence[AuditedRequirement]) -> Iterator[Finding]:
+    switches = {
+        name: each.switch for each in audited if each.switch and each.cost for name in each.cost.names
+    }
+    optional: dict[tuple[str, ...], list[Runtime]] = defaultdict(list)
+    for runtime in runtimes:
+        if runtime.for_compiling:
+            message = (
+                f"{runtime.name} requires {listed(runtime.for_compiling, 3)}, which is for compiling. "
+                "Unless its users compile, move the files that ask for it into a -devel subpackage."
+            )
+            yield finding("split", message, [runtime.name])
+        heavy = [
+            each for each in runtime.reasons if each.package in switches and heft(each) >= _WORTH_A_SPLIT
+        ]
+        if runtime.cost and sum(map(heft, heavy)) * 2 > heft(runtime.cost):
+            optional[tuple(dict.fromkeys(switches[each.package] for each in heavy[:2]))].append(runtime)
+    for options, alike in optional.items():
+        rpms = [each.name for each in alike]
+        least = min(heft(each.cost) for each in alike if each.cost)
+        message = (
+            f"Installing {listed(rpms, 3)} pulls in {size(least)} or more, above all for {listed(options)}. "
+            "A subpackage for that would spare the other users."
+        )
+        yield finding("split", message, rpms)
+
+
+class _Puller:
+    def __init__(self, build: Build, prices: Prices) -> None:
+        self._graph, self._estimate = prices.graph, prices.estimate
+        self._own = {_name_in(text): rpm for rpm in build.built for text in (rpm.name, *rpm.provides)}
+        self._added = Providers(self._estimate.needs, self._estimate.needs)
+        self._base = Providers((each.name for each in build.packages if each.stage == "base"), {})
+        self._pulled: dict[str, _Pulled | None] = {}
+
+    def runtime(self, rpm: BuiltRpm) -> Runtime:
+        # Each RPM provides its own name, so one that shows none had its lists left out of the log.
+        if not rpm.provides:
+            return Runtime(name=rpm.name)
+        pulled = {text: self._pull(text) for text in self._requirements(rpm)}
+        unpriced = tuple(text for text, found in pulled.items() if found is None)
+        reasons, apart = _shared_out(pulled)
+        priced = [text for text, found in pulled.items() if found]
+        exact = self._graph.installs(priced) if self._graph else None
+        if exact is None:
+            cost = cost_from(apart, lower_bound=True, estimate=True)
+        else:
+            cost = cost_from(exact.packages, lower_bound=bool(unpriced), estimate=not exact.exact)
+        is_for_compiling = names.has_devel_ending(rpm.name) or names.is_debug(rpm.name)
+        wanted = [] if is_for_compiling else map(_name_in, rpm.requires)
+        return Runtime(
+            name=rpm.name,
+            cost=cost,
+            reasons=tuple(reasons[:_MOST_REASONS]),
+            unpriced=unpriced,
+            for_compiling=tuple(dict.fromkeys(filter(names.is_devel, wanted))),
+        )
+
+    def _requirements(self, rpm: BuiltRpm) -> list[str]:
+        """With those of the build's other RPMs that it needs, whose own sizes a log does not give."""
+        rpms, queue = {rpm.nvra: rpm}, [rpm]
+        texts: dict[str, None] = {}
+        for each in queue:
+            for text in each.requires:
+                if (sibling := self._own.get(_name_in(text))) is None:
+                    texts[text] = None
+                elif sibling.nvra not in rpms:
+                    queue.append(rpms.setdefault(sibling.nvra, sibling))
+        # A library is named again for each version of its symbols. The others name features, and no package.
+        plain = {text.partition("(")[0] for text in texts if "()" in text}
+        plain |= {"rtld", "rpmlib", "config"}
+        return [text for text in texts if "()" in text or text.partition("(")[0] not in plain]
+
+    def _pull(self, text: str) -> _Pulled | None:
+        """None where its package is not known."""
+        if text not in self._pulled:
+            self._pulled[text] = self._by_metadata(text) or self._by_estimate(_name_in(text))
+        return self._pulled[text]
+
+    def _by_metadata(self, text: str) -> _Pulled | None:
+        found = self._graph.installs([text]) if self._graph else None
+        return None if found is None else (found.provider or text, [*found.packages])
+
+    def _by_estimate(self, name: str) -> _Pulled | None:
+        is_basic = names.is_soname(name) and is_toolchain_library(name)
+        found = self._added.of(name)
+        if found and (not is_basic or found.startswith("lib")):
+            return found, self._estimate.packages_named(self._estimate.reach([found]))
+        return (name, []) if is_basic or self._base.of(name) else None
+
+
+def _shared_out(pulled: Mapping[str, _Pulled | None]) -> tuple[list[Reason], list[Package]]:
+    """The reasons, heaviest first, and their packages. Each counts for the smallest reason that has it."""
+    reasons = []
+    seen: dict[Package, None] = {}
+    known = [(text, found) for text, found in pulled.items() if found]
+    for text, (provider, packages) in sorted(known, key=lambda each: len(each[1][1])):
+        if own := [package for package in packages if package not in seen]:
+            reasons.append(Reason(requirement=text, package=provider, **asdict(weigh(own))))
+            seen.update(dict.fromkeys(own))
+    return sorted(reasons, key=lambda each: (-heft(each), each.package)), [*seen]
+
+
+def _name_in(dependency: str) -> str:
+    return dependency if dependency.startswith("(") else names.without_isa(dependency.partition(" ")[0])

@@ -1,0 +1,1 @@
+"""A buildroot's dependencies without metadata, from the clues in its log."""

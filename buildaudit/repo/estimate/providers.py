@@ -1,0 +1,71 @@
+"""Which package of a buildroot probably meets a requirement of a built RPM."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from buildaudit.knowledge import names
+from buildaudit.knowledge.ecosystems import KNOWN
+
+_SHORTEST_PREFIX = 4
+_WITHOUT_LIBRARIES = ("-filesystem", "-common", "-data", "-doc", "-fonts", "-macros")
+
+_Index = dict[tuple[names.Space, str], list[tuple[names.Key, str]]]
+
+
+class Providers:
+    def __init__(self, packages: Iterable[str], needs: Mapping[str, Mapping[str, str]]) -> None:
+        """`needs` are an estimate's. They lead from a `-devel` to the package of its library."""
+        self._packages, self._needs = {*packages}, needs
+
+    def of(self, name: str) -> str | None:
+        for candidate in (name, *KNOWN.providers.get(name, ())):
+            if candidate in self._packages:
+                return candidate
+        if names.is_soname(name):
+            return self._of_library(names.key_of("library", name.partition("(")[0]))
+        for space, key in names.identities(name) if names.is_virtual(name) else ():
+            if fitting := _fitting(self._others, space, key):
+                return min(fitting, key=_shortest)
+        return None
+
+    def _of_library(self, key: names.Key) -> str | None:
+        # `libcublasLt` lies with `libcublas`, and the package's name need not have the soname's number.
+        ends = range(min(len(key.base), 80) - 1, _SHORTEST_PREFIX - 1, -1)
+        for wanted in (key, *(names.Key(key.base[:end]) for end in ends)):
+            if fitting := _fitting(self._libraries, "library", wanted):
+                return min(fitting, key=lambda name: (not name.endswith("-libs"), *_shortest(name)))
+        return None
+
+    @cached_property
+    def _libraries(self) -> _Index:
+        spellings = {name: name for name in self._packages if _may_hold_libraries(name)}
+        for devel in filter(names.has_devel_ending, self._needs):
+            parts = (part for part in names.runtime_names(devel) if part in self._needs[devel])
+            spellings |= dict.fromkeys([devel], part) if (part := next(parts, None)) else {}
+        index: _Index = defaultdict(list)
+        for spelling, holder in spellings.items():
+            for key in {names.key_of("library", each) for each in names.libraries_of(spelling)}:
+                index["library", key.base].append((key, holder))
+        return index
+
+    @cached_property
+    def _others(self) -> _Index:
+        index: _Index = defaultdict(list)
+        for name in self._packages:
+            for space, key in names.identities(name):
+                index[space, key.base].append((key, name))
+        return index
+
+
+def _may_hold_libraries(name: str) -> bool:
+    return not (name.endswith(_WITHOUT_LIBRARIES) or names.has_devel_ending(name))
+
+
+def _fitting(index: _Index, space: names.Space, key: names.Key) -> list[str]:
+    fitting = [(other, name) for other, name in index.get((space, key.base), ()) if key.fits(other)]
+    return [name for other, name in fitting if other == key and key.major] or [name for _, name in fitting]
+
+
+def _shortest(name: str) -> tuple[int, str]:
+    return len(name), name
