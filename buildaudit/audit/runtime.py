@@ -9,12 +9,15 @@ from buildaudit.audit.codes import finding
 from buildaudit.audit.result import AuditedRequirement, Finding, Reason, Runtime
 from buildaudit.audit.weight import Prices, cost_from
 from buildaudit.knowledge import names
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.ecosystems.c import is_toolchain_library
+from buildaudit.knowledge.ecosystems.general.system import BASIC_COMMANDS
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import BuiltRpm, Package
 from buildaudit.model.units import counted, listed, size
 from buildaudit.model.weight import heft, weigh
 from buildaudit.repo.estimate.providers import Providers
+from buildaudit.spec.dependencies import names_in
 
 MOST_RPMS = 200
 _MOST_REASONS = 5
@@ -68,8 +71,7 @@ class _Puller:
     def __init__(self, build: Build, prices: Prices) -> None:
         self._graph, self._estimate = prices.graph, prices.estimate
         self._own = {_name_in(text): rpm for rpm in build.built for text in (rpm.name, *rpm.provides)}
-        self._added = Providers(self._estimate.needs, self._estimate.needs)
-        self._base = Providers((each.name for each in build.packages if each.stage == "base"), {})
+        self._providers = Providers(build.packages)
         self._pulled: dict[str, _Pulled | None] = {}
 
     def runtime(self, rpm: BuiltRpm) -> Runtime:
@@ -121,11 +123,20 @@ class _Puller:
         return None if found is None else (found.provider or text, [*found.packages])
 
     def _by_estimate(self, name: str) -> _Pulled | None:
-        is_basic = names.is_soname(name) and is_toolchain_library(name)
-        found = self._added.of(name)
-        if found and (not is_basic or found.startswith("lib")):
-            return found, self._estimate.packages_named(self._estimate.reach([found]))
-        return (name, []) if is_basic or self._base.of(name) else None
+        found = self._providers.of(name)
+        # A log may not list the base, and then the compiler's name is the nearest to that of its library.
+        is_toolchains = names.is_soname(name) and is_toolchain_library(name)
+        if _is_basic(name) or (is_toolchains and not (found and names.is_library(found))):
+            return name, []
+        if found is None:
+            return None
+        is_added = found in self._estimate.needs
+        return found, self._estimate.packages_named(self._estimate.reach([found])) if is_added else []
+
+
+def _is_basic(name: str) -> bool:
+    """Whether it is a program that every base buildroot has."""
+    return "bin/" in name and name.rpartition("/")[2] in BASIC_COMMANDS - KNOWN.compilers
 
 
 def _shared_out(pulled: Mapping[str, _Pulled | None]) -> tuple[list[Reason], list[Package]]:
@@ -141,4 +152,6 @@ def _shared_out(pulled: Mapping[str, _Pulled | None]) -> tuple[list[Reason], lis
 
 
 def _name_in(dependency: str) -> str:
-    return dependency if dependency.startswith("(") else names.without_isa(dependency.partition(" ")[0])
+    """A rich dependency has a name only if it bounds the version of one package."""
+    found = {*names_in(dependency)}
+    return names.without_isa(found.pop()) if len(found) == 1 else dependency

@@ -62,6 +62,11 @@ def is_soname(name: str) -> bool:
     return bool(re.match(r"[^/(]+\.so(?:[.(]|$)", name))
 
 
+def is_library(name: str) -> bool:
+    """Whether its name says that it holds only what programs load."""
+    return (name.startswith("lib") or name.endswith("-libs")) and not has_devel_ending(name)
+
+
 def is_debug(name: str) -> bool:
     return name.endswith(("-debuginfo", "-debugsource"))
 

@@ -45,5 +45,7 @@ def switch_of(option: str, value: str) -> Switch | None:
     subject = words[verbs[-1] + 1 :] if verbs else words
     refuses = any(words[at] in _REFUSING for at in verbs)
     is_on ^= refuses ^ bool(_OWN_COPY.intersection(subject))
-    kept = tuple(word for word in subject if word not in _OWN_COPY | _FILLER)
+    # Without a verb, the first word can be the project's own name.
+    filler = _OWN_COPY | (_FILLER if verbs else {"support", "system"})
+    kept = tuple(word for word in subject if word not in filler)
     return Switch(kept, is_on, None if is_boolean or not setting else setting) if kept else None

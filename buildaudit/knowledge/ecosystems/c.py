@@ -61,12 +61,13 @@ ECOSYSTEM = Ecosystem(
     needs=table("""
         gcc: make libatomic libasan libubsan annobin annobin-plugin-gcc gcc-plugin-annobin
         annobin: llvm-libs
+        annobin annobin-plugin-gcc: annobin-docs
         kernel*-devel: gcc
         cpp: libmpc isl libisl
         gcc-gfortran: libgfortran libquadmath-devel
         glibc-devel: glibc-headers* kernel-headers libxcrypt-devel
         libstdc++-devel: glibc-devel
-        clang: clang-libs gcc-c++
+        clang: clang-libs gcc-c++ llvm
         clang-libs lld-libs lldb: llvm-libs
         llvm-libs: libedit libz3 z3-libs
     """),

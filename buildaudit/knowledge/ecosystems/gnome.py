@@ -24,6 +24,8 @@ ECOSYSTEM = Ecosystem(
         gtk2 gtk3 gtk4: pango gdk-pixbuf2
         gtk3 gtk4: adwaita-icon-theme
         gtk2-devel gtk3-devel gtk4-devel: pango-devel gdk-pixbuf2-devel
+        gtk3-devel gtk4-devel: libepoxy-devel
+        libepoxy-devel: libglvnd-devel
         pango-devel: cairo-devel harfbuzz-devel
         pango: cairo harfbuzz
         harfbuzz gdk-pixbuf2 desktop-file-utils shared-mime-info: glib2

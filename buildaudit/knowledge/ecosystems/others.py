@@ -9,6 +9,7 @@ ECOSYSTEM = Ecosystem(
     prefixes=words(r"lua mingw\d+"),
     macro_prefixes=words("lua tcl"),
     commands=table("ldc: ldc2 ldmd2"),
+    needs=table("ldc: gcc llvm-libs"),
     compilers=words("ldc2"),
     runs_silently=table("mix rebar3: *"),
     echoed=words("ldc2"),

@@ -31,6 +31,7 @@ ECOSYSTEM = Ecosystem(
         perl-*: perl-libs perl-interpreter
         perl-ExtUtils-MakeMaker: perl-devel perl-Test-Harness perl-ExtUtils-Install
         perl-ExtUtils-CBuilder: gcc gcc-c++
+        perl-Pod-Perldoc: groff-base
         perl-devel: perl-ExtUtils-ParseXS systemtap-sdt-devel
     """),
     own_modules=table("perl-libs: perl-*"),

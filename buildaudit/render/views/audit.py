@@ -145,7 +145,7 @@ def _priced(requirements: Sequence[AuditedRequirement], sizes: Sizes, anchors: A
         ]
         for each in requirements
     ]
-    return Table(["no evidence of use", "line", "packages", sizes.name, "provided by"], rows, 4)
+    return Table(["no evidence of use", "line", "packages", sizes.name, "provided by"], rows, 3)
 
 
 def _judged(

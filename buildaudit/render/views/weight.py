@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from buildaudit.audit.result import Audit, AuditedRequirement, Feature, PackageWeight, Runtime, Verdict
+from buildaudit.knowledge.names import is_debug
 from buildaudit.model.units import counted, listed, size
 from buildaudit.render.report import Block, Cell, Facts, Paragraph, Table, Tile, Tone, Treemap
 from buildaudit.render.views.sizes import Sizes, count_cell
@@ -41,7 +42,7 @@ def heaviest(
     packages = [f"{each.name} {size(count)}" for each in audit.packages[:3] if (count := sizes.of(each))]
     return [
         table,
-        Facts(_without_owner(audit, sizes) if lines else [("Heaviest", ", ".join(packages) or None)]),
+        Facts([("Heaviest", None if lines else ", ".join(packages) or None), *_without_owner(audit, sizes)]),
     ]
 
 
@@ -73,7 +74,7 @@ def runtime_blocks(audit: Audit, sizes: Sizes) -> list[Block]:
     rows: Rows = [
         [each.name, count_cell(each.cost), sizes.cell(each.cost), _reasons(each, sizes), _unpriced(each)]
         for each in audit.runtime
-        if each.cost
+        if each.cost and not is_debug(each.name)
     ]
     note = Paragraph("Counted beyond the base buildroot, and without the build's own RPMs.", "muted")
     table = Table(["RPM", "packages", sizes.name, "heaviest reasons", "not priced"], rows)

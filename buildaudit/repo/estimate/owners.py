@@ -134,7 +134,7 @@ class Estimate:
         source_of = {name: members for members in self._sources for name in members}
         for name in self._asked:
             # Something needs it, or it would be among the last. That may be a package that it brings itself.
-            if name in self._order.needed and len(self._askers[name]) == 1:
+            if self._order.is_needed(name) and len(self._askers[name]) == 1:
                 siblings = source_of.get(name, ())
                 if not any(
                     self._order.may_need_back(name, other, are_kin=other in siblings)
@@ -148,7 +148,8 @@ class Estimate:
 
     def _before_siblings_of_others(self, members: list[str]) -> Iterator[str]:
         # One sibling stands for all that have the same askers, which keeps a large source cheap.
-        last = {frozenset(self.askers(name)): name for name in self._order.sorted(members)}
+        able = [name for name in members if name in self._asked or not names.is_library(name)]
+        last = {frozenset(self.askers(name)): name for name in self._order.sorted(able)}
         for name in members:
             later = (other for other in last.values() if self._order.is_later(other, name))
             if name not in self._asked and any(self._is_of_others(other, name) for other in later):

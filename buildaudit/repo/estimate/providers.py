@@ -1,38 +1,38 @@
 """Which package of a buildroot probably meets a requirement of a built RPM."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.model.package import Package
 
-_SHORTEST_PREFIX = 4
+_SHORTEST_PREFIX = len("lib") + 4
 _WITHOUT_LIBRARIES = ("-filesystem", "-common", "-data", "-doc", "-fonts", "-macros")
 
 _Index = dict[tuple[names.Space, str], list[tuple[names.Key, str]]]
 
 
 class Providers:
-    def __init__(self, packages: Iterable[str], needs: Mapping[str, Mapping[str, str]]) -> None:
-        """`needs` are an estimate's. They lead from a `-devel` to the package of its library."""
-        self._packages, self._needs = {*packages}, needs
+    def __init__(self, packages: Iterable[Package]) -> None:
+        self._packages = {package.name: package for package in packages}
 
     def of(self, name: str) -> str | None:
         for candidate in (name, *KNOWN.providers.get(name, ())):
             if candidate in self._packages:
                 return candidate
         if names.is_soname(name):
-            return self._of_library(names.key_of("library", name.partition("(")[0]))
+            return self._of_library(name.partition(".so")[0])
         for space, key in names.identities(name) if names.is_virtual(name) else ():
             if fitting := _fitting(self._others, space, key):
                 return min(fitting, key=_shortest)
         return None
 
-    def _of_library(self, key: names.Key) -> str | None:
-        # `libcublasLt` lies with `libcublas`, and the package's name need not have the soname's number.
-        ends = range(min(len(key.base), 80) - 1, _SHORTEST_PREFIX - 1, -1)
-        for wanted in (key, *(names.Key(key.base[:end]) for end in ends)):
+    def _of_library(self, library: str) -> str | None:
+        # `libcublasLt` lies with `libcublas`.
+        for end in range(min(len(library), 80), min(len(library), _SHORTEST_PREFIX) - 1, -1):
+            wanted = names.key_of("library", library[:end])
             if fitting := _fitting(self._libraries, "library", wanted):
                 return min(fitting, key=lambda name: (not name.endswith("-libs"), *_shortest(name)))
         return None
@@ -40,9 +40,9 @@ class Providers:
     @cached_property
     def _libraries(self) -> _Index:
         spellings = {name: name for name in self._packages if _may_hold_libraries(name)}
-        for devel in filter(names.has_devel_ending, self._needs):
-            parts = (part for part in names.runtime_names(devel) if part in self._needs[devel])
-            spellings |= dict.fromkeys([devel], part) if (part := next(parts, None)) else {}
+        for devel in filter(names.has_devel_ending, self._packages):
+            for part in [part for part in names.runtime_names(devel) if part in self._packages][:1]:
+                spellings[devel] = part
         index: _Index = defaultdict(list)
         for spelling, holder in spellings.items():
             for key in {names.key_of("library", each) for each in names.libraries_of(spelling)}:

@@ -35,6 +35,7 @@ ECOSYSTEM = Ecosystem(
         autoconf: m4 perl-interpreter
         bison flex: m4
         libtool: gcc
+        make: guile*
         intltool: automake gettext-devel
         cmake: make cmake-rpm-macros
         meson: python3 python3-setuptools
