@@ -1,7 +1,7 @@
 """What a package's name, or a requirement's, says about what it holds."""
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 
 from buildaudit.knowledge.arches import ISA
 from buildaudit.knowledge.ecosystems import KNOWN
@@ -24,6 +24,8 @@ _PARTS = (*_SHARED_PARTS, "lib", "data", "core", "base", "bin", "headless", "src
 _FOLLOWER = re.compile("|".join(sorted(KNOWN.followers)))
 _RESEMBLANCE = 5
 _VERSIONED = re.compile(r"(.*?[a-z+])[-_.]?(\d++)[\d._-]*+")
+# An audit asks about each name of a buildroot many times.
+_remembered = lru_cache(maxsize=4096)
 
 
 class Key(Record):
@@ -39,6 +41,7 @@ class Key(Record):
         return self.major.startswith(other.major) or other.major.startswith(self.major)
 
 
+@_remembered
 def key_of(space: Space, name: str) -> Key:
     name, language = name.lower(), KNOWN.languages.get(space)
     if space == "library":
@@ -71,6 +74,7 @@ def is_debug(name: str) -> bool:
     return name.endswith(("-debuginfo", "-debugsource"))
 
 
+@_remembered
 def stem(name: str) -> str:
     """Without `-devel` and its like."""
     return _DEVEL.sub("", name)
@@ -121,6 +125,7 @@ def source_word(name: str) -> str:
     return re.split("[-_]", project_of(source))[0].removeprefix("lib").lower()
 
 
+@_remembered
 def module_of(name: str) -> tuple[Space, str] | None:
     for space, language in KNOWN.languages.items():
         for source in language.names:
@@ -134,6 +139,7 @@ def is_other_module(name: str) -> bool:
     return bool(re.match("|".join(KNOWN.unfollowed), name))
 
 
+@_remembered
 def plain(name: str) -> str:
     """Without the versions that let several be installed: `gcc-toolset-13-gcc-c++` is a `gcc-c++`."""
     return re.sub("|".join(KNOWN.versions), "", name)
@@ -166,13 +172,15 @@ def libraries_of(name: str) -> list[str]:
     return [*stems, *known_libraries(name)]
 
 
-def identities(name: str) -> Iterator[tuple[Space, Key]]:
+@_remembered
+def identities(name: str) -> tuple[tuple[Space, Key], ...]:
     """What a package and a virtual name that it provides would have in common."""
+    held = [("program", each) for each in commands_of(name) if "-config" not in each]
     if module := module_of(name):
-        yield module[0], key_of(*module)
+        held.insert(0, module)
     elif is_devel(name) or (name.startswith("/") and "bin/" not in name):
-        yield from (("library", key_of("library", each)) for each in libraries_of(name))
-    yield from (("program", key_of("program", each)) for each in commands_of(name) if "-config" not in each)
+        held[:0] = [("library", each) for each in libraries_of(name)]
+    return tuple((space, key_of(space, each)) for space, each in held)
 
 
 def known_libraries(name: str) -> tuple[str, ...]:

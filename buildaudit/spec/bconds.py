@@ -6,14 +6,17 @@ from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build, SpecFile
 from buildaudit.model.spec import Bcond, Requirement, Spec
 from buildaudit.model.units import counted, size
+from buildaudit.spec.distribution import expander_for
 from buildaudit.spec.evaluate import evaluate_spec
+from buildaudit.spec.macros import Expander
 
 MOST_TEXT = 2 << 20
 """For all the evaluations together."""
 
 
-def with_bconds(spec: Spec, file: SpecFile, build: Build) -> Spec:
-    """`spec` is what `file` evaluates to for `build`."""
+def evaluate_with_bconds(file: SpecFile, build: Build) -> Spec:
+    prepared = expander_for(build)
+    spec = evaluate_spec(file, build, prepared)
     if not any(each.condition or each.written != each.text for each in spec.requirements):
         return spec
     # The changelog is often most of the text.
@@ -22,7 +25,7 @@ def with_bconds(spec: Spec, file: SpecFile, build: Build) -> Spec:
     bconds = []
     for name, is_on in list(spec.switches.items())[:room]:
         try:
-            other = evaluate_spec(file, _flipped(build, name, is_on))
+            other = evaluate_spec(file, build, _flipped(prepared, name, is_on))
         except BuildauditError:
             continue
         if other.switches.get(name) is not is_on and (changed := _changed(spec, other, is_on)) != ((), ()):
@@ -34,16 +37,13 @@ def with_bconds(spec: Spec, file: SpecFile, build: Build) -> Spec:
     return replace(spec, bconds=tuple(bconds), notes=notes)
 
 
-def _flipped(build: Build, name: str, is_on: bool) -> Build:
-    task = build.task
-    asked, refused = ({*options} - {name} for options in (task.with_options, task.without_options))
-    (refused if is_on else asked).add(name)
-    macros = {
-        key: value for key, value in task.macros.items() if key not in (f"_with_{name}", f"_without_{name}")
-    }
-    return replace(
-        build, task=replace(task, with_options=(*asked,), without_options=(*refused,), macros=macros)
-    )
+def _flipped(prepared: Expander, name: str, is_on: bool) -> Expander:
+    expander = prepared.copy()
+    old, new = ("with", "without") if is_on else ("without", "with")
+    while expander.table.get(f"_{old}_{name}"):
+        expander.table.undefine(f"_{old}_{name}")
+    expander.table.define(f"_{new}_{name}", f"--{new}-{name}")
+    return expander
 
 
 def _changed(spec: Spec, other: Spec, is_on: bool) -> tuple[tuple[Requirement, ...], tuple[Requirement, ...]]:

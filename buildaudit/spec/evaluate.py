@@ -6,16 +6,17 @@ from buildaudit.model.spec import MAX_SPEC_BYTES, Spec
 from buildaudit.model.units import size
 from buildaudit.spec.distribution import expander_for, target_of
 from buildaudit.spec.doubts import MARK
+from buildaudit.spec.macros import Expander
 from buildaudit.spec.walk import Walk, explain
 
 _MAX_LINES = 100_000
 _LINES_NAMED = 5
 
 
-def evaluate_spec(spec: SpecFile, build: Build) -> Spec:
-    """Runs no shell and no Lua."""
+def evaluate_spec(spec: SpecFile, build: Build, prepared: Expander | None = None) -> Spec:
+    """Runs no shell and no Lua. `prepared` has the build's macros, for a caller that evaluates often."""
     text = plain_text(spec)
-    expander = expander_for(build)
+    expander = prepared.copy() if prepared else expander_for(build)
     expander.allow_for(text)
     expander.table.adopt_names_of(text)
     walk = Walk(spec.name, expander)

@@ -1,5 +1,6 @@
 """Macro expansion that runs nothing, has limits, and marks what it cannot know."""
 
+import copy
 import getopt
 import re
 
@@ -53,6 +54,12 @@ class Expander:
         self._work_left_for_line = _WORK_PER_LINE
         self._arguments: dict[str, str] = {}
         self._locals: list[str] | None = None
+
+    def copy(self) -> "Expander":
+        """The two share their doubts, which are only ever added to."""
+        other = copy.copy(self)
+        other.table, other.switches = self.table.copy(), {**self.switches}
+        return other
 
     def allow_for(self, text: str) -> None:
         self._work_left += _WORK_PER_CHARACTER * len(text)

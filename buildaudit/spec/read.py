@@ -33,7 +33,7 @@ def spec_of(
 ) -> Spec | None:
     """The build's spec, or else the SRPM's. `use_rpm` lets rpm evaluate it, which runs its shell and Lua."""
     # `show` reads spec files too, and should not pay for norpm's parser.
-    from buildaudit.spec.bconds import with_bconds
+    from buildaudit.spec.bconds import evaluate_with_bconds
     from buildaudit.spec.evaluate import evaluate_spec
     from buildaudit.spec.exact import ask_rpm, settle
 
@@ -42,9 +42,7 @@ def spec_of(
     file = build.spec or packed
     if file is None:
         return None
-    spec = evaluate_spec(file, build)
-    if bconds:
-        spec = with_bconds(spec, file, build)
+    spec = (evaluate_with_bconds if bconds else evaluate_spec)(file, build)
     if use_rpm:
         return settle(spec, ask_rpm(file, build, settings), "rpm", _HOST_NOTE)
     if srpm and packed and packed.text == file.text:

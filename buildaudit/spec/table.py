@@ -1,6 +1,7 @@
 """The macros that are defined, those that surely are not, and all the others."""
 
 import contextlib
+import copy
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -36,6 +37,12 @@ class MacroTable:
         self._stacks: dict[str, list[Macro]] = {}
         self._absent: dict[str, Truth] = {}
         self._own: set[str] = set()
+
+    def copy(self) -> "MacroTable":
+        other = copy.copy(self)
+        other._stacks = {name: [*stack] for name, stack in self._stacks.items()}
+        other._absent = {**self._absent}
+        return other
 
     def adopt_names_of(self, spec: str) -> None:
         """A macro that the spec defines anywhere, even in a comment, is its own to leave undefined."""
