@@ -19,8 +19,8 @@ _ROLES = rf"(?:-(?:{FOR_COMPILING}|libs?|common|core|utils|tools|bin|data|compat
 _PREFIXED = rf"(?:{'|'.join(sorted(KNOWN.prefixes))})-(.+)"
 _SOURCES = inverted(KNOWN.subpackages)
 _ISA = re.compile(f"{ISA}$")
-_SHARED_PARTS = ("libs", "common", "filesystem")
-_PARTS = (*_SHARED_PARTS, "lib", "data", "core", "base", "bin", "headless", "src")
+_FOR_ALL_PARTS = ("common", "filesystem")
+_PARTS = (*_FOR_ALL_PARTS, "libs", "lib", "data", "core", "base", "bin", "headless", "src")
 _FOLLOWER = re.compile("|".join(sorted(KNOWN.followers)))
 _RESEMBLANCE = 5
 _VERSIONED = re.compile(r"(.*?[a-z+])[-_.]?(\d++)[\d._-]*+")
@@ -100,10 +100,11 @@ def parts_of(name: str) -> list[str]:
     if "-devel" in name:
         bare = name.replace("-devel", "", 1)
         parts += [*runtime_names(name), f"lib{bare}", name.replace("-devel", "-headers", 1)]
-    if name.rpartition("-")[2] not in (*_PARTS, "doc"):
-        start = name
-        while start := start.rpartition("-")[0]:
-            parts += [start, *(f"{start}-{ending}" for ending in _SHARED_PARTS)]
+    start, _, role = name.rpartition("-")
+    while start and role not in _FOR_ALL_PARTS:
+        parts += [f"{start}-{ending}" for ending in _FOR_ALL_PARTS]
+        parts += [] if role in (*_PARTS, "doc") else [start, f"{start}-libs"]
+        start = start.rpartition("-")[0]
     return parts
 
 

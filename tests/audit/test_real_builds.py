@@ -64,6 +64,8 @@ def test_what_an_audit_notices_in_the_example():
             "USE_MICRO",
             "USE_MICRO_STANDALONE_RUNTIME",
         ),
+        ("switched-off", "cuda-nvtx-13-3"),
+        ("split", "tvm019", "tvm019-runtime"),
         ("transitive", "make"),
     ]
     heaviest = result["repos"][0]
@@ -97,14 +99,14 @@ def test_nothing_that_rebuilds_showed_to_matter_is_a_candidate(folder):
 
 def test_the_text_says_when_there_is_no_spec_and_fits_the_terminal():
     text = buildaudit("audit", EXAMPLE / "builder-live.log").out
-    assert text.splitlines()[1].startswith("11 of 34 BuildRequires show no evidence of use")
+    assert "\n11 of 34 BuildRequires show no evidence of use" in text
     assert max(map(len, text.splitlines())) <= 80
     assert "No spec" in buildaudit("audit", LAB / "dnf4-rebuild/root.log").out
 
 
 def test_without_the_builds_output_the_answer_is_not_that_all_is_well():
-    answer = buildaudit("audit", LAB / "dnf4-rebuild/root.log").out.splitlines()[1]
-    assert answer == "The build's own output is not in the logs, so nothing shows what is unused."
+    answer = buildaudit("audit", LAB / "dnf4-rebuild/root.log").out.splitlines()[:24]
+    assert "The build's own output is not in the logs, so nothing shows what is unused." in answer
 
 
 # Model-labelled from the logs: what each plainly shows in use, and what it rightly leaves as candidates.

@@ -24,7 +24,7 @@ def assert_refused(ran):
 @pytest.mark.parametrize("command", ["show", "audit"])
 def test_the_default_output_is_about_one_screen(command):
     lines = buildaudit(command, EXAMPLE).out.splitlines()
-    assert 5 < len(lines) <= 32
+    assert 5 < len(lines) <= 38
     assert max(map(len, lines)) <= 80
 
 

@@ -76,12 +76,18 @@ def test_what_one_snapshot_lacks_is_no_difference(without, path):
     snapshot = without(api.show(EXAMPLE), path)
     for diff in (api.diff(snapshot, EXAMPLE), api.diff(EXAMPLE, snapshot)):
         assert not diff.differs
-        assert {"not-collected", "settings-unread"} & {note.code for note in diff.coded_notes}
+        is_compared = path != "activity.reported_options"
+        assert (
+            bool({"not-collected", "settings-unread"} & {note.code for note in diff.coded_notes})
+            == is_compared
+        )
 
 
-def test_a_snapshot_of_the_first_release_lacks_nothing():
+def test_a_snapshot_of_the_first_release_lacks_nothing_that_a_verdict_rests_on():
     build = api.show(FORMATS / "snapshot-1.json")
-    assert set(build.activity.states.values()) == {"complete"}
+    assert [name for name, state in build.activity.states.items() if state != "complete"] == [
+        "reported_options"
+    ]
     assert not {"not-collected", "settings-unread"} & {*codes(build)}
 
 

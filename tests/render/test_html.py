@@ -136,3 +136,16 @@ def test_an_audit_has_its_charts_and_shows_its_costs_on_a_phone(visit):
     assert page.locator(".timeline").is_visible()
     assert page.locator("header code").text_content() == "buildaudit prove"
     assert page.eval_on_selector("#candidates .table", "frame => frame.scrollWidth <= frame.clientWidth")
+    cost = page.locator("#heaviest td", has_text="619 MiB").bounding_box()
+    assert cost["x"] + cost["width"] <= 360
+
+
+def test_a_box_of_the_treemap_leads_to_its_line_also_past_a_search(visit):
+    page = visit(EXAMPLE.read_text())
+    for _ in range(2):
+        page.locator('.tile[title^="libcudnn9-cuda-13,"]').click()
+        row = page.locator("#requirements tr:target")
+        assert row.is_visible()
+        assert row.locator("td").all_text_contents()[:2] == ["libcudnn9-devel-cuda-13", "57"]
+        assert 0 <= row.bounding_box()["y"] < page.viewport_size["height"]
+        page.locator("#requirements input").fill("doxygen")

@@ -49,7 +49,12 @@ def builds(tmp_path_factory):
 def tags(page):
     found = set()
     parser = HTMLParser()
-    parser.handle_starttag = lambda tag, attributes: found.add(tag)
+
+    def note(tag, attributes):
+        is_own_link = tag == "a" and re.fullmatch(r"#requirement-\d+", dict(attributes).get("href", ""))
+        found.update(() if is_own_link else [tag])
+
+    parser.handle_starttag = note
     parser.feed(page)
     return found
 

@@ -68,8 +68,8 @@ def test_a_package_of_the_base(result, repo):
     ("name", "answer"),
     [
         ("m4", "The spec asks for m4: m4 (line 8)."),
-        ("png-devel", "png-devel was asked for by the BuildRequires."),
-        ("z", "z came as a dependency of the BuildRequires; the log does not say of which."),
+        ("png-devel", "The spec asks for png-devel: pkgconfig(png) (line 6)."),
+        ("z", "z came as a dependency of the BuildRequires; the log has no clue of which."),
         ("buildsys-build", "buildsys-build is part of the base buildroot."),
     ],
 )

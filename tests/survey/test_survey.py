@@ -75,7 +75,9 @@ def test_candidates_are_ranked_by_cost(survey):
 
 def test_download_and_installed_sizes_are_never_added():
     def row(source, **size):
-        return Row(source=source, no_evidence=(Candidate(name="a", lower_bound=False, **size),))
+        return Row(
+            source=source, no_evidence=(Candidate(name="a", lower_bound=False, estimate=False, **size),)
+        )
 
     rows = [row("1", download_size=1), row("2", download_size=2), row("3", installed_size=40)]
     (total,) = summarise(rows).no_evidence

@@ -43,16 +43,16 @@ def audit_report(audit: Audit) -> Report:
     findings = [finding for finding in audit.findings if finding.code != "no-evidence"]
     notes = [Paragraph(note.message, "muted") for note in audit.notes]
     headline, verdicts = weight.headline(audit, sizes), _verdicts(audit, sizes)
-    heaviest = weight.heaviest(audit, everyone, sizes, anchors)
 
     def table(requirements: Sequence[AuditedRequirement]) -> list[Block]:
         return [_judged(requirements, sizes, ids, with_verdicts=judged)]
 
     sections = [
-        Section("heaviest", None, [*heaviest, weight.treemap(audit, everyone, sizes, anchors)]),
+        Section("heaviest", None, weight.heaviest(audit, everyone, sizes, anchors)),
         Section(
             "candidates", None, [Paragraph(verdicts * bool(headline)), _priced(candidates, sizes, anchors)]
         ),
+        Section("treemap", None, [weight.treemap(audit, everyone, sizes, anchors)]),
         Section("requirements", "BuildRequires", table(by_verdict), detail=bool(audit.added.packages)),
         Section("findings", "Findings", [Items([_item(finding) for finding in _varied(findings)], limit=3)]),
         Section("weight", None, [Facts(_facts(audit, sizes)), *notes]),

@@ -22,7 +22,7 @@ def checked(name, limit, new, old=None, in_percent=False):
     group, measure = name.split(".")
     scope = group.removesuffix("_growth")
     budget = Budget(scope=scope, measure=measure, growth=scope != group, limit=limit, in_percent=in_percent)
-    check = check_budget(budget, new, old)
+    check = check_budget(budget, Audit(), new, old)
     return check.result, check.actual
 
 

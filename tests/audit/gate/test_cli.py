@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cli import buildaudit
+from tests.support.cli import ROOT, buildaudit
 
 LAB = Path(__file__).parents[2] / "data/lab"
 BUILD = LAB / "dnf4-rebuild"
@@ -42,7 +42,7 @@ def test_an_ignore_keeps_its_reason(policy):
 
 def test_an_ignored_requirement_is_no_candidate(policy):
     path = policy("ignore:\n- {code: no-evidence, subject: libpng-devel, reason: It brings zlib-devel.}")
-    text = buildaudit("audit", BUILD, "--policy", path).out
+    text = buildaudit("audit", BUILD, "--policy", path, "--section", "candidates").out
     assert "2 of 11 BuildRequires show no evidence of use (7 used, 1 unknown, 1 ignored)" in text
     assert "libpng-devel" not in text
 
@@ -82,3 +82,36 @@ def test_annotations_name_the_spec_in_the_repository(tmp_path, monkeypatch):
     assert ran.status == 1
     assert "::error file=rpm/truth.spec,line=27,title=in-base::sed " in ran.out
     assert "::warning file=rpm/truth.spec,line=13,title=no-evidence::" in ran.out
+
+
+@pytest.mark.parametrize(
+    ("group", "limit", "status", "subject"),
+    [
+        ("requirement", "500 MiB", 1, "libcudnn9-devel-cuda-13"),
+        ("requirement", "700 MiB", 0, "libcudnn9-devel-cuda-13"),
+        ("feature", "1 GiB", 1, "cuda"),
+        ("runtime", "1 GiB", 1, "tvm019"),
+        ("runtime", "2 GiB", 0, "tvm019"),
+    ],
+)
+def test_budgets_work_on_estimates(policy, group, limit, status, subject):
+    path = policy(f"budgets: {{{group}: {{download_size: {limit}}}}}")
+    ran = buildaudit("audit", ROOT / "specs/tvm019", "--policy", path, "--format", "json")
+    (check,) = ran.json["gate"]["budgets"]
+    assert (ran.status, check["estimate"]) == (status, True)
+    assert check["message"].startswith("about ")
+    assert subject in check["message"]
+
+
+@pytest.mark.parametrize(
+    ("source", "budget"),
+    [
+        (ROOT / "specs/tvm019", "requirement: {installed_size: 9 GiB}"),
+        (BUILD / "build.log", "requirement: {packages: 99}"),
+        (BUILD / "root.log", "feature: {packages: 99}"),
+        (LAB / "without-m4", "runtime: {packages: 99}"),
+    ],
+)
+def test_a_budget_for_each_does_not_pass_for_lack_of_costs(policy, source, budget):
+    ran = buildaudit("audit", source, "--policy", policy(f"budgets: {{{budget}}}"))
+    assert (ran.status, "cannot be checked" in ran.err) == (2, True)
