@@ -96,6 +96,12 @@ class Feature(Record, kw_only=True):
     requirements_when_off: tuple[str, ...] = ()
     """Of a bcond: the lines that apply only without it."""
     cost_when_off: Cost | None = None
+    picks_copy: bool = False
+    """It chooses between the system's package and a bundled copy, so it spares no feature."""
+
+    @property
+    def cost_as_set(self) -> Cost | None:
+        return self.cost if self.enabled else self.cost_when_off
 
 
 class Reason(Weight, kw_only=True):
@@ -112,7 +118,9 @@ class Runtime(Record, kw_only=True):
     reasons: tuple[Reason, ...] = ()
     """The five heaviest."""
     unpriced: tuple[str, ...] = ()
-    """Its Requires whose package is not known."""
+    """Its Requires whose package is not known, or whose condition could not be evaluated."""
+    generated_only: bool = False
+    """rpmbuild prints only the Requires that it generates, and no spec gave the others."""
     for_compiling: tuple[str, ...] = ()
     """Its Requires that are `-devel` packages or their like, though it is none itself."""
 

@@ -9,7 +9,7 @@ from buildaudit.audit import requirement_findings
 from buildaudit.audit.build_findings import about_build, about_outcome
 from buildaudit.audit.carriers import spare_carriers
 from buildaudit.audit.codes import CODES
-from buildaudit.audit.features import deciding, features_of, switched_off
+from buildaudit.audit.features import Features
 from buildaudit.audit.gate.check import judge
 from buildaudit.audit.gate.policy import Ignore, Policy
 from buildaudit.audit.matching import Group, Match, match_all, requirements_of
@@ -54,14 +54,14 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
     spec, spec_notes = spec_with_notes(source, use_rpm=use_rpm, bconds=True)
     lines = _Lines(source, spec, ignores)
     graph, prices, matches, usage = lines.graph, lines.prices, lines.matches, lines.usage
-    features = features_of(build.activity, spec.bconds if spec else (), matches, usage, prices)
-    switches = deciding(features)
+    features = Features(build.activity, spec.bconds if spec else (), matches, usage, prices)
+    deciding = list(map(features.deciding, matches))
     lines.audited = [
-        replace(each, switch=switches[each.name].option) if each.name in switches else each
-        for each in lines.audited
+        replace(each, switch=feature.option) if feature else each
+        for each, feature in zip(lines.audited, deciding, strict=True)
     ]
     pairs = list(zip(matches, lines.audited, strict=True))
-    runtime, runtime_notes = runtime_of(build, prices)
+    runtime, runtime_notes = runtime_of(build, spec, prices)
     candidates = [match for match, result in pairs if match.group == "requirements" and result.is_candidate]
     findings = [
         *(about_outcome(build) if source.has_log else ()),
@@ -73,8 +73,8 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
         ),
         *requirement_findings.duplicates(matches),
         *requirement_findings.transitives(build, matches, usage, graph, has_candidates=bool(candidates)),
-        *switched_off(features, lines.audited),
-        *splits(runtime, lines.audited),
+        *(() if lines.obstacle else features.switched_off(matches)),
+        *splits(build.name, runtime, zip(lines.audited, deciding, strict=True)),
         *about_build(build, graph),
     ]
     packages = graph.packages if graph else build.packages
@@ -95,7 +95,7 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
         added=weigh(added),
         repos=by_repo(added),
         packages=by_package(packages, lines.audited, prices),
-        features=features,
+        features=features.heaviest_first,
         runtime=runtime,
         phases=build.phases,
         metadata=_metadata(graph) if graph else None,

@@ -10,6 +10,7 @@ from buildaudit.audit.matching import Match
 from buildaudit.audit.result import AuditedRequirement, Cost, PackageWeight, RepoWeight
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
+from buildaudit.model.spec import Requirement
 from buildaudit.model.weight import heft, weigh
 from buildaudit.repo.estimate.owners import Estimate
 from buildaudit.repo.results import Saving
@@ -28,9 +29,16 @@ class Prices:
             for name in _names(match.packages):
                 self._lines[name].append(match.requirement.text)
         self.estimate = Estimate(build, self._lines)
+        self._costs: dict[tuple[Requirement, ...], Cost] = {}
 
     def cost_of(self, matches: Sequence[Match]) -> Cost:
         """What these save together. That is more than their sum, by what only they share."""
+        lines = tuple(match.requirement for match in matches)
+        if lines not in self._costs:
+            self._costs[lines] = self._cost_of(matches)
+        return self._costs[lines]
+
+    def _cost_of(self, matches: Sequence[Match]) -> Cost:
         named = [*{each: None for match in matches for each in match.packages if each.stage != "base"}]
         # The graph prices the declared requirements; the others stay whatever is dropped.
         if self.graph and all(match.group == "requirements" for match in matches):

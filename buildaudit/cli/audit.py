@@ -65,8 +65,8 @@ def run(args: argparse.Namespace) -> int:
     check = next(check for check in audit.gate.budgets if check.result == "unchecked")
     raise api.BuildauditError(
         f"the budget {check.budget} cannot be checked: {check.message}",
-        "Give the build's whole result folder, or budget what its logs show: dnf4 and yum print download "
-        "sizes, dnf5 installed sizes, and a cached root only what was added.",
+        "Give the build's whole result folder with its spec, add --online, or budget what its logs show: "
+        "dnf4 and yum print download sizes, dnf5 installed sizes, and a cached root only what was added.",
     )
 
 

@@ -102,7 +102,7 @@ class Activity(Record):
     options: dict[str, str] = {}
     """What was passed to CMake, Meson or configure."""
     reported_options: dict[str, str] = {}
-    """What a CMake project says is ON or OFF, whether or not it was passed."""
+    """What a CMake project says is ON or OFF, whether or not it was passed. ON if any run says so."""
     ignored_options: tuple[str, ...] = ()
     flags: dict[str, str] = {}
     """CFLAGS and its like."""

@@ -41,6 +41,8 @@ class Spec(Record):
     release: str | None = None
     requirements: tuple[Requirement, ...] = ()
     """In the spec's order, with those of false branches."""
+    requires: dict[str, tuple[Requirement, ...]] = {}
+    """By the name of each package that it builds: the `Requires` that are or may be in force."""
     generates_requirements: bool = False
     switches: dict[str, bool] = {}
     """Each `%bcond` whose state is known, and whether it is on."""

@@ -1,9 +1,17 @@
 """How much some packages are, in number and in bytes."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
-from buildaudit.model.package import Package
 from buildaudit.model.record import Record
+
+
+class Sized(Protocol):
+    @property
+    def download_size(self) -> int | None: ...
+
+    @property
+    def installed_size(self) -> int | None: ...
 
 
 class Weight(Record, kw_only=True):
@@ -14,7 +22,7 @@ class Weight(Record, kw_only=True):
     installed_size: int | None = None
 
 
-def weigh(packages: Sequence[Package], less: Sequence[Package] = ()) -> Weight:
+def weigh(packages: Sequence[Sized], less: Sequence[Sized] = ()) -> Weight:
     def net(field: str) -> int | None:
         sizes = [getattr(package, field) for package in (*packages, *less)]
         return None if None in sizes else sum(sizes[: len(packages)]) - sum(sizes[len(packages) :])
@@ -26,6 +34,6 @@ def weigh(packages: Sequence[Package], less: Sequence[Package] = ()) -> Weight:
     )
 
 
-def heft(weight: Weight | Package) -> int:
+def heft(weight: Sized) -> int:
     """What to sort by: dnf4 lists download sizes, and dnf5 installed ones."""
     return weight.download_size or weight.installed_size or 0

@@ -1,40 +1,42 @@
 """Which BuildRequires each of a spec's `%bcond`s decides, found by evaluating the spec the other way."""
 
+from collections import deque
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build, SpecFile
 from buildaudit.model.spec import Bcond, Requirement, Spec
-from buildaudit.model.units import counted, size
+from buildaudit.model.units import counted
 from buildaudit.spec.distribution import expander_for
 from buildaudit.spec.evaluate import evaluate_spec
 from buildaudit.spec.macros import Expander
 
-MOST_TEXT = 2 << 20
-"""For all the evaluations together."""
+MOST_WORK = 30_000_000
+"""For all the evaluations together, in the expander's units. It takes a few seconds at most."""
 
 
 def evaluate_with_bconds(file: SpecFile, build: Build) -> Spec:
     prepared = expander_for(build)
-    spec = evaluate_spec(file, build, prepared)
+    spec = evaluate_spec(file, build, prepared.copy())
     if not any(each.condition or each.written != each.text for each in spec.requirements):
         return spec
-    # The changelog is often most of the text.
-    file = replace(file, text=file.text.partition("\n%changelog")[0] + "\n")
-    room = MOST_TEXT // len(file.text)
-    bconds = []
-    for name, is_on in list(spec.switches.items())[:room]:
-        try:
-            other = evaluate_spec(file, build, _flipped(prepared, name, is_on))
-        except BuildauditError:
-            continue
-        if other.switches.get(name) is not is_on and (changed := _changed(spec, other, is_on)) != ((), ()):
-            bconds.append(Bcond(name, is_on, *changed))
-    notes = spec.notes
-    if (left := len(spec.switches) - room) > 0:
-        limit = f"the limit of {size(MOST_TEXT)} of text to evaluate"
-        notes += (f"At {limit}, {counted(left, '%bcond')} of the spec went unpriced.",)
-    return replace(spec, bconds=tuple(bconds), notes=notes)
+    # The scripts, the file lists and the changelog are most of the text.
+    preambles = file.text.partition("\n%prep")[0].partition("\n%changelog")[0].count("\n") + 1
+    last_line = max(preambles, *(each.line or 0 for each in spec.requirements))
+    waiting, bconds, work = deque(spec.switches.items()), [], 0
+    while waiting and work < MOST_WORK:
+        name, is_on = waiting.popleft()
+        expander = _flipped(prepared, name, is_on)
+        with suppress(BuildauditError):
+            other = evaluate_spec(file, build, expander, last_line)
+            changed = _changed(spec, other, is_on)
+            if other.switches.get(name) is not is_on and any(changed):
+                bconds.append(Bcond(name, is_on, *changed))
+        work += expander.work_done - prepared.work_done + len(file.text)
+    note = f"At the limit of work, {counted(len(waiting), '%bcond')} of the spec went unpriced."
+    return replace(spec, bconds=tuple(bconds), notes=(*spec.notes, note) if waiting else spec.notes)
 
 
 def _flipped(prepared: Expander, name: str, is_on: bool) -> Expander:

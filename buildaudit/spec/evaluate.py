@@ -13,20 +13,22 @@ _MAX_LINES = 100_000
 _LINES_NAMED = 5
 
 
-def evaluate_spec(spec: SpecFile, build: Build, prepared: Expander | None = None) -> Spec:
-    """Runs no shell and no Lua. `prepared` has the build's macros, for a caller that evaluates often."""
+def evaluate_spec(
+    spec: SpecFile, build: Build, expander: Expander | None = None, last_line: int | None = None
+) -> Spec:
+    """Runs no shell and no Lua. The last two arguments are for a caller that evaluates often."""
     text = plain_text(spec)
-    expander = prepared.copy() if prepared else expander_for(build)
+    expander = expander or expander_for(build)
     expander.allow_for(text)
     expander.table.adopt_names_of(text)
     walk = Walk(spec.name, expander)
-    walk.read(text, stop_at_noarch=True)
+    walk.read(text, last_line, stop_at_noarch=True)
     if walk.noarch is not False:
         # rpm starts again for the new arch, and keeps the macros of its first pass.
         with expander.table.provided(walk.noarch):
             expander.table.define("_target_cpu", "noarch")
         walk = Walk(spec.name, expander)
-        walk.read(text)
+        walk.read(text, last_line)
     if not (walk.tags or walk.requirements):
         raise BuildauditError(f"{spec.name} is no spec: it has no Name, Version or BuildRequires")
     known = {name: value for name, value in walk.tags.items() if not MARK.search(value)}
@@ -36,6 +38,7 @@ def evaluate_spec(spec: SpecFile, build: Build, prepared: Expander | None = None
         version=known.get("version"),
         release=known.get("release"),
         requirements=tuple(walk.requirements),
+        requires={name: tuple(found) for name, found in walk.requires.items()},
         generates_requirements=walk.generates,
         switches=expander.switches,
         notes=_notes(walk, build),

@@ -49,8 +49,9 @@ class Expander:
         self.table = MacroTable(self.doubts)
         self.switches: dict[str, bool] = {}
         """The `%bcond`s that were declared, and whose state is known."""
+        self.work_done = 0
         self._depth = 0
-        self._work_left = _BASE_WORK
+        self._work_allowed = _BASE_WORK
         self._work_left_for_line = _WORK_PER_LINE
         self._arguments: dict[str, str] = {}
         self._locals: list[str] | None = None
@@ -62,15 +63,15 @@ class Expander:
         return other
 
     def allow_for(self, text: str) -> None:
-        self._work_left += _WORK_PER_CHARACTER * len(text)
+        self._work_allowed += _WORK_PER_CHARACTER * len(text)
 
     def start_line(self) -> None:
         self._work_left_for_line = _WORK_PER_LINE
 
     def spend(self, work: int) -> None:
-        self._work_left -= work
+        self.work_done += work
         self._work_left_for_line -= work
-        if min(self._work_left, self._work_left_for_line) < 0:
+        if self.work_done > self._work_allowed or self._work_left_for_line < 0:
             raise RunawayError("its macros grow or repeat without end")
 
     def expand(self, text: str) -> str:

@@ -22,6 +22,7 @@ _CONDITIONAL = re.compile(
 _OUTPUT_LINE = re.compile(r"^[ \t]*%(?:el)?if(?:.*\\\n)*.*|.+", re.MULTILINE)
 _DIRECTIVE = re.compile(r"%(\w+)(?!\S)")
 _TAG = re.compile(r"([A-Za-z]+)\s*:(.*)", re.DOTALL)
+_REQUIRES = re.compile(r"Requires(?:\([^)]*\))?\s*:(.*)", re.DOTALL | re.IGNORECASE)
 _ALSO_IN_PREAMBLE = re.compile(r"#|[A-Za-z]+\d*(?:\([^)]*\))?\s*:")
 _TAGS_WITH_MACROS = ("name", "version", "release", "epoch", "summary", "license", "url", "group", "vendor")
 _BUILD_SYSTEMS_WITHOUT_GENERATOR = ("autotools", "cmake", "meson")
@@ -46,6 +47,8 @@ class Walk:
         self.requirements: list[Requirement] = []
         self.tags: dict[str, str] = {}
         """The main package's."""
+        self.requires: dict[str, list[Requirement]] = {}
+        """By the name of each package."""
         self.generates = False
         self.unread: dict[int, Doubt] = {}
         """The lines that may add requirements, and could not be evaluated."""
@@ -55,13 +58,16 @@ class Walk:
         self._doubts = expander.doubts
         self._branches: list[_Branch] = []
         self._section = "main"
+        self._own_requires: list[Requirement] = []
         self._in_preamble: Truth = True
         self._line = 1
         self._strange_lines = 0
 
-    def read(self, text: str, *, stop_at_noarch: bool = False) -> None:
+    def read(self, text: str, last_line: int | None = None, *, stop_at_noarch: bool = False) -> None:
         position = 0
-        while position < len(text) and not (stop_at_noarch and self.noarch is not False):
+        while position < len(text):
+            if (last_line and self._line > last_line) or (stop_at_noarch and self.noarch is not False):
+                return
             end = line_end(text, position)
             if end is None:
                 raise self._error("a macro's bracket is never closed")
@@ -71,7 +77,7 @@ class Walk:
                 raise self._error(str(error), "Mend that macro, or give it a value with --define.") from None
             self._line += text.count("\n", position, end) + 1
             position = end + 1
-        if self._branches and position >= len(text):
+        if self._branches:
             self._line = self._branches[-1].line
             raise self._error(f"`{self._branches[-1].opening}` has no %endif")
 
@@ -134,13 +140,15 @@ class Walk:
         if (doubt := self._doubts.first(line[:1])) and not doubt.written:
             active, line = both(active, doubt), MAYBE.sub("", line).strip()
         if (directive := _DIRECTIVE.match(line)) and directive[1] in SECTIONS:
-            self._enter(directive[1], active)
+            self._enter(directive[1], line.split()[1:], active)
         elif directive and directive[1] == "include":
             self._expander.table.unseen = Doubt(f"it may be set by the %include on line {self._line}")
             self._cannot_read(Doubt("it reads another file", "%include"))
         elif doubt := self._doubts.first(line[:1]):
             self._cannot_read(doubt)
             self._count_strange_line()
+        elif self._in_preamble is not False and (tag := _REQUIRES.match(line)):
+            self._own_requires += self._required(tag[1], active)
         elif self._in_preamble is not False and (tag := _TAG.match(line)):
             return self._tag(tag[1].lower(), tag[2].strip(), active)
         elif line and not _ALSO_IN_PREAMBLE.match(line):
@@ -155,7 +163,10 @@ class Walk:
                 f"{self._file} is no spec: over {_MAX_STRANGE_LINES:,} lines of its preamble are no tags"
             )
 
-    def _enter(self, section: str, active: Truth) -> None:
+    def _enter(self, section: str, arguments: list[str], active: Truth) -> None:
+        if section == "package" and arguments:
+            name = arguments[-1] if "-n" in arguments else f"{self.tags.get('name')}-{arguments[0]}"
+            self._own_requires = self.requires.setdefault(name, [])
         self.generates |= section == "generate_buildrequires"
         self._section = section
         self._in_preamble = section == "package" or both(self._in_preamble, opposite(active))
@@ -175,11 +186,18 @@ class Walk:
                 if self._section == "main":
                     self._expander.table.define(name.upper(), value)
                     self.tags[name] = self._expander.expand(f"%{{{name}}}")
+                    if name == "name":
+                        self.requires[self.tags[name]] = self._own_requires
         elif name in ("buildarch", "buildarchitectures") and self._section == "main":
             self.noarch = both(active, self._doubts.first(value) or value == "noarch")
         elif name == "buildsystem":
             self.generates |= value not in _BUILD_SYSTEMS_WITHOUT_GENERATOR
         return []
+
+    def _required(self, value: str, active: Truth) -> Iterator[Requirement]:
+        is_sure = active is True and not MAYBE.search(value)
+        for each in split_dependencies(self._doubts.shown(MAYBE.sub("", value))):
+            yield Requirement(each.text, each.name, each.constraint, self._line, active=is_sure or None)
 
     def _requirements(self, value: str, active: Truth) -> list[Requirement]:
         self._expander.spend(len(value) * 20)

@@ -2,6 +2,7 @@ import pytest
 
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo, Task
+from buildaudit.render.views.audit import audit_report
 from buildaudit.spec import bconds
 from tests.support.audits import COMPILES, activity_of, audit_of, findings, installed, spec_with
 from tests.support.rpms import Rpm, make_repo
@@ -25,6 +26,16 @@ def features(command, asked=LINES, **options):
         ("cmake -DDISABLE_PNG=ON", False),
         ("cmake -DCMAKE_DISABLE_FIND_PACKAGE_PNG=TRUE", False),
         ("cmake -DUSE_BUNDLED_PNG=OFF", True),
+        ("cmake -DSKIP_PNG=ON", False),
+        ("cmake -DFETCH_PNG=ON", False),
+        ("cmake -DWITH_PNG=PNG-NOTFOUND", False),
+        ("cmake -DUSE_PNG=ON -DUSE_PNG=OFF", False),
+        ("env A=1 cmake -DUSE_PNG=ON\n+ cmake -DUSE_PNG=OFF", True),
+        ("cmake .\n-- USE_PNG : ON\n+ cmake .\n-- USE_PNG : OFF", True),
+        ("./configure --enable-png --disable-png", False),
+        ("./configure --enable-png\n+ ./configure --disable-png", True),
+        ("./configure --with-png=builtin", False),
+        ("./configure --with-png=libpng-1.6.50", False),
         ("./configure --enable-png", True),
         ("./configure --with-libpng=/usr", True),
         ("./configure --with-png=no", False),
@@ -43,6 +54,8 @@ def test_each_form_of_a_switch(command, is_on):
     [
         "cmake -DBUILD_SHARED_LIBS=ON -DPNG_DIR=/usr -DPNG=/opt/png",
         "cmake -DUSE_IMAGE_PNG=OFF",
+        "cmake -DBUILD_PNG=OFF",
+        "cmake -DINSTALL_FOR_DOXYGEN=ON -DWITH_NEW_SPHINX=ON",
         "./configure --disable-gtk --disable-static --with-png-prefix=/usr",
         "cmake -DUSE_PNG=ON\nManually-specified variables were not used by the project:\n\n  USE_PNG\n",
     ],
@@ -58,6 +71,26 @@ def test_a_value_or_a_known_subject_can_name_the_lines():
     }
 
 
+@pytest.mark.parametrize(
+    ("option", "decided"),
+    [
+        ("--with-audit=linux", ["audit-libs-devel"]),
+        ("--with-blas=openblas", ["openblas-devel"]),
+        ("--with-gobject", ["glib2-devel"]),
+        ("--with-qt6", ["qt6-qtbase-devel"]),
+        ("--with-sqlite3", ["sqlite-devel"]),
+        ("--without-sqlite2", []),
+        ("--enable-gpg-is-gpg2", []),
+    ],
+)
+def test_the_closest_name_is_the_one_decided(option, decided):
+    lines = "audit-libs blas openblas glib2 gobject-introspection libgpg-error qt6-qtbase sqlite"
+    asked = ["kernel-headers", *(f"{name}-devel" for name in lines.split())]
+    assert [
+        name for _, *names in features(f"./configure {option}", asked).values() for name in names
+    ] == decided
+
+
 @pytest.mark.parametrize("flat", [False, True])
 def test_the_options_that_cmake_reports(flat):
     output = "+ cmake .\n--   USE_A : OFF\n-- WITH_B ...... ON\n-- USE_C : ONLY\n-- Tests: ON\nUSE_D : ON\n"
@@ -70,6 +103,9 @@ def test_a_switch_that_is_off_is_a_finding_unless_its_line_did_work():
     assert (found.subjects, "USE_PNG=OFF" in found.message) == (("libpng-devel",), True)
     assert not findings(audit_of(["libpng-devel"], off, links=["libpng16.so.16()(64bit)"]), "switched-off")
     assert not findings(audit_of(["libpng-devel"], off.replace("OFF", "ON")), "switched-off")
+    assert not findings(audit_of(["libpng-devel"], off, outcome="failure"), "switched-off")
+    imports = "+ cmake -DUSE_SIX=OFF\n+ python3 -m six"
+    assert not findings(audit_of(["python3-six"], imports), "switched-off")
 
 
 def test_a_line_has_its_narrowest_switch_and_a_switch_the_cost_of_all_its_lines():
@@ -114,7 +150,24 @@ def test_with_metadata_a_bcond_is_priced_both_ways(tmp_path, is_on):
     assert priced(audit) == ("gui", is_on, ("viewer-devel",), ("text-devel",), *costs)
 
 
+def test_a_switch_decides_a_line_and_not_every_line_of_that_name():
+    spec = spec_with("%bcond gui 1", "%if %{with gui}", "a-devel >= 1", "%endif", "a-devel")
+    assert [each.switch for each in audit_of(["a-devel"], spec=spec).requirements] == ["gui", None]
+
+
+def advice(*arguments, **options):
+    return audit_report(audit_of(*arguments, **options)).answer.partition("\n")[2]
+
+
+def test_the_advice_names_a_heavy_switch_as_it_is_set():
+    links = {"links": ["libpng16.so.16()(64bit)"]}
+    assert "need USE_PNG=ON (" in advice(["libpng-devel"], f"+ cmake -DUSE_PNG=ON\n{COMPILES}", **links)
+    assert not advice(["libpng-devel"], f"+ cmake -DUSE_SYSTEM_PNG=ON\n{COMPILES}", **links)
+    spec = spec_with("%bcond lean 0", "%if %{without lean}", "libpng-devel", "%endif")
+    assert "need --without lean (" in advice(["libpng-devel"], spec=spec, **links)
+
+
 def test_bconds_past_the_limit_are_counted_in_a_note(monkeypatch):
-    monkeypatch.setattr(bconds, "MOST_TEXT", len(SPEC.text) + 10)
+    monkeypatch.setattr(bconds, "MOST_WORK", 1)
     audit = audit_of(["viewer-devel"], spec=SPEC)
     assert [note for note in audit.notes if "1 %bcond of the spec went unpriced" in note.message]

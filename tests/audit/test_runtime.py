@@ -3,6 +3,7 @@
 import pytest
 
 from buildaudit.audit import runtime
+from buildaudit.model.build import SpecFile
 from buildaudit.model.package import BuiltRpm
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
@@ -14,6 +15,10 @@ PULLED_IN = ["libnet9-sdk", "vm", "vm-libs", "python3", "python2-libs", "python3
 
 def rpm(name, *requires, provides=()):
     return BuiltRpm(name, 0, "1", "1", "x86_64", (f"{name} = 1-1", *provides), requires)
+
+
+def spec_of(*lines):
+    return SpecFile("app.spec", "\n".join(["Name: app", "Version: 1", "Release: 1", *lines, ""]))
 
 
 def audit(*built, asked=("libnet9-devel-sdk", "vm-devel", "db-devel"), output=COMPILES, **options):
@@ -56,13 +61,37 @@ def test_the_builds_own_rpms_pass_their_needs_on_and_reasons_do_not_overlap():
     assert found.cost.packages == 2
 
 
+def test_the_spec_adds_the_requires_that_rpmbuild_does_not_print():
+    spec = spec_of(
+        *("Requires: %{name}-tools%{?_isa} = %{version}-%{release}", "%if 0", "Requires: db", "%endif"),
+        *("%package tools", "Requires(post): vm >= %(cat v)", "%description tools", "Requires: db"),
+        *("%package -n extra", "%if %(true)", "Requires: db", "%endif"),
+    )
+    built = rpm("app"), rpm("app-tools"), rpm("extra"), rpm("made-by-a-macro")
+    found = {
+        each.name: (each.cost.names, each.unpriced, each.generated_only)
+        for each in audit(*built, spec=spec).runtime
+    }
+    assert found == {
+        "app": (("vm", "vm-libs"), (), False),
+        "app-tools": (("vm", "vm-libs"), (), False),
+        "extra": ((), ("db",), False),
+        "made-by-a-macro": ((), (), True),
+    }
+
+
 def test_a_log_without_the_lists_gives_no_cost():
     (found,) = audit(BuiltRpm("app", 0, "1", "1", "x86_64"), BuiltRpm("app", 0, "1", "1", "src")).runtime
     assert found.cost is None
 
 
 def test_only_a_package_for_users_should_not_need_a_devel():
-    result = audit(rpm("app", "pkgconfig(vm)"), rpm("app-devel", "vm-devel", "app"), rpm("app-doc"))
+    result = audit(
+        rpm("app", "pkgconfig(vm)"),
+        rpm("app-devel", "vm-devel", "app"),
+        rpm("app-sdk", "vm-devel"),
+        rpm("app-doc", "glibc-static"),
+    )
     assert [(each.subjects, "pkgconfig(vm)" in each.message) for each in findings(result, "split")] == [
         (("app",), True)
     ]
@@ -73,6 +102,9 @@ def test_a_heavy_option_is_worth_a_split():
     assert not findings(audit(app), "split")
     (found,) = findings(audit(app, output=f"+ cmake -DUSE_NET=ON\n{COMPILES}"), "split")
     assert "USE_NET" in found.message
+    assert not findings(audit(app, output=f"+ cmake -DUSE_SYSTEM_NET=ON\n{COMPILES}"), "split")
+    already = rpm("app"), rpm("app-net", *app.requires)
+    assert not findings(audit(*already, output=f"+ cmake -DUSE_NET=ON\n{COMPILES}"), "split")
 
 
 def test_metadata_knows_what_the_build_never_installed(tmp_path):
@@ -83,8 +115,10 @@ def test_metadata_knows_what_the_build_never_installed(tmp_path):
         Rpm("numpy", requires=["blas", "bash"], provides=["py(numpy)"]),
     ]
     settings = Settings(only_repos=(Repo("main", make_repo(tmp_path, rpms).as_uri()),))
+    built = rpm("app", "py(numpy)", "bash"), rpm("odd", "gone")
+    assert all(each.cost.lower_bound for each in audit_of(["tool"], built=built, settings=settings).runtime)
     (whole, partial) = audit_of(
-        ["tool"], built=(rpm("app", "py(numpy)", "bash"), rpm("odd", "gone")), settings=settings
+        ["tool"], built=built, settings=settings, spec=spec_of("%package -n odd")
     ).runtime
     assert (whole.cost.names, whole.cost.estimate, whole.cost.lower_bound) == (
         ("blas", "numpy"),

@@ -32,9 +32,11 @@ def spec_with(*requirements):
     return SpecFile("app.spec", f"Name: app\nVersion: 1\nRelease: 1\n{lines}%description\n")
 
 
-def audit_of(
-    asked, output=COMPILES, *, links=(), others=(), phase="%build", settings=None, ignores=(), **fields
-):
+def audit_of(*arguments, settings=None, ignores=(), **fields):
+    return audit_source(Source(build_of(*arguments, **fields), settings or Settings()), ignores=ignores)
+
+
+def build_of(asked, output=COMPILES, *, links=(), others=(), phase="%build", **fields):
     """`asked` are names or packages that BuildRequires asked for; `links` are the result's Requires."""
     asked = [installed(each) if isinstance(each, str) else each for each in asked]
     requires = ("libc.so.6()(64bit)", *links)
@@ -52,7 +54,7 @@ def audit_of(
             packaging=f"Requires: {' '.join(requires)}",
         ),
     }
-    return audit_source(Source(Build(**build | fields), settings or Settings()), ignores=ignores)
+    return Build(**build | fields)
 
 
 def verdicts(audit):

@@ -185,7 +185,10 @@ def _cmake_option(scan: Scan, marker: str, at: int) -> None:
     if scan.match(r"(?!\S)", at + len(marker)):
         found = scan.log.search(compiled(_BEFORE_STATE), max(scan.span.start, at - 150), at)
         if found and scan.has_room("probes", len(scan.reported_options)):
-            scan.reported_options[decoded(found[1])] = marker.strip()
+            name = decoded(found[1])
+            # A spec may configure several variants, and needs what any of them wants.
+            if scan.reported_options.get(name) != "ON":
+                scan.reported_options[name] = marker.strip()
 
 
 def _meson(scan: Scan, marker: str, at: int) -> int | None:

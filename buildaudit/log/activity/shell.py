@@ -1,6 +1,7 @@
 """The shell's trace: the commands of the spec, with their options, flags, patches and mishaps."""
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
 from buildaudit.knowledge.ecosystems import KNOWN
@@ -85,7 +86,7 @@ class Shell:
 
     def _read(self, scan: Scan, text: str, start: int, end: int, *, is_cut: bool) -> str:
         """Records what the command says, and returns its program."""
-        parts = [_unquoted(word) for word in re.findall(r"(?:'[^']*'|\\.|[^\s'])+", text)]
+        parts = _words_of(text)
         # Half a word must not pass for a value.
         if is_cut and parts[1:]:
             parts.pop()
@@ -107,8 +108,7 @@ class Shell:
                 scan.trace("command", program, start, end, path if "/" in path else None)
             elif program not in _OPEN_SCRIPTS and scan.span.name != "%check":
                 scan.trace("hidden", path, start, end)
-            parts = list(dropwhile(lambda word: word[:1] in "-0123456789" or "=" in word, arguments))
-            if program not in _WRAPPERS or not parts:
+            if not (parts := _wrapped(program, arguments)):
                 break
         self.options.update(_options(program, arguments))
         if program.startswith("cmake") and "-GNinja" in "".join(arguments):
@@ -154,8 +154,26 @@ def _is_cut(scan: Scan, command: re.Match[bytes]) -> bool:
     return command.endpos < scan.span.end and bool(scan.match(_GOES_ON, command.end(), rest))
 
 
-def _unquoted(word: str) -> str:
-    return word.replace("'\\''", "\0").replace("'", "").replace("\0", "'")
+def options_of_each_run(commands: Iterable[Command]) -> Iterator[dict[str, str]]:
+    for command in commands:
+        parts = _words_of(command.text) if any(name in command.text for name in _CONFIGURERS) else []
+        while parts:
+            program, arguments = parts[0].rpartition("/")[2], parts[1:]
+            if options := _options(program, arguments):
+                yield options
+            parts = _wrapped(program, arguments)
+
+
+def _words_of(command: str) -> list[str]:
+    quoted = re.findall(r"(?:'[^']*'|\\.|[^\s'])+", command)
+    return [word.replace("'\\''", "\0").replace("'", "").replace("\0", "'") for word in quoted]
+
+
+def _wrapped(program: str, arguments: list[str]) -> list[str]:
+    """The command that a program such as `env` runs."""
+    if program not in _WRAPPERS:
+        return []
+    return list(dropwhile(lambda word: word[:1] in "-0123456789" or "=" in word, arguments))
 
 
 def _is_own_script(word: str) -> bool:

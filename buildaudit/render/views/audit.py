@@ -106,10 +106,10 @@ def _next_step(audit: Audit, sizes: Sizes) -> str | None:
     least = max((sizes.of(audit.added) or 0) * _HEAVY_SHARE, sizes.of(audit.savings) or 0, 1)
     narrowest = {each.switch for each in sizes.costliest(audit.requirements)[:5]}
     switches = [
-        f"{each.option} ({sizes.amount(each.cost)})"
+        f"{each.setting} ({sizes.amount(cost)})"
         for each in audit.features
-        if each.enabled and each.option in narrowest and each.cost and (sizes.of(each.cost) or 0) >= least
-        if not _has_narrower(each, audit)
+        if each.option in narrowest and (cost := each.cost_as_set) and (sizes.of(cost) or 0) >= least
+        if not (each.picks_copy or _has_narrower(each, audit))
     ]
     candidates = sum(each.is_candidate for each in audit.requirements)
     steps = [f"decide whether you need {listed(switches[:2])}"] if switches else []
@@ -122,7 +122,8 @@ def _next_step(audit: Audit, sizes: Sizes) -> str | None:
 
 def _has_narrower(feature: Feature, audit: Audit) -> bool:
     """Such a switch is most likely the point of the package, and its parts are the choice."""
-    decided = (each for each in audit.requirements if each.name in feature.requirements)
+    in_force = feature.requirements if feature.enabled else feature.requirements_when_off
+    decided = (each for each in audit.requirements if each.name in in_force)
     return any(each.switch != feature.option for each in decided)
 
 

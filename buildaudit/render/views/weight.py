@@ -27,13 +27,14 @@ def heaviest(
     audit: Audit, everyone: Sequence[AuditedRequirement], sizes: Sizes, anchors: Anchors
 ) -> list[Block]:
     lines = [each for each in sizes.costliest(everyone) if each.cost and each.cost.packages][:_HEAVIEST]
+    options = {each.option for each in audit.features if each.kind == "option"}
     rows: Rows = [
         [
             Cell(each.requirement, link=anchors[each.requirement]),
             line_cell(each),
             sizes.cell(each.cost) or count_cell(each.cost),
             Cell(each.verdict, VERDICT_TONES[each.verdict]),
-            each.switch,
+            each.switch and (each.switch if each.switch in options else f"%bcond {each.switch}"),
         ]
         for each in lines
     ]
@@ -71,12 +72,16 @@ def users_cost(audit: Audit, sizes: Sizes) -> str | None:
 
 
 def runtime_blocks(audit: Audit, sizes: Sizes) -> list[Block]:
-    rows: Rows = [
-        [each.name, count_cell(each.cost), sizes.cell(each.cost), _reasons(each, sizes), _unpriced(each)]
-        for each in audit.runtime
-        if each.cost and not is_debug(each.name)
-    ]
-    note = Paragraph("Counted beyond the base buildroot, and without the build's own RPMs.", "muted")
+    shown = [each for each in audit.runtime if each.cost and not is_debug(each.name)]
+    rows: Rows = []
+    for each in shown:
+        # With nothing priced, a zero would say that it costs nothing.
+        cost = each.cost if each.reasons or not each.unpriced else None
+        rows.append([each.name, count_cell(cost), sizes.cell(cost), _reasons(each, sizes), _unpriced(each)])
+    text = "Counted beyond the base buildroot, and without the build's own RPMs."
+    if any(each.generated_only for each in shown):
+        text += " A log has only the generated Requires: give --spec for those that are written by hand."
+    note = Paragraph(text, "muted")
     table = Table(["RPM", "packages", sizes.name, "heaviest reasons", "not priced"], rows)
     return [note, table] if rows else []
 

@@ -34,7 +34,8 @@ class Providers:
         for end in range(min(len(library), 80), min(len(library), _SHORTEST_PREFIX) - 1, -1):
             wanted = names.key_of("library", library[:end])
             if fitting := _fitting(self._libraries, "library", wanted):
-                return min(fitting, key=lambda name: (not name.endswith("-libs"), *_shortest(name)))
+                best = min(fitting, key=lambda name: (not name.endswith("-libs"), *_shortest(name)))
+                return f"{best}-libs" if f"{best}-libs" in self._packages else best
         return None
 
     @cached_property

@@ -5,9 +5,13 @@ from buildaudit.audit.gate.budgets import check_budget
 from buildaudit.audit.gate.check import judge
 from buildaudit.audit.gate.policy import Budget, Ignore, Policy
 from buildaudit.audit.result import Audit, Finding
+from buildaudit.audit.run import audit_source
+from buildaudit.inputs.source import Source
 from buildaudit.model.build import Build, Phase
-from buildaudit.model.package import Package
+from buildaudit.model.package import BuiltRpm, Package
+from buildaudit.model.settings import Settings
 from buildaudit.render.annotations import annotations
+from tests.support.audits import build_of, installed, spec_with
 
 
 def package(name, stage="static", **sizes):
@@ -120,3 +124,37 @@ def test_annotations_stay_one_command_each():
     assert annotations(audit, "a,b:c%.spec") == (
         "::notice file=a%2Cb%3Ac%25.spec,line=7,title=duplicate::100%250A%0A::error::x\\r\\x1b\n"
     )
+
+
+def checked_each(scope, limit, asked, **fields):
+    build = build_of(asked, **fields)
+    budget = Budget(scope=scope, measure="packages", growth=False, limit=limit, in_percent=False)
+    return check_budget(budget, audit_source(Source(build, Settings())), build, None).result
+
+
+def test_lines_that_name_the_same_package_count_together():
+    known = {
+        "others": [installed("libpng", direct=False)],
+        "spec": spec_with("libpng-devel", "pkgconfig(libpng)"),
+    }
+    assert [checked_each("requirement", limit, ["libpng-devel"], **known) for limit in (1, 2)] == [
+        "exceeded",
+        "met",
+    ]
+
+
+def test_packages_of_no_known_line_may_hide_an_excess():
+    strays = [installed(name, direct=False, version=name) for name in ("x", "y")]
+    results = [checked_each("requirement", limit, ["a", "b"], others=strays) for limit in (1, 2)]
+    assert results == ["unchecked", "met"]
+
+
+def test_a_bcond_counts_with_the_side_that_is_in_force():
+    spec = spec_with("%bcond lean 0", "%if %{without lean}", "a", "b", "%endif")
+    assert [checked_each("feature", limit, ["a", "b"], spec=spec) for limit in (1, 2)] == ["exceeded", "met"]
+
+
+def test_a_runtime_budget_is_met_only_with_the_spec():
+    built = (BuiltRpm("app", 0, "1", "1", "x86_64", ("app = 1-1",), ("a",)),)
+    results = [checked_each("runtime", 1, ["a"], built=built, spec=spec) for spec in (None, spec_with("a"))]
+    assert results == ["unchecked", "met"]

@@ -89,9 +89,8 @@ def test_annotations_name_the_spec_in_the_repository(tmp_path, monkeypatch):
     [
         ("requirement", "500 MiB", 1, "libcudnn9-devel-cuda-13"),
         ("requirement", "700 MiB", 0, "libcudnn9-devel-cuda-13"),
-        ("feature", "1 GiB", 1, "cuda"),
+        ("feature", "1 GiB", 1, "USE_CUDA=ON"),
         ("runtime", "1 GiB", 1, "tvm019"),
-        ("runtime", "2 GiB", 0, "tvm019"),
     ],
 )
 def test_budgets_work_on_estimates(policy, group, limit, status, subject):
@@ -110,6 +109,9 @@ def test_budgets_work_on_estimates(policy, group, limit, status, subject):
         (BUILD / "build.log", "requirement: {packages: 99}"),
         (BUILD / "root.log", "feature: {packages: 99}"),
         (LAB / "without-m4", "runtime: {packages: 99}"),
+        (BUILD / "build.log", "runtime: {packages: 99}"),
+        (ROOT / "specs/tvm019", "runtime: {download_size: 2 GiB}"),
+        (ROOT / "specs/tvm019/tvm019.spec", "feature: {packages: 99}"),
     ],
 )
 def test_a_budget_for_each_does_not_pass_for_lack_of_costs(policy, source, budget):
