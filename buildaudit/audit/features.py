@@ -43,11 +43,10 @@ class Features:
         ]
         tied.sort(key=lambda each: (-heft(each[0].cost or Cost()), each[0].option))
         self.heaviest_first = tuple(feature for feature, _ in tied)
-        tied.sort(key=lambda each: (len(each[1]), not each[0].enabled, each[0].kind == "bcond"))
+        tied.sort(key=_narrowest_first)
         self._narrowest = {match.requirement: feature for feature, lines in reversed(tied) for match in lines}
 
     def deciding(self, match: Match) -> Feature | None:
-        """The line's narrowest switch. Of two alike, one that is on and is the build's own."""
         return self._narrowest.get(match.requirement)
 
     def switched_off(self, matches: Sequence[Match]) -> Iterator[Finding]:
@@ -56,6 +55,12 @@ class Features:
             if feature and feature.kind == "option" and not feature.enabled and match.status == "installed":
                 message = f"The build has `{feature.setting}`, and still installs {line.text}."
                 yield finding("switched-off", message, [line.name], line=line.line)
+
+
+def _narrowest_first(tied: _Tied) -> tuple[int, bool, bool, bool]:
+    """Of two alike, one that takes a bundled copy instead, then one that is on, then the build's own."""
+    feature, lines = tied
+    return len(lines), feature.enabled or not feature.picks_copy, not feature.enabled, feature.kind == "bcond"
 
 
 def _of_options(

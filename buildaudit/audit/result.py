@@ -26,6 +26,8 @@ class Cost(Weight, kw_only=True):
     """It is guessed from the log, or the metadata does not match the buildroot exactly."""
     named: Weight | None = None
     """Beside an estimate from the log: only the packages that the lines name, which takes no guess."""
+    up_to: Weight | None = None
+    """Beside an estimate from the log: with the packages that they lead to, and unknown others may need."""
 
 
 class AuditedRequirement(Record, kw_only=True):

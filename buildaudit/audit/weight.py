@@ -48,7 +48,8 @@ class Prices:
         dropped = Counter(name for match in matches for name in _names(match.packages))
         unasked = {name for name, count in dropped.items() if count == len(self._lines[name])}
         saved = self.estimate.saved_without(unasked)
-        return replace(cost_from(saved, lower_bound=True, estimate=bool(named)), named=weigh(named))
+        cost = cost_from(saved, lower_bound=True, estimate=bool(named))
+        return replace(cost, named=weigh(named), up_to=weigh(self.estimate.brought_only_by(unasked)))
 
     def cost_by_metadata(self, saving: Saving) -> Cost:
         assert self.graph

@@ -11,6 +11,9 @@ from buildaudit.model.build import Build
 from buildaudit.model.package import Package
 from buildaudit.model.weight import heft, weigh
 
+# Among more updates, any of them can have brought a package that no clue explains.
+_FEW_UPDATES = 0.1
+
 Askers = Callable[[str], Collection[str]]
 """For a package's name, those that the log asked for and that lead to it."""
 
@@ -27,19 +30,20 @@ def growth(old: Build, new: Build, packages: PackageDiff, by_metadata: Askers | 
     went: dict[tuple[str, ...] | None, list[Package]] = defaultdict(list)
     in_new, in_old = by_metadata or _estimated(new), _estimated(old)
     new_lines, old_lines = _asked_only_in(new, old), _asked_only_in(old, new)
+    is_calm = old.chroot == new.chroot and len(packages.changed) <= _FEW_UPDATES * len(new.packages)
     for package in added:
-        came[_lines(package, in_new, new_lines)].append(package)
+        came[_lines(package, in_new, new_lines, is_calm=is_calm)].append(package)
     for package in removed:
-        went[_lines(package, in_old, old_lines)].append(package)
+        went[_lines(package, in_old, old_lines, is_calm=is_calm)].append(package)
     for change in packages.changed:
-        lines = _lines(change.new, in_new, set())
+        lines = _lines(change.new, in_new, set(), is_calm=is_calm)
         came[lines].append(change.new)
         went[lines].append(change.old)
     found = []
     for lines in came.keys() | went.keys():
         before, after = ({package.name for package in side[lines]} for side in (went, came))
         weight = weigh(came[lines], went[lines])
-        if before != after or heft(weight):
+        if before != after or 0 not in (weight.download_size, weight.installed_size) or heft(weight):
             is_guessed = lines is not None and (by_metadata is None or bool(before - after))
             found.append(
                 Growth(
@@ -57,12 +61,12 @@ def growth(old: Build, new: Build, packages: PackageDiff, by_metadata: Askers | 
     )
 
 
-def _lines(package: Package, askers: Askers, changed: set[str]) -> tuple[str, ...] | None:
+def _lines(package: Package, askers: Askers, changed: set[str], *, is_calm: bool) -> tuple[str, ...] | None:
     """None for the base. What one build alone has is most likely there for a line that it alone has."""
     if package.stage == "base":
         return None
     found = {*askers(package.name)}
-    return tuple(sorted(found & changed or found or (changed if len(changed) == 1 else ())))
+    return tuple(sorted(found & changed or found or (changed if is_calm and len(changed) == 1 else ())))
 
 
 def _asked_only_in(build: Build, other: Build) -> set[str]:

@@ -43,7 +43,7 @@ def with_gaps_marked(build: Build, snapshot: bytes) -> Build:
     notes = _lack("not-collected", [name for name in names if name not in _FOR_WEIGHT])
     if rough := [name for name in names if name in _FOR_WEIGHT and _FOR_WEIGHT[name](build)]:
         message = f"The snapshot lacks {' and '.join(rough)}, so an audit's costs and features are rougher."
-        notes.append(Note(OLDER_SNAPSHOT, f"{message} A new one of the logs has it."))
+        notes.append(Note(OLDER_SNAPSHOT, f"{message} Make it again from the logs."))
     notes += _lack(SETTINGS_UNREAD, [f"task.{name}" for name in _SETTINGS if name not in keys.task])
     # Made anew, so that its states are worked out again.
     facts = asdict(build.activity)
@@ -57,9 +57,7 @@ def with_gaps_marked(build: Build, snapshot: bytes) -> Build:
 
 
 def _lack(code: str, names: Collection[str]) -> list[Note]:
-    message = (
-        f"The snapshot lacks {', '.join(names)}, so nothing rests on that. A new one of the logs has it."
-    )
+    message = f"The snapshot lacks {', '.join(names)}, so nothing rests on that. Make it again from the logs."
     return [Note(code, message)] if names else []
 
 

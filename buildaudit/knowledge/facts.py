@@ -147,7 +147,7 @@ class Ecosystem(Record, kw_only=True):
     may_need: Table = {}
     """As `needs`, where only some do. It gives a package no owner, and makes its known ones doubtful."""
     own_modules: Table = {}
-    """As `needs`, for the packages that nothing else explains."""
+    """As `needs`, for the packages that nothing else explains. The first needer that is there gets them."""
     followers: Words = frozenset()
     """Patterns. The base buildroot asks for these as soon as a package that they work with is installed."""
     switched: Table = {}

@@ -115,6 +115,11 @@ def test_a_line_has_its_narrowest_switch_and_a_switch_the_cost_of_all_its_lines(
     assert [each.cost.download_size for each in audit.features] == [3000, 2000]
 
 
+def test_a_bundled_copy_outranks_the_switch_that_uses_it():
+    output = f"+ ./configure --enable-png --with-libpng16=./png\n{COMPILES}"
+    assert [each.switch for each in audit_of(["libpng16-devel"], output).requirements] == ["--with-libpng16"]
+
+
 SPEC = spec_with(
     *("%bcond gui 1", "%bcond idle 1", "%global toolkit %{with gui}"),
     *("%if %{toolkit}", "viewer-devel", "%else", "text-devel", "%endif"),

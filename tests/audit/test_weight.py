@@ -8,6 +8,7 @@ import pytest
 from buildaudit import api
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
+from buildaudit.render.views.audit import audit_report
 from tests.support.audits import audit_of, installed, spec_with
 from tests.support.cli import ROOT, buildaudit
 from tests.support.rpms import Rpm, make_repo
@@ -101,4 +102,18 @@ def test_a_snapshot_without_the_order_and_the_reported_options_says_so(tmp_path)
     assert audit.packages[0] == api.audit(EXAMPLE).packages[0]
     assert [each.verdict for each in audit.requirements] == [
         each.verdict for each in api.audit(EXAMPLE).requirements
+    ]
+
+
+def test_a_heavy_line_that_another_may_need_shows_a_range():
+    others = [installed(name, direct=False, download_size=30 << 20) for name in ("kit", "one", "two")]
+    audit = audit_of(
+        ["kit-devel", "small"], others=others, install_order=(("kit", "kit-devel", "one", "two", "small"),)
+    )
+    cost = audit.requirements[0].cost
+    assert (cost.packages, cost.up_to.packages) == (0, 2)
+    table = audit_report(audit).sections[0].blocks[0]
+    assert [(row[0].text, row[2].text) for row in table.rows] == [
+        ("kit-devel", "~ 0 B to 30 MiB"),
+        ("small", "~ 1.0 KiB"),
     ]

@@ -24,7 +24,25 @@ def test_a_new_line_gets_what_came_with_it_also_without_a_clue():
     new = [*OLD, added("*net-devel-9-1"), added("odd-2-1", 600)]
     assert growth(new) == [(("net-devel",), True, ("net-devel", "odd"), 601)]
     text = render(diff_report(diff_builds(build(*OLD), build(*new))), "text")
-    assert "The buildroot grew by 601 MiB, probably for net-devel." in text
+    assert "The buildroot's download size grew by 601 MiB, probably for net-devel." in text
+
+
+def test_but_not_among_many_updates():
+    new = [
+        added("*gcc-14-2"),
+        added("cpp-14-2", 10),
+        added("*make-4-1"),
+        added("*net-9-1"),
+        added("odd-2-1", 6),
+    ]
+    assert growth(new) == [((), False, ("odd",), 6), (("net",), True, ("net",), 1)]
+
+
+def test_no_total_is_given_where_some_sizes_are_unknown():
+    old = [*OLD, package("ed-1-1", stage="base", download_size=9)]
+    new = [*OLD, package("ed-2-1", stage="base", installed_size=99), added("*net-9-1", 5)]
+    answer = diff_report(diff_builds(build(*old), build(*new))).answer
+    assert answer.endswith("The buildroot probably has 5.0 MiB more for net (download size).")
 
 
 def test_of_two_new_lines_none_is_blamed_without_a_clue():

@@ -62,7 +62,8 @@ ECOSYSTEM = Ecosystem(
         gcc: make libatomic libasan libubsan annobin annobin-plugin-gcc gcc-plugin-annobin
         annobin: llvm-libs
         annobin annobin-plugin-gcc: annobin-docs
-        kernel*-devel: gcc
+        kernel*-devel libgccjit: gcc
+        emacs*: libgccjit
         cpp: libmpc isl libisl
         gcc-gfortran: libgfortran libquadmath-devel
         glibc-devel: glibc-headers* kernel-headers libxcrypt-devel

@@ -30,11 +30,13 @@ ECOSYSTEM = Ecosystem(
     needs=table("""
         perl-*: perl-libs perl-interpreter
         perl-ExtUtils-MakeMaker: perl-devel perl-Test-Harness perl-ExtUtils-Install
+        perl: perl-libs perl-interpreter perl-ExtUtils-MakeMaker
+        perl perl-CPAN perl-Module-Build: perl-ExtUtils-CBuilder
         perl-ExtUtils-CBuilder: gcc gcc-c++
         perl-Pod-Perldoc: groff-base
         perl-devel: perl-ExtUtils-ParseXS systemtap-sdt-devel
     """),
-    own_modules=table("perl-libs: perl-*"),
+    own_modules=table("perl perl-libs: perl-*"),
     tools=(Tool("the test runner", r"perl-Test-(Simple|Harness)", ("test",), "perl-Test-Simple", weight=20),),
     interpreters=("perl",),
     helpers=words("perl"),

@@ -140,11 +140,18 @@ def _growth(diff: Diff) -> Items:
 
 def _grown(diff: Diff) -> str:
     """A sentence, where one or a few lines account for a buildroot that is clearly larger."""
-    net = sum(map(heft, diff.growth))
-    if net < _NOTABLE_SIZE or not (most := diff.growth[0]).requirements:
+    sizes = Sizes(diff.growth)
+    most = max(diff.growth, key=lambda each: sizes.of(each) or 0, default=None)
+    if most is None or not most.requirements or (own := sizes.of(most) or 0) < _NOTABLE_SIZE:
         return ""
-    whose = "probably " * most.estimate + "above all " * (heft(most) < net)
-    return f"\nThe buildroot grew by {size(net)}, {whose}for {listed(most.requirements, 3)}."
+    lines, probably = listed(most.requirements, 3), "probably " * most.estimate
+    if any(sizes.of(each) is None for each in diff.growth):
+        return f"\nThe buildroot {probably}has {size(own)} more for {lines} ({sizes.name} size)."
+    net = sizes.total(diff.growth)
+    whose = f"{probably}{'above all ' * (own < net)}for {lines}"
+    return (
+        f"\nThe buildroot's {sizes.name} size grew by {size(net)}, {whose}." if net >= _NOTABLE_SIZE else ""
+    )
 
 
 def _groups(groups: Sequence[PackageGroup]) -> Table:

@@ -8,6 +8,7 @@ from buildaudit.model.weight import Weight
 from buildaudit.render.report import Cell
 
 _NAMES = {"download_size": "download", "installed_size": "installed"}
+_NOTABLE_DOUBT = 1 << 20
 
 
 class Sizes:
@@ -25,13 +26,26 @@ class Sizes:
         return sum(self.of(each) or 0 for each in weights)
 
     def costliest(self, requirements: Sequence[AuditedRequirement]) -> list[AuditedRequirement]:
-        return sorted(
-            requirements, key=lambda each: (-(self.of(each.cost) or 0), -(each.cost or Cost()).packages)
-        )
+        return sorted(requirements, key=lambda each: (-self.rank(each.cost), -(each.cost or Cost()).packages))
+
+    def rank(self, weight: object) -> int:
+        """Its size, or the middle of its range."""
+        count = self.of(weight) or 0
+        return (count + (self._upper_end(weight) or count)) // 2
 
     def cell(self, weight: object) -> Cell | None:
         count = self.of(weight)
-        return None if count is None else Cell(_mark(weight) + size(count), order=count)
+        if count is None:
+            return None
+        most = self._upper_end(weight)
+        return Cell(
+            _mark(weight) + size(count) + (f" to {size(most)}" if most else ""), order=self.rank(weight)
+        )
+
+    def _upper_end(self, weight: object) -> int | None:
+        """Only where much of a cost is in doubt."""
+        count, most = self.of(weight) or 0, self.of(getattr(weight, "up_to", None)) or 0
+        return most if most - count > max(count, _NOTABLE_DOUBT) else None
 
     def words(self, weight: Weight) -> str:
         count = self.of(weight)

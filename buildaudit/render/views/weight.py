@@ -26,7 +26,8 @@ def line_cell(requirement: AuditedRequirement) -> Cell | None:
 def heaviest(
     audit: Audit, everyone: Sequence[AuditedRequirement], sizes: Sizes, anchors: Anchors
 ) -> list[Block]:
-    lines = [each for each in sizes.costliest(everyone) if each.cost and each.cost.packages][:_HEAVIEST]
+    priced = (each for each in everyone if sizes.rank(each.cost) or (each.cost and each.cost.packages))
+    lines = sizes.costliest([*priced])[:_HEAVIEST]
     options = {each.option for each in audit.features if each.kind == "option"}
     rows: Rows = [
         [
@@ -51,15 +52,16 @@ def _without_owner(audit: Audit, sizes: Sizes) -> list[tuple[str, str | None]]:
     """The heaviest that several lines share, and that no line is known for. Either can outweigh each line."""
     groups: dict[tuple[str, ...], list[PackageWeight]] = defaultdict(list)
     for package in audit.packages:
-        if package.stage in ("static", "dynamic") and package.requirement is None:
+        if package.stage in ("static", "dynamic") and not (
+            package.requirement or len(package.brought_by) == 1
+        ):
             groups[package.brought_by].append(package)
     least = max(1, (sizes.of(audit.added) or 0) * _NOTABLE_SHARE)
     facts: list[tuple[str, str | None]] = []
     for lines, members in sorted(groups.items(), key=lambda group: -sizes.total(group[1]))[:2]:
         if (total := sizes.total(members)) >= least:
             what = f"{size(total)} ({members[0].name}{f' and {len(members) - 1} more' * bool(members[1:])})"
-            whose = listed(lines if lines[1:] else [*lines, "perhaps others"], 3)
-            facts.append(("Shared", f"{what} by {whose}") if lines else ("No line known", what))
+            facts.append(("Shared", f"{what} by {listed(lines, 3)}") if lines else ("No line known", what))
     return facts
 
 

@@ -51,7 +51,9 @@ class Order:
     def may_need_back(self, needer: str, needed: str, *, are_kin: bool) -> bool:
         """Whether their places fit a loop, or a package that the base buildroot adds for `needer`."""
         steps = self._steps(needer, needed)
-        return 0 < steps <= _LOOP or (steps > 0 and needed in self._closing) or (are_kin and steps == -1)
+        return (
+            0 < steps <= _LOOP or (steps > 0 and needed in self._closing) or (are_kin and -_LOOP <= steps < 0)
+        )
 
     def sorted(self, packages: Iterable[str]) -> list[str]:
         return sorted(packages, key=lambda name: self._places.get(name, -1))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.facts import Table
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
 from buildaudit.repo.estimate import clues
@@ -44,8 +45,12 @@ class Estimate:
         return package in self._open
 
     def saved_without(self, asked: Collection[str]) -> list[Package]:
-        gone = {name for each in asked for name in self._paths.get(each, ())} - self._open
-        return self.packages_named({name for name in gone if self._askers[name].issubset(asked)})
+        return [package for package in self.brought_only_by(asked) if package.name not in self._open]
+
+    def brought_only_by(self, asked: Collection[str]) -> list[Package]:
+        """As far as is known, so with those that others may need."""
+        reached = {name for each in asked for name in self._paths.get(each, ())}
+        return self.packages_named({name for name in reached if self._askers[name].issubset(asked)})
 
     def packages_named(self, wanted: Collection[str]) -> list[Package]:
         return [package for package in self._added if package.name in wanted]
@@ -83,9 +88,8 @@ class Estimate:
         for table in (KNOWN.covers, KNOWN.needs):
             self._add("usual", (pair for pair in usual.pairs(table) if not order.rules_out(*pair)))
         self._add("source", self._within_sources(self.reach(self._asked)))
-        explained = self.reach(self._asked)
-        modules = usual.pairs(KNOWN.own_modules)
-        self._add("usual", (pair for pair in modules if pair[0] in explained and pair[1] not in explained))
+        for needer, row in KNOWN.own_modules.items():
+            self._add("usual", self._own_modules({needer: row}, self.reach(self._asked)))
         self._add("alone", self._of_lone_askers(self.reach(self._asked)))
 
     def _add(self, clue: Clue, pairs: Iterable[clues.Pair]) -> None:
@@ -110,6 +114,11 @@ class Estimate:
                     ]
                     later = [other for other in alike if self._order.is_later(other, name)]
                     yield from ((other, name) for other in askers or later[-1:])
+
+    def _own_modules(self, table: Table, explained: set[str]) -> Iterator[clues.Pair]:
+        for needer, module in self._usual.pairs(table):
+            if needer in explained and module not in explained and module not in _USUALLY_NEEDED:
+                yield needer, module
 
     def _comes_first(self, one: str, other: str) -> bool:
         return self._order.is_later(other, one) or one in self.needs[other]
@@ -137,7 +146,9 @@ class Estimate:
             if self._order.is_needed(name) and len(self._askers[name]) == 1:
                 siblings = source_of.get(name, ())
                 if not any(
-                    self._order.may_need_back(name, other, are_kin=other in siblings)
+                    self._order.may_need_back(
+                        name, other, are_kin=other in siblings and not names.is_devel(name)
+                    )
                     for other, clue in self.needs[name].items()
                     if clue in ("name", "usual") and not self._packages[other].direct
                 ):

@@ -94,6 +94,16 @@ def test_but_it_may_be_in_a_loop_with_its_own_part():
     assert owners(estimate("*tool=3-1 tool-data=3-1 one two *other")) == {"tool-data": "tool"}
 
 
+def test_a_library_before_its_headers_is_no_loop():
+    assert estimate("kit=3-1 *kit-devel=3-1 one two *other").saved_without({"kit-devel"}) == []
+
+
+def test_perls_own_modules_go_to_the_whole_of_perl_and_bring_no_compiler():
+    assert owners(estimate("perl-libs perl-Encode *perl *perl-Clone"))["perl-Encode"] == "perl"
+    found = estimate("perl-libs perl-Encode gcc perl-ExtUtils-CBuilder *perl-Clone *other")
+    assert (found.askers("perl-Encode"), found.askers("gcc")) == ({"perl-Clone"}, set())
+
+
 def test_a_stray_among_the_last_does_not_make_all_before_it_early():
     assert estimate("one *a *b *c *d *e stray *f").saved_without({"a"})
 
