@@ -57,7 +57,7 @@ def splits(
         if runtime.for_compiling:
             message = (
                 f"{runtime.name} requires {listed(runtime.for_compiling, 3)}, which is for compiling. "
-                "Unless its users compile, move the files that ask for it into a -devel subpackage."
+                "Unless its users compile, move what needs it into a -devel subpackage."
             )
             yield finding("split", message, [runtime.name])
         heavy = [
