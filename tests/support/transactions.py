@@ -1,6 +1,7 @@
 """Transactions over real metadata: libsolv chooses the packages, and rpm puts them in order."""
 
 import random
+import struct
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ _TOOLS = {
     **{"gettext": 0.15, "python3-devel python3-setuptools": 0.2, "doxygen": 0.07, "git-core": 0.07},
     **{"perl-interpreter perl-generators perl-ExtUtils-MakeMaker": 0.2, "bison flex": 0.05},
 }
+_BINARY = 7
 
 
 class Transaction(NamedTuple):
@@ -170,6 +172,18 @@ def _ordered_by_rpm(needs):
             tags |= {"requirename": [*needed], "requireversion": [""] * len(needed), "requireflags": flags}
         for tag, value in tags.items():
             header[tag] = value
-        transaction.addInstall(header, name, "i")
+        transaction.addInstall(_sealed(header), name, "i")
     transaction.order()
     return tuple(element.N() for element in transaction)
+
+
+def _sealed(header):
+    """rpm 6 takes only a header with an immutable region, which the bindings cannot add."""
+    blob = header.unload()
+    count, length = struct.unpack_from(">2i", blob)
+    entries, data = blob[8:-length], blob[-length:]
+    opening, closing = (
+        struct.pack(">4i", rpm.RPMTAG_HEADERIMMUTABLE, _BINARY, offset, 16)
+        for offset in (length, -16 * (count + 1))
+    )
+    return rpm.hdr(struct.pack(">2i", count + 1, length + 16) + opening + entries + data + closing)
