@@ -20,11 +20,17 @@ def test_each_real_project(owners, shared):
 
 
 def test_made_transactions_have_the_order_of_the_real_logs(owners, shared):
+    import rpm
+
+    # The logs are rpm 4's. rpm 6 orders the members of a loop in another way.
+    slack = 0 if rpm.__version__.startswith("4.") else 2
     distribution = owners.Distribution([shared / "projects"], ["buildsys-build"])
     for log in shared.glob("projects/*/root.log"):
         build = api.show(log.parent)
         asked = [each.name for each in build.packages if each.direct and each.stage == "static"]
-        assert distribution.install(asked).build.install_order == build.install_order
+        (made,), (real,) = distribution.install(asked).build.install_order, build.install_order
+        assert sorted(made) == sorted(real)
+        assert max(abs(place - real.index(name)) for place, name in enumerate(made)) <= slack
 
 
 def test_transactions_over_centos_stream(owners, shared):
