@@ -91,7 +91,7 @@ class _Matcher:
         if "%" in requirement.name:
             return ()
         if self._graph:
-            found = self._graph.providers(requirement.name if "%" in requirement.text else requirement.text)
+            found = self._graph.providers(requirement.solvable)
             if found or self._graph.is_exact:
                 return found
         guesses = map(self._guess, _wanted(requirement.name))

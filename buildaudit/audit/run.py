@@ -138,7 +138,7 @@ def _load_graph(source: Source, spec: Spec | None) -> "Graph | None":
     from buildaudit.repo.graph import load_graph
 
     texts = [
-        requirement.name if "%" in requirement.text else requirement.text
+        requirement.solvable
         for requirement in requirements_of(build, spec)
         if "%" not in requirement.name and (requirement.active or build.packages)
     ]

@@ -24,7 +24,6 @@ MOST_RPMS = 200
 _MOST_REASONS = 5
 # A part that is this heavy, and most of the whole, is worth a package of its own.
 _WORTH_A_SPLIT = 50 << 20
-_FOR_DEVELOPERS = ("-prof", "-sdk", "-test", "-tests", "-macros")
 
 _Pulled = tuple[str, list[Package]]
 """The package that meets a requirement, and all that comes with it."""
@@ -104,7 +103,7 @@ class _Puller:
         else:
             is_partial = bool(unpriced) or generated_only or not (self._spec and self._spec.complete)
             cost = cost_from(exact.packages, lower_bound=is_partial, estimate=not exact.exact)
-        wanted = [] if _is_for_developers(rpm.name) else map(_name_in, self._requires(rpm))
+        wanted = [] if names.is_for_developers(rpm.name) else map(_name_in, self._requires(rpm))
         for_compiling = (name for name in wanted if names.is_devel(name) and not name.endswith("-static"))
         return Runtime(
             name=rpm.name,
@@ -122,8 +121,7 @@ class _Puller:
         return self._spec.requires.get(rpm.name) if self._spec else None
 
     def _requires(self, rpm: BuiltRpm) -> list[str]:
-        written = (each for each in self._written(rpm) or () if each.active)
-        return [*rpm.requires, *(each.name if "%" in each.text else each.text for each in written)]
+        return [*rpm.requires, *(each.solvable for each in self._written(rpm) or () if each.active)]
 
     def _with_siblings(self, rpm: BuiltRpm) -> tuple[list[BuiltRpm], list[str]]:
         """It with the build's other RPMs that it needs, and what they all require of others."""
@@ -160,13 +158,6 @@ class _Puller:
             return None
         is_added = found in self._estimate.needs
         return found, self._estimate.packages_named(self._estimate.reach([found])) if is_added else []
-
-
-def _is_for_developers(name: str) -> bool:
-    is_compiler = not KNOWN.compilers.isdisjoint(names.commands_of(name))
-    return (
-        is_compiler or names.has_devel_ending(name) or names.is_debug(name) or name.endswith(_FOR_DEVELOPERS)
-    )
 
 
 def _is_basic(name: str) -> bool:

@@ -47,9 +47,9 @@ class Prices:
             return cost_from(named, lower_bound=True)
         dropped = Counter(name for match in matches for name in _names(match.packages))
         unasked = {name for name, count in dropped.items() if count == len(self._lines[name])}
-        saved = self.estimate.saved_without(unasked)
-        cost = cost_from(saved, lower_bound=True, estimate=bool(named))
-        return replace(cost, named=weigh(named), up_to=weigh(self.estimate.brought_only_by(unasked)))
+        brought = self.estimate.brought_only_by(unasked)
+        cost = cost_from(self.estimate.surely(brought), lower_bound=True, estimate=bool(named))
+        return replace(cost, named=weigh(named), up_to=weigh(brought))
 
     def cost_by_metadata(self, saving: Saving) -> Cost:
         assert self.graph

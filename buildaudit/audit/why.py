@@ -52,7 +52,7 @@ def explain(source: Source, query: str) -> Why:
     build = source.build
     spec, spec_notes = spec_with_notes(source)
     listed = [each for each in (spec.requirements if spec else ()) if each.active is not False]
-    lines = {_text(each): each for each in reversed(listed) if each.active and "%" not in each.name}
+    lines = {each.solvable: each for each in reversed(listed) if each.active and "%" not in each.name}
     loaded = load_graph(build, source.settings, list(lines)[::-1])
     graph = loaded if loaded and (loaded.exactness.exact or loaded.exactness.by_name) else None
     packages = graph.packages if graph else build.packages
@@ -101,10 +101,6 @@ _NO_METADATA = Note(
 
 def _lacks(build: Build) -> list[Note]:
     return [*build.loss_notes, *(note for note in build.notes if note.code == OLDER_SNAPSHOT)]
-
-
-def _text(requirement: Requirement) -> str:
-    return requirement.name if "%" in requirement.text else requirement.text
 
 
 def _line_of(chain: Chain, lines: dict[str, Requirement], listed: list[Requirement]) -> Requirement | None:

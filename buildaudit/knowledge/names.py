@@ -21,6 +21,7 @@ _SOURCES = inverted(KNOWN.subpackages)
 _ISA = re.compile(f"{ISA}$")
 _FOR_ALL_PARTS = ("common", "filesystem")
 _PARTS = (*_FOR_ALL_PARTS, "libs", "lib", "data", "core", "base", "bin", "headless", "src")
+_FOR_DEVELOPERS = ("-prof", "-sdk", "-test", "-tests", "-macros")
 _FOLLOWER = re.compile("|".join(sorted(KNOWN.followers)))
 _RESEMBLANCE = 5
 _VERSIONED = re.compile(r"(.*?[a-z+])[-_.]?(\d++)[\d._-]*+")
@@ -87,6 +88,11 @@ def has_devel_ending(name: str) -> bool:
 def is_devel(name: str) -> bool:
     """Whether it is there to compile against, and is no module of a language."""
     return module_of(name) is None and (name.startswith(("pkgconfig(", "cmake(")) or has_devel_ending(name))
+
+
+def is_for_developers(name: str) -> bool:
+    is_compiler = not KNOWN.compilers.isdisjoint(commands_of(name))
+    return is_compiler or has_devel_ending(name) or is_debug(name) or name.endswith(_FOR_DEVELOPERS)
 
 
 def runtime_names(name: str) -> list[str]:

@@ -25,6 +25,11 @@ class Requirement(Record):
     column: int | None = None
     """Where `written` starts, from 1."""
 
+    @property
+    def solvable(self) -> str:
+        """What to ask a solver for: without its version, if that holds a macro that is not known."""
+        return self.name if "%" in self.text else self.text
+
 
 class Bcond(Record):
     name: str

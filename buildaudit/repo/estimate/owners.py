@@ -44,8 +44,9 @@ class Estimate:
         """Whether others than its askers may need it."""
         return package in self._open
 
-    def saved_without(self, asked: Collection[str]) -> list[Package]:
-        return [package for package in self.brought_only_by(asked) if package.name not in self._open]
+    def surely(self, packages: Iterable[Package]) -> list[Package]:
+        """Without those that unknown others may need."""
+        return [package for package in packages if package.name not in self._open]
 
     def brought_only_by(self, asked: Collection[str]) -> list[Package]:
         """As far as is known, so with those that others may need."""

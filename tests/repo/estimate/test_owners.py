@@ -21,6 +21,10 @@ def estimate(listing, *, ordered=True):
     return Estimate(Build(packages=tuple(packages), install_order=order))
 
 
+def saved_without(found, asked):
+    return found.surely(found.brought_only_by(asked))
+
+
 def owners(found):
     sure = (name for name in found.needs if len(found.askers(name)) == 1 and not found.is_open(name))
     return {name: min(found.askers(name)) for name in sure if found.askers(name) != {name}}
@@ -69,8 +73,8 @@ def test_usual_needs_are_followed_where_both_ends_are_installed():
 def test_what_two_lines_need_is_saved_only_without_both():
     found = estimate("cpp *gcc *gcc-c++ *other")
     assert found.askers("cpp") == {"gcc", "gcc-c++"}
-    assert [each.name for each in found.saved_without({"gcc"})] == []
-    assert [each.name for each in found.saved_without({"gcc", "gcc-c++"})] == ["cpp", "gcc", "gcc-c++"]
+    assert [each.name for each in saved_without(found, {"gcc"})] == []
+    assert [each.name for each in saved_without(found, {"gcc", "gcc-c++"})] == ["cpp", "gcc", "gcc-c++"]
 
 
 def test_an_unexplained_package_casts_doubt_on_what_it_needs():
@@ -85,9 +89,9 @@ def test_a_package_that_only_some_need_is_not_given_to_the_compiler():
 
 
 def test_a_line_that_was_installed_early_is_needed_by_another():
-    assert [each.name for each in estimate("one two *tool *other").saved_without({"tool"})] == ["tool"]
-    assert estimate("*tool one two *other").saved_without({"tool"}) == []
-    assert estimate("*tool one two *other", ordered=False).saved_without({"tool"})
+    assert [each.name for each in saved_without(estimate("one two *tool *other"), {"tool"})] == ["tool"]
+    assert saved_without(estimate("*tool one two *other"), {"tool"}) == []
+    assert saved_without(estimate("*tool one two *other", ordered=False), {"tool"})
 
 
 def test_but_it_may_be_in_a_loop_with_its_own_part():
@@ -95,7 +99,7 @@ def test_but_it_may_be_in_a_loop_with_its_own_part():
 
 
 def test_a_library_before_its_headers_is_no_loop():
-    assert estimate("kit=3-1 *kit-devel=3-1 one two *other").saved_without({"kit-devel"}) == []
+    assert saved_without(estimate("kit=3-1 *kit-devel=3-1 one two *other"), {"kit-devel"}) == []
 
 
 def test_perls_own_modules_go_to_the_whole_of_perl_and_bring_no_compiler():
@@ -105,7 +109,7 @@ def test_perls_own_modules_go_to_the_whole_of_perl_and_bring_no_compiler():
 
 
 def test_a_stray_among_the_last_does_not_make_all_before_it_early():
-    assert estimate("one *a *b *c *d *e stray *f").saved_without({"a"})
+    assert saved_without(estimate("one *a *b *c *d *e stray *f"), {"a"})
 
 
 def test_nothing_needs_what_was_installed_well_after_it():
@@ -144,9 +148,9 @@ def test_savings_are_apart_and_grow_with_the_lines_whatever_the_packages(seed):
     words = [f"{'*' * (dice.random() < 0.3)}{name}=1.2.3.{dice.randrange(3)}-1" for name in names]
     found = estimate(" ".join(words))
     asked = [name for name in names if name in found.askers(name)]
-    each = [saved.name for name in asked for saved in found.saved_without({name})]
+    each = [saved.name for name in asked for saved in saved_without(found, {name})]
     assert len(each) == len(set(each))
-    assert set(each) <= {saved.name for saved in found.saved_without(set(asked))}
+    assert set(each) <= {saved.name for saved in saved_without(found, set(asked))}
     for name in names:
         assert [(chain.links[0].package, chain.links[-1].package) for chain in found.chains(name)] == [
             (asker, name) for asker in sorted(found.askers(name))
