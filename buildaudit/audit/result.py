@@ -10,6 +10,7 @@ from buildaudit.model.record import SCHEMA, Record
 from buildaudit.model.weight import Weight
 
 Verdict = Literal["used", "no-evidence", "unknown"]
+Basis = Literal["log", "sources", "record"]
 Status = Literal["installed", "in-base", "not-installed", "unknown"]
 Severity = Literal["error", "warning", "info"]
 
@@ -41,7 +42,11 @@ class AuditedRequirement(Record, kw_only=True):
     packages: tuple[str, ...] = ()
     """The names of the packages that satisfied it."""
     verdict: Verdict = "unknown"
+    basis: Basis | None = None
+    """The highest grade of evidence behind the verdict. None where nothing could be judged."""
     reason: str = ""
+    replace_with: tuple[str, ...] = ()
+    """What the line brings that the build does use. It cannot go unless these take its place."""
     evidence: tuple[Evidence, ...] = ()
     """Best first."""
     strong: bool = False

@@ -7,6 +7,7 @@ from buildaudit.model.failure import Failure
 from buildaudit.model.limits import LIMITS, WORDS, Cut
 from buildaudit.model.package import BuiltRpm, Package
 from buildaudit.model.record import SCHEMA, Record
+from buildaudit.model.recording import Recording
 from buildaudit.model.task import Task
 
 Outcome = Literal["success", "failure", "incomplete"]
@@ -86,6 +87,8 @@ class Build(Record):
     activity: Activity = Activity()
     spec: SpecFile | None = None
     """The spec that lay with the logs, kept so that a snapshot stands alone."""
+    record: Recording | None = None
+    """None unless the spec was instrumented."""
 
     @property
     def cut(self) -> tuple[Cut, ...]:

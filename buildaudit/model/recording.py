@@ -1,0 +1,34 @@
+"""What a build with the recorder in its spec says that it opened."""
+
+from typing import Literal
+
+from buildaudit.model.evidence import Evidence
+from buildaudit.model.record import Record
+
+FileKind = Literal["content", "library", "description", "listed"]
+"""The most telling first; see `knowledge.opened`."""
+
+
+class Files(Record):
+    kind: FileKind
+    count: int
+    examples: tuple[str, ...]
+    """The paths of the first few."""
+
+
+class RecordedPackage(Record):
+    name: str
+    opened: tuple[Files, ...] = ()
+    unseen: tuple[Files, ...] = ()
+    """Something read these before the build began, so a later read cannot show."""
+    evidence: Evidence | None = None
+
+
+class Recording(Record):
+    packages: tuple[RecordedPackage, ...] = ()
+    """Of a package that is not here, nothing was opened."""
+    until: str | None = None
+    """The last section that it covers."""
+    problem: str | None = None
+    """Why nothing was recorded, or why the record cannot be trusted. Then `packages` is empty."""
+    evidence: Evidence | None = None
