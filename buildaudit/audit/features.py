@@ -43,11 +43,25 @@ class Features:
         ]
         tied.sort(key=lambda each: (-heft(each[0].cost or Cost()), each[0].option))
         self.heaviest_first = tuple(feature for feature, _ in tied)
+        self._wanted = {
+            names.key_of("library", "-".join(switch.words)).base: feature.setting
+            for feature in self.heaviest_first
+            if feature.kind == "option" and feature.enabled and (switch := switch_of(feature.option, "on"))
+        }
         tied.sort(key=_narrowest_first)
         self._narrowest = {match.requirement: feature for feature, lines in reversed(tied) for match in lines}
 
     def deciding(self, match: Match) -> Feature | None:
         return self._narrowest.get(match.requirement)
+
+    def asking_for(self, holders: Sequence[str]) -> str | None:
+        """The setting of an option that is on, and is named after one of their libraries."""
+        keys = {
+            names.key_of("library", each).base
+            for name in filter(names.is_devel, holders)
+            for each in names.libraries_of(name)
+        }
+        return next((setting for key, setting in self._wanted.items() if key in keys), None)
 
     def switched_off(self, matches: Sequence[Match]) -> Iterator[Finding]:
         for match in matches:

@@ -1,13 +1,15 @@
 """Findings about the list of BuildRequires."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
+from buildaudit.audit.carriers import is_entry_point
 from buildaudit.audit.codes import finding
+from buildaudit.audit.holders import Holders
 from buildaudit.audit.matching import Match, was_refused
 from buildaudit.audit.result import AuditedRequirement, Finding, Severity
-from buildaudit.audit.usage import Usage
-from buildaudit.audit.verdicts import describe
+from buildaudit.audit.usage import Usage, describe
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Build
@@ -16,6 +18,7 @@ from buildaudit.model.units import listed
 
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph
+    from buildaudit.sources.reading import Reading
 
 _TOOLS = {"cmake": "CMake", "meson": "Meson", "configure": "configure"}
 
@@ -58,7 +61,16 @@ def about_one(
     if requirement.unknown_because:
         message = f"{text} could not be evaluated: {requirement.unknown_because.rstrip('.')}."
         yield finding("unevaluated", message, subjects, line=line)
-    if audited.verdict == "no-evidence" and match.group == "requirements":
+    if (
+        audited.verdict == "no-evidence"
+        and audited.replace_with
+        and not (audited.ignored or is_entry_point(match))
+    ):
+        message = (
+            f"Nothing shows that {text} itself was used. Replace it by {listed(audited.replace_with, 9)}."
+        )
+        yield finding("carrier", message, subjects, line=line, evidence=audited.evidence)
+    elif audited.verdict == "no-evidence" and not audited.replace_with and match.group == "requirements":
         message = f"Nothing in the build shows that {text} was used."
         yield finding("no-evidence", message, subjects, line=line, evidence=audited.evidence)
     probe = next(filter(None, map(usage.not_found.get, match.holders)), None)
@@ -110,32 +122,77 @@ def _on_line(requirement: Requirement) -> str:
     return f" on line {requirement.line}" if requirement.line else ""
 
 
+def untested(pairs: Iterable[tuple[Match, AuditedRequirement]]) -> Iterator[Finding]:
+    """For a build that ran no tests."""
+    idle = [
+        match.requirement
+        for match, audited in pairs
+        if match.group == "requirements" and match.status == "installed" and audited.verdict != "used"
+        if any(fnmatchcase(holder, glob) for holder in match.holders for glob in KNOWN.for_testing)
+    ]
+    if idle:
+        serve, them = ("serves", "it") if len(idle) == 1 else ("serve", "them")
+        message = (
+            f"{listed(each.name for each in idle)} {serve} tests, and the build ran none. "
+            f"Run them in %check, or drop {them}."
+        )
+        yield finding("untested", message, [each.name for each in idle], line=idle[0].line)
+
+
+def bundled(matches: Sequence[Match], holders: Holders, reading: "Reading") -> Iterator[Finding]:
+    for match in matches:
+        if match.group != "requirements" or not any(map(names.is_devel, match.holders)):
+            continue
+        libraries = {name for holder in match.holders for name in holders.contents[holder].libraries}
+        libraries.update(name for holder in match.holders for name in names.libraries_of(holder)[:1])
+        if folder := reading.copy_of({names.key_of("library", name).base for name in libraries}):
+            line = match.requirement
+            message = (
+                f"The build compiles its own copy in {folder}/, and also requires {line.text}. "
+                "Remove the copy in %prep, or drop the line and declare the copy with `Provides: bundled()`."
+            )
+            yield finding("bundled", message, [line.name], line=line.line)
+
+
 def transitives(
     build: Build, matches: Sequence[Match], usage: Usage, graph: "Graph | None", *, has_candidates: bool
 ) -> Iterator[Finding]:
     asked = {holder for match in matches for holder in match.holders}
-    covered = {name for holder in asked for name in KNOWN.covers.get(names.plain(holder), ())}
     explained = {(trace.kind, trace.name) for holder in asked for trace in usage.uses.get(holder, ())}
+    # Guidelines want the compilers and make declared, wherever they come from.
+    in_base = {
+        package.name
+        for package in build.packages
+        if package.stage == "base" and matches and package.name in (*KNOWN.compilers, "gcc-c++", "make")
+    }
     pulled_in = {
         package.name
         for package in build.packages
         if package.direct is False and package.stage in ("static", "dynamic")
     }
-    for name in sorted(pulled_in - asked - covered):
-        # Only what the build itself runs, links or asks for. Each .pc file requires pkg-config.
-        traces = [
+    unasked = (pulled_in | in_base) - asked - _covered(asked)
+    # Only what the build itself runs, links or asks for. Each .pc file requires pkg-config.
+    uses = {
+        name: [
             trace
-            for trace in usage.uses.get(name, ())
+            for trace in (*usage.uses.get(name, ()), *usage.found.get(name, ()))
             if trace.kind in ("command", "soname", "pkgconfig")
-            and (trace.kind, trace.name) not in explained
             and trace.name not in ("pkg-config", *KNOWN.generators.values())
         ]
-        if traces:
+        for name in unasked
+    }
+    for name in sorted(unasked - _covered(name for name in unasked if uses[name])):
+        if traces := [trace for trace in uses[name] if (trace.kind, trace.name) not in explained]:
             explained.update((trace.kind, trace.name) for trace in traces)
             routes = [chain.requirement for chain in graph.chains(name) if chain.requirement] if graph else []
             another = "another package" + (", perhaps a candidate" if has_candidates else "")
+            route = "this base buildroot" if name in in_base else listed(routes, 3) or another
             message = (
-                f"{name} is used ({describe(traces[0])}) but only arrives through "
-                f"{listed(routes, 3) or another}. Add: BuildRequires: {name}"
+                f"{name} is used ({describe(traces[0])}) but only arrives through {route}. "
+                f"Add: BuildRequires: {name}"
             )
             yield finding("transitive", message, [name], evidence=[traces[0].evidence])
+
+
+def _covered(holders: Iterable[str]) -> set[str]:
+    return {name for holder in holders for name in KNOWN.covers.get(names.plain(holder), ())}

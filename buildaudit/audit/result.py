@@ -59,7 +59,7 @@ class AuditedRequirement(Record, kw_only=True):
 
     @property
     def is_candidate(self) -> bool:
-        return self.verdict == "no-evidence" and not self.ignored
+        return self.verdict == "no-evidence" and not (self.ignored or self.replace_with)
 
 
 class Finding(Record, kw_only=True):

@@ -7,28 +7,33 @@ from msgspec.structs import replace
 
 from buildaudit.audit import requirement_findings
 from buildaudit.audit.build_findings import about_build, about_outcome
-from buildaudit.audit.carriers import spare_carriers
+from buildaudit.audit.carriers import Carriers
 from buildaudit.audit.codes import CODES
 from buildaudit.audit.features import Features
 from buildaudit.audit.gate.check import judge
 from buildaudit.audit.gate.policy import Ignore, Policy
+from buildaudit.audit.holders import Holders
+from buildaudit.audit.judgement import Judgement
 from buildaudit.audit.matching import Group, Match, match_all, requirements_of
 from buildaudit.audit.result import Audit, AuditedRequirement, Metadata
 from buildaudit.audit.runtime import runtime_of, splits
 from buildaudit.audit.spec import spec_with_notes
 from buildaudit.audit.usage import Usage
-from buildaudit.audit.verdicts import Judge, Judgement
+from buildaudit.audit.verdicts import Judge
 from buildaudit.audit.weight import Prices, by_package, by_repo
+from buildaudit.errors import BuildauditError
 from buildaudit.inputs.local import load_path
 from buildaudit.inputs.source import Source
+from buildaudit.inputs.unread import reason_of
 from buildaudit.knowledge.ecosystems import KNOWN
-from buildaudit.model.build import Build, Note
+from buildaudit.model.build import Note
 from buildaudit.model.settings import Settings
 from buildaudit.model.spec import Spec
 from buildaudit.model.weight import weigh
 
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph
+    from buildaudit.sources.reading import Reading
 
 # A use could show in any of these.
 _EVIDENCE = ("traces", "options", "probes", "unbreq")
@@ -54,7 +59,7 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
     spec, spec_notes = spec_with_notes(source, use_rpm=use_rpm, bconds=True)
     lines = _Lines(source, spec, ignores)
     graph, prices, matches, usage = lines.graph, lines.prices, lines.matches, lines.usage
-    features = Features(build.activity, spec.bconds if spec else (), matches, usage, prices)
+    features = lines.features
     deciding = list(map(features.deciding, matches))
     lines.audited = [
         replace(each, switch=feature.option) if feature else each
@@ -73,6 +78,8 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
         ),
         *requirement_findings.duplicates(matches),
         *requirement_findings.transitives(build, matches, usage, graph, has_candidates=bool(candidates)),
+        *(() if lines.obstacle or lines.judge.log.tests else requirement_findings.untested(pairs)),
+        *(requirement_findings.bundled(matches, usage.holders, lines.reading) if lines.reading else ()),
         *(() if lines.obstacle else features.switched_off(matches)),
         *splits(build.name, runtime, zip(lines.audited, deciding, strict=True)),
         *about_build(build, graph),
@@ -102,6 +109,7 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
         notes=(
             *spec_notes,
             *_notes(source, spec, graph),
+            *lines.notes,
             *runtime_notes,
             *(lines.loaded.notes if lines.loaded else ()),
             *build.notes,
@@ -118,8 +126,19 @@ class _Lines:
         self.graph = loaded if loaded and (loaded.exactness.exact or loaded.exactness.by_name) else None
         self.matches = match_all(build, spec, self.graph)
         self.obstacle = _why_unjudged(source, spec)
-        self.usage, judgements = _judge(build, self.matches, self.graph, self.obstacle)
         self.prices = Prices(build, self.matches, self.graph)
+        requested = dict.fromkeys(holder for match in self.matches for holder in match.holders)
+        # File lists are large, and of no use without the build's output.
+        graph = self.graph if build.activity.traces else None
+        self.usage = Usage(build.activity, Holders([each.name for each in build.packages], requested, graph))
+        self.features = Features(
+            build.activity, spec.bconds if spec else (), self.matches, self.usage, self.prices
+        )
+        self.reading, self.notes = _reading(source)
+        self.judge = Judge(build, self.usage, self.features, self.reading, self.obstacle)
+        judgements = Carriers(build, self.judge, self.prices).settled(
+            self.matches, [self.judge.judge(match) for match in self.matches]
+        )
         self.audited = [
             _audited(*pair, self.prices, ignores) for pair in zip(self.matches, judgements, strict=True)
         ]
@@ -149,11 +168,15 @@ def _why_unjudged(source: Source, spec: Spec | None) -> str | None:
     build = source.build
     if not source.has_log:
         return "there is no log"
-    if build.outcome == "failure":
+    # %files comes after every script, so a build that failed only there has shown all its uses.
+    is_complete = build.outcome == "success" or bool(
+        build.failure and build.failure.kind.startswith("files-")
+    )
+    if build.outcome == "failure" and not is_complete:
         return "the build failed"
     if not build.activity.commands:
         return "the build's own output is not in the logs"
-    if build.outcome != "success":
+    if not is_complete:
         return "the log ends before the build does"
     if spec and requirement_findings.is_of_another_package(spec, build):
         return "the spec is another package's"
@@ -169,22 +192,30 @@ def _why_unjudged(source: Source, spec: Spec | None) -> str | None:
     return None
 
 
-def _judge(
-    build: Build, matches: Sequence[Match], graph: "Graph | None", obstacle: str | None
-) -> tuple[Usage, list[Judgement]]:
-    """File lists are large, so they are read only if names and provides leave something open."""
-    installed = [package.name for package in build.packages]
-    requested = dict.fromkeys(holder for match in matches for holder in match.holders)
-    for with_files in (False, True):
-        usage = Usage(build, installed, requested, graph, with_files=with_files)
-        judgements = list(map(Judge(build, usage, obstacle).judge, matches))
-        settled = all(
-            judgement.verdict == "used" or match.status != "installed" or match.group == "generated"
-            for match, judgement in zip(matches, judgements, strict=True)
+def _reading(source: Source) -> "tuple[Reading | None, list[Note]]":
+    """The user's choice, then the SRPM, then a checkout: the folder of the spec, or of the logs."""
+    settings, build = source.settings, source.build
+    if settings.sources and settings.srpm:
+        raise BuildauditError("both --srpm and --sources say where the sources are", "Drop one of them.")
+    if settings.sources and not settings.sources.is_dir():
+        raise BuildauditError(
+            f"{settings.sources} is no folder", "Give --sources the folder with tarballs and patches."
         )
-        if settled or graph is None or not build.activity.traces:
-            break
-    return usage, spare_carriers(matches, judgements, build, usage, graph)
+    folders = [each for each in (source.spec_path and source.spec_path.parent, source.folder) if each]
+    if not (build.activity.commands and (settings.sources or source.srpm or folders)):
+        return None, []
+    from buildaudit.sources.given import checkout_among
+
+    if not (place := settings.sources or source.srpm or checkout_among(folders, build.activity)):
+        return None, []
+    from buildaudit.sources.read import read_sources
+
+    try:
+        return read_sources(build, place)
+    except (BuildauditError, OSError) as error:
+        if settings.sources or source.srpm_is_named:
+            raise
+        return None, [Note("sources-skipped", f"The sources were not read: {reason_of(error, place)}.")]
 
 
 def _audited(
@@ -199,7 +230,9 @@ def _audited(
         status=match.status,
         packages=tuple(dict.fromkeys(package.name for package in match.packages)),
         verdict=judgement.verdict,
+        basis=judgement.basis,
         reason=judgement.reason,
+        replace_with=judgement.replace_with,
         evidence=judgement.evidence,
         strong=judgement.strong,
         cost=prices.cost_of([match]) if match.packages else None,

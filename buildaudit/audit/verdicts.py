@@ -1,113 +1,193 @@
-"""The verdict on one requirement. A false accusation costs more trust than a missed one."""
+"""The verdict on one requirement, by the best evidence that there is.
 
-import re
-from collections import Counter
+A false accusation costs more trust than a missed one.
+"""
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from buildaudit.audit.by_log import ByLog
+from buildaudit.audit.by_macros import ByMacros
+from buildaudit.audit.by_record import ByRecord, by_unbreq
+from buildaudit.audit.features import Features
+from buildaudit.audit.judgement import Judgement, hint
 from buildaudit.audit.matching import Match
-from buildaudit.audit.result import Verdict
-from buildaudit.audit.usage import Usage
+from buildaudit.audit.result import Basis
+from buildaudit.audit.usage import Usage, describe
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.ecosystems.general.system import BASE_PACKAGES
-from buildaudit.model.activity import Access, Trace, TraceKind
+from buildaudit.knowledge.facts import DATA, HEADERS
+from buildaudit.model.activity import Trace
 from buildaudit.model.build import Build
-from buildaudit.model.evidence import Evidence
-from buildaudit.model.record import Record
 from buildaudit.repo.boolean import MOST_NESTING, is_too_deep
+from buildaudit.sources.reading import Certainty
+
+if TYPE_CHECKING:
+    from buildaudit.sources.reading import Reading
 
 _MAX_EVIDENCE = 3
-_PHRASES: dict[TraceKind, str] = {
-    "soname": "the result links {}",
-    "command": "{} ran",
-    "program": "{} was found or named",
-    "library": "lib{} was found or linked",
-    "header": "{} was found among the headers",
-    "pkgconfig": "{}.pc was used",
-    "module": "{} was found when configuring",
-    "file": "{} is named in a path",
-    **{kind: language.used for kind, language in KNOWN.languages.items()},
-}
-# Packages of such names hold programs of other names.
-_COLLECTIONS = ("tools", "utils", "-bin", "-common", "-core", "-extra", "-extras", "-scripts", "-clients")
-
-
-class Judgement(Record):
-    verdict: Verdict
-    reason: str
-    evidence: tuple[Evidence, ...] = ()
-    strong: bool = False
-
-
-def describe(trace: Trace) -> str:
-    return _PHRASES[trace.kind].format(trace.name)
-
-
-def used(traces: Sequence[Trace], lead: str = "", *, strong: bool = False) -> Judgement:
-    by_place = {(trace.evidence.file, trace.evidence.offset): trace.evidence for trace in traces}
-    return Judgement("used", lead + describe(traces[0]), tuple(by_place.values())[:_MAX_EVIDENCE], strong)
 
 
 class Judge:
-    def __init__(self, build: Build, usage: Usage, obstacle: str | None) -> None:
+    def __init__(
+        self, build: Build, usage: Usage, features: Features, reading: "Reading | None", obstacle: str | None
+    ) -> None:
         """`obstacle` is why no requirement of this build can be a candidate."""
-        self._build, self._usage, self._obstacle = build, usage, obstacle
-        traces = build.activity.traces
-        self._ran = {trace.name for trace in traces if trace.kind == "command"}
-        self._found = self._ran | {trace.name for trace in traces if trace.kind == "program"}
-        self._hidden = next((trace.name for trace in traces if trace.kind == "hidden"), None)
-        self._links = any(trace.kind == "soname" for trace in traces)
-        if self._links and "make" in self._ran and not self._ran & KNOWN.compilers:
-            self._hidden = self._hidden or "make"
-        self._tests = any(command.phase == "%check" for command in build.activity.commands)
-        if "commands" in build.cut:
-            self._tests = self._tests or any(phase.name == "%check" for phase in build.phases)
-        launched = self._ran | {trace.name.rpartition("/")[2] for trace in traces if trace.kind == "hidden"}
-        drivers = (name for name in launched if "*" in KNOWN.runs_silently.get(name, ()))
-        self._driver = min(drivers, default=None)
-        self._builds = Counter((package.version, package.release) for package in build.packages)
-        self._introspects = any(package.name in KNOWN.introspectors for package in build.packages)
+        self._build, self._usage, self._features, self._obstacle = build, usage, features, obstacle
+        self.log = ByLog(build, usage)
+        self.sources = None
+        if reading:
+            from buildaudit.audit.by_sources import BySources
+
+            self.sources = BySources(reading, build, usage.holders, self.log)
+        self.record = ByRecord(build.record) if build.record and not build.record.problem else None
+        basis: Basis = "sources" if reading else "log"
+        self._macros = ByMacros(build.spec, usage.holders, basis, shows_results=self.log.shows_results)
 
     def judge(self, match: Match) -> Judgement:
         if match.status == "not-installed":
-            return Judgement("unknown", "it was not installed")
-        holders = match.holders
-        if traces := [trace for holder in holders for trace in self._usage.uses.get(holder, ())]:
-            return used(traces, strong=any(self._is_strong(trace, holders) for trace in traces))
-        accesses = [
-            access
-            for access in self._build.activity.unbreq
-            if access.requirement in (match.requirement.text, match.requirement.name)
-            or access.requirement.partition(" ")[0] in holders
-        ]
+            return Judgement("unknown", None, "it was not installed")
+        found = [trace for holder in match.holders for trace in self._usage.found.get(holder, ())]
+        if use := self._use(match, found):
+            return use
         obstacle = self._why_not_judged(match)
-        if accesses and (not obstacle or accesses[0].path):
-            return _by_unbreq(accesses, match)
+        if found and not (self._obstacle or match.group == "generated"):
+            return self._only_found(match, found)
+        unbreq = by_unbreq(self._build.activity.unbreq, match)
+        if unbreq and not (unbreq.verdict == "no-evidence" and (obstacle or self.sources or self.record)):
+            return unbreq
         if obstacle:
-            return Judgement("unknown", obstacle)
-        for holder in holders:
-            if trace := self._usage.doubts.get(holder):
-                reason = f"{trace.name} shows in the build, but may be another package's"
-                named = "the output names it, which proves no use"
-                return Judgement("unknown", named if trace.kind == "mention" else reason, (trace.evidence,))
-        if why := next(filter(None, map(self._why_unseen, holders)), None) or self._why_header_only(match):
-            return Judgement("unknown", why)
-        for holder in holders:
-            if probe := self._usage.not_found.get(holder):
+            return Judgement("unknown", None, obstacle)
+        return self._without_use(match)
+
+    def _use(self, match: Match, found: Sequence[Trace]) -> Judgement | None:
+        """The log's words tell most, so they are the reason, whichever grades bear them out."""
+        holders, record = match.holders, self.record
+        opened = record and record.opened(match.packages, "content", "library")
+        shown = [self._in_log(match, found), self._in_sources(match, found)]
+        # A probe opens a file too, and a test runner loads each of its plug-ins.
+        if opened and (any(shown) or not self._may_be_idle(match, found)):
+            shown.append(opened)
+        if not (uses := [each for each in shown if each]):
+            return next(filter(None, map(self._macros.use, holders)), None)
+        basis = uses[-1].basis
+        if uses[0].basis == "log" and not any(map(self._usage.uses.get, holders)):
+            uses = [*uses[1:], uses[0]]
+        evidence = dict.fromkeys(
+            [*uses[0].evidence, *(place for each in uses[1:] for place in each.evidence)]
+        )
+        return replace(uses[0], basis=basis, evidence=tuple(evidence))
+
+    def _in_log(self, match: Match, found: Sequence[Trace]) -> Judgement | None:
+        holders = match.holders
+        traces = [trace for holder in holders for trace in self._usage.uses.get(holder, ())]
+        if traces or any(map(self._is_used_by_being_found, holders)):
+            traces += found
+        if not traces:
+            return None
+        by_place = {(trace.evidence.file, trace.evidence.offset): trace.evidence for trace in traces}
+        strong = any(self._is_strong(trace, holders) for trace in traces)
+        return Judgement("used", "log", describe(traces[0]), tuple(by_place.values())[:_MAX_EVIDENCE], strong)
+
+    def _is_used_by_being_found(self, name: str) -> bool:
+        """Data is looked for to learn where it lies, and configure itself runs the basic tools."""
+        return name in BASE_PACKAGES or names.why_traceless(name) == DATA
+
+    def _in_sources(self, match: Match, found: Sequence[Trace]) -> Judgement | None:
+        if not (sources := self.sources):
+            return None
+        holders = match.holders
+        use = sources.has(holders, "requires", at_most=Certainty.SURE)
+        # An import that the build came to would have opened a file.
+        if not self._is_untouched(match):
+            best = sources.best(holders)
+            use = best if best and best.certainty == Certainty.SURE else None
+            if found or self._features.asking_for(holders):
+                use = use or sources.has(holders, "includes", at_most=Certainty.GATED)
+        return sources.used(use) if use else sources.by_sign(holders)
+
+    def _is_untouched(self, match: Match) -> bool:
+        record, packages = self.record, match.packages
+        return bool(
+            record
+            and record.would_show(packages)
+            and not record.opened(packages, "content", "library", "description")
+        )
+
+    def _may_be_idle(self, match: Match, found: Sequence[Trace]) -> bool:
+        if not (found and self.sources):
+            return bool(found)
+        is_plugin = all(trace.kind in KNOWN.languages for trace in found)
+        doubt = self.sources.doubt(match.holders, is_switched_off=False)
+        return is_plugin or not (doubt and doubt.is_hinted)
+
+    def _only_found(self, match: Match, found: Sequence[Trace]) -> Judgement:
+        holders, sources, evidence = match.holders, self.sources, (found[0].evidence,)
+        if sources and not self._why_not_judged(match) and not any(map(self._macros.doubt, holders)):
+            if sources.is_idle_plugin(holders) and not sources.best(holders):
                 return Judgement(
-                    "no-evidence", f"{probe.name} was looked for and not found", (probe.evidence,)
+                    "no-evidence", "sources", "it is loaded, but no test or option uses it", evidence
                 )
-        return Judgement("no-evidence", "nothing in the build's output shows a use")
+            is_visible = any(map(self.log.is_loud, holders)) or (
+                self.log.shows_results
+                and all(trace.kind != "program" for trace in found)
+                and any(map(names.is_devel, holders))
+            )
+            if (
+                is_visible
+                and sources.is_only_probed(holders)
+                and not sources.doubt(holders, is_switched_off=False)
+            ):
+                reason = f"{describe(found[0])}, but it is optional and nothing uses it"
+                return Judgement("no-evidence", "sources", reason, evidence)
+        reason = f"{describe(found[0])}, but nothing shows that it was used; the build may still insist on it"
+        return hint("sources" if sources else "log", reason, evidence)
+
+    def _without_use(self, match: Match) -> Judgement:
+        holders, packages, sources, record = match.holders, match.packages, self.sources, self.record
+        own = [package.name for package in packages] or holders
+        macros = next(filter(None, map(self._macros.doubt, own)), None)
+        if macros and macros.is_hinted:
+            return macros
+        if record and self._is_untouched(match) and not macros:
+            return (sources and sources.tested_for(holders)) or record.unused(packages)
+        if match.status == "in-base":
+            return Judgement("unknown", "log", "rpm and any script may use the base buildroot unseen")
+        feature = self._features.deciding(match)
+        is_off = bool(feature and feature.kind == "option" and not feature.enabled)
+        if sources and (doubt := sources.doubt(holders, is_switched_off=is_off)):
+            return doubt
+        if sources and not macros and all(map(sources.would_show, own)):
+            if (loader := sources.loader_of(holders)) and not sources.is_idle_plugin(holders):
+                return hint("sources", f"{loader} may load it unasked")
+            reason = "nothing in the sources that the build reached asks for it"
+            return self.log.doubt(holders, with_mentions=False) or Judgement("no-evidence", "sources", reason)
+        if record and (described := record.opened(packages, "description")):
+            return hint("record", f"{described.reason}, as a probe does", described.evidence)
+        if self.log.compiles and (setting := self._features.asking_for(holders)):
+            if any(map(self.log.is_header_only, own)):
+                return Judgement("used", "log", f"{setting} asks for it, and its headers leave no trace")
+            return hint("log", f"{setting} asks for it, though the result does not link it")
+        return self.log.judge(holders, packages)
 
     def _is_strong(self, trace: Trace, holders: Sequence[str]) -> bool:
         if trace.kind == "command":
             return trace.name in KNOWN.compilers
         if trace.kind != "soname":
             return False
-        rivals = {holder for holder, traces in self._usage.uses.items() if trace in traces} - {*holders}
+        # Packages of headers or of static libraries share a library's name, and do not hold it.
+        linkable = {
+            holder
+            for holder, traces in self._usage.uses.items()
+            if trace in traces and not (names.is_virtual(holder) or names.why_traceless(holder) == HEADERS)
+        }
         key = names.key_of("library", trace.name)
         own = (names.key_of("library", name) for holder in holders for name in names.libraries_of(holder))
-        return all(map(names.is_virtual, rivals)) and any(key.base == other.base for other in own)
+        is_its_own = not linkable.isdisjoint(holders) or all(map(names.is_virtual, holders))
+        return is_its_own and linkable <= {*holders} and any(key.base == other.base for other in own)
 
     def _why_not_judged(self, match: Match) -> str | None:
         requirement = match.requirement
@@ -121,103 +201,6 @@ class Judge:
             return "the project's own metadata asks for it"
         if match.status == "unknown" and names.is_virtual(names.without_isa(requirement.name)):
             return "without metadata, its package is not known"
-        if match.status == "in-base":
+        if match.status == "in-base" and not self._is_untouched(match):
             return "rpm and any script may use the base buildroot unseen"
         return None
-
-    def _why_unseen(self, name: str) -> str | None:
-        """Why the log might show nothing although it was used."""
-        module = names.module_of(name)
-        commands = {*names.commands_of(name)}
-        if commands & KNOWN.loud or (module and module[1].lower() in KNOWN.loud):
-            return f"{self._driver} hides what it runs" if self._driver else None
-        if module:
-            loaded = any(program.startswith(KNOWN.languages[module[0]].loaders) for program in self._found)
-            if loaded or self._tests or self._hidden:
-                return "modules are loaded without a trace"
-            return names.why_traceless(name)
-        if names.is_other_module(name):
-            return "modules are loaded without a trace"
-        if why := names.why_traceless(name):
-            return why
-        if self._driver:
-            return f"{self._driver} hides what it runs and links"
-        return (
-            self._why_library_unseen(name) if names.is_devel(name) else self._why_tool_unseen(name, commands)
-        )
-
-    def _why_header_only(self, match: Match) -> str | None:
-        """Headers come with a library of the same version and release, unless they are all that there is."""
-        if not self._ran & KNOWN.compilers:
-            return None
-        for package in match.packages:
-            if self._builds[package.version, package.release] == 1 and _may_be_header_only(package.name):
-                return "no library came with it, and headers alone leave no trace"
-        # Without the packages, only the language hints at it.
-        if not match.packages and self._ran & {"g++", "c++", "clang++"}:
-            doubtful = any(map(_may_be_header_only, match.holders))
-            return "it may hold only headers; root.log would tell" if doubtful else None
-        return None
-
-    def _why_library_unseen(self, name: str) -> str | None:
-        unclaimed = self._usage.unclaimed["soname"] + self._usage.unclaimed["pkgconfig"]
-        if unclaimed and name not in self._usage.listed and not names.names_its_library(name):
-            return f"it may be what holds {unclaimed[0].name}; metadata would tell"
-        if "cmake" in self._ran and name.startswith(KNOWN.found_silently):
-            return "CMake finds such packages without a word"
-        word = names.stem(name).removeprefix("lib").lower()
-        for option, value in self._build.activity.options.items():
-            if value.startswith("/usr") and word in re.split(r"[-_]", option.lower()):
-                return f"{option} points the build to it"
-        if "arguments" in self._build.cut:
-            return "an option that was cut at a limit may point the build to it"
-        if name in KNOWN.commands and self._hidden:
-            return f"{self._hidden} hides some of what it runs"
-        interpreted = any(program.startswith(KNOWN.interpreters) for program in self._ran)
-        if interpreted and (self._introspects or (self._tests and not self._links)):
-            return "a script may load its library by name"
-        if not any(rpm.requires for rpm in self._build.built) and self._hidden:
-            return "the log shows neither the link commands nor the result's Requires"
-        return None
-
-    def _why_tool_unseen(self, name: str, commands: set[str]) -> str | None:
-        for program in sorted(self._found):
-            if commands.intersection(KNOWN.runs_silently.get(program, ())):
-                return f"{program} may run it unseen"
-        if commands & KNOWN.compilers:
-            if self._ran & KNOWN.compilers and not self._hidden:
-                return None
-            return (
-                "the result is compiled, and the log hides by what" if self._links or self._hidden else None
-            )
-        if commands & KNOWN.helpers or name in BASE_PACKAGES:
-            return "build scripts call it unseen"
-        if name not in self._usage.listed:
-            if unclaimed := self._usage.unclaimed["command"] + self._usage.unclaimed["program"]:
-                return f"it may be what holds {unclaimed[0].name}; metadata would tell"
-            if name.endswith(_COLLECTIONS) and name not in KNOWN.commands:
-                return "the names of its programs are not known; metadata would tell"
-        if self._hidden:
-            return f"{self._hidden} hides some of what it runs"
-        if self._tests:
-            return "the tests may run it unseen"
-        return None
-
-
-def _may_be_header_only(name: str) -> bool:
-    return names.is_devel(name) and not names.names_its_library(name)
-
-
-def _by_unbreq(accesses: Sequence[Access], match: Match) -> Judgement:
-    evidence = tuple(access.evidence for access in accesses)
-    paths = [access.path for access in accesses if access.path]
-    if not paths:
-        return Judgement("no-evidence", "unbreq saw none of its files read", evidence)
-    if len(paths) < len(accesses):
-        return Judgement(
-            "unknown", f"unbreq says both that it is unused and that {paths[0]} was read", evidence
-        )
-    # The time of access is that of the link's target, which rpm itself may have loaded.
-    if paths[0].endswith(".so") or match.status == "in-base":
-        return Judgement("unknown", f"unbreq saw {paths[0]} read, perhaps by rpm itself", evidence)
-    return Judgement("used", f"unbreq saw {paths[0]} read", evidence)

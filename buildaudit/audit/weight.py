@@ -51,6 +51,16 @@ class Prices:
         cost = cost_from(self.estimate.surely(brought), lower_bound=True, estimate=bool(named))
         return replace(cost, named=weigh(named), up_to=weigh(brought))
 
+    def lost_without(self, matches: Sequence[Match]) -> set[str]:
+        """The packages that may leave with these."""
+        if self.graph:
+            return {*self.cost_of(matches).names}
+        asked = {name for match in matches for name in _names(match.packages)}
+        return {package.name for package in self.estimate.brought_only_by(asked)}
+
+    def brings(self, package: str) -> set[str]:
+        return self.graph.brings(package) if self.graph else self.estimate.reach([package])
+
     def cost_by_metadata(self, saving: Saving) -> Cost:
         assert self.graph
         is_partial = bool(self.graph.exactness.missing)

@@ -28,6 +28,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="let rpm evaluate the spec; this RUNS the spec's shell and Lua",
     )
+    parser.add_argument(
+        "--sources",
+        dest="audit_sources",
+        type=Path,
+        metavar="DIR",
+        help="tarballs and patches, as in mock; default: the SRPM's, or those beside the spec",
+    )
     add_source_options(parser, spec=True, repos=True)
     gate = parser.add_argument_group("gate")
     gate.add_argument(

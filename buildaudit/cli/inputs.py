@@ -43,6 +43,7 @@ def settings_from(args: argparse.Namespace) -> Settings:
         attempt=given.get("attempt"),
         spec=given.get("spec"),
         srpm=given.get("srpm"),
+        sources=given.get("audit_sources"),
         with_options=tuple(given.get("with_options") or ()),
         without_options=tuple(given.get("without_options") or ()),
         macros=dict(given.get("define") or ()),

@@ -17,6 +17,8 @@ _FOR_WEIGHT: dict[str, Callable[[Build], bool]] = {
     "install_order": lambda build: any(each.stage in ("static", "dynamic") for each in build.packages),
     "activity.reported_options": lambda build: any(each.tool == "cmake" for each in build.activity.probes),
 }
+# Without it, an audit takes every file of the sources as one that may have been compiled.
+_FOR_SOURCES = "activity.compiled"
 # How the releases without `certainty` worded it.
 _PROBABLE = "Probably: "
 _UNKNOWN = "The build failed, and its logs hold no error that buildaudit knows"
@@ -40,7 +42,7 @@ def with_gaps_marked(build: Build, snapshot: bytes) -> Build:
     lacking: dict[str, State] = {name: "not-collected" for name in COLLECTIONS if name not in keys.activity}
     names = [name for name in ("packages", "install_order") if not getattr(keys, name)]
     names += [f"activity.{name}" for name in lacking]
-    notes = _lack("not-collected", [name for name in names if name not in _FOR_WEIGHT])
+    notes = _lack("not-collected", [name for name in names if name not in (*_FOR_WEIGHT, _FOR_SOURCES)])
     if rough := [name for name in names if name in _FOR_WEIGHT and _FOR_WEIGHT[name](build)]:
         message = f"The snapshot lacks {' and '.join(rough)}, so an audit's costs and features are rougher."
         notes.append(Note(OLDER_SNAPSHOT, f"{message} Make it again from the logs."))

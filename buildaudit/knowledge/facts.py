@@ -43,6 +43,8 @@ class Language(Record, kw_only=True):
     """What the name of a module has for the slashes of its path."""
     files: Patterns = {}
     """The files in repo metadata that are a module. The group is the module."""
+    other_names: Table = {}
+    """By the name that its package goes by, the modules that are called otherwise."""
     left_out: Patterns = {}
     """What packages leave out of a module's name."""
     has_commands: bool = False
@@ -68,6 +70,8 @@ class Traceless(Record):
 
 
 MACROS = "macros and rpm's helpers leave no trace"
+DATA = "data files are read without a trace"
+HEADERS = "headers and static libraries leave no trace in the result's Requires"
 
 
 class Announcement(Record):
@@ -78,6 +82,8 @@ class Announcement(Record):
     example: str
     names: Callable[[str], Iterable[str]] = str.split
     """For a group that is a list."""
+    probed: bool = False
+    """It tells only that they are there."""
 
 
 class Download(Record):
@@ -137,6 +143,16 @@ class Ecosystem(Record, kw_only=True):
     """Beside the one of the package's own name."""
     libraries: Table = {}
     """By the package's name without `-devel`; see `knowledge.libraries`."""
+    macros: Table = {}
+    """How the names of its macros for specs start."""
+    all_macros_known: Words = frozenset()
+    """The packages whose row in `macros` is complete."""
+    m4_macros: Table = {}
+    """How the names of its macros for autoconf start."""
+    plugins: Table = {}
+    """Of a test runner's plug-in: the options, fixtures and marks by which tests use it."""
+    single_tools: Words = frozenset()
+    """The packages whose programs are all known: that of their name, and those in `commands`."""
     covers: Table = {}
     """What a package brings by its nature, so that listing it is as good as listing those."""
     needs: Table = {}
@@ -168,10 +184,18 @@ class Ecosystem(Record, kw_only=True):
     """How their names start. Their scripts can load a library by name."""
     runs_silently: Table = {}
     """Programs that run others and print nothing of it. `*` is any program."""
+    loads_silently: Table = {}
+    """By a program or a module, globs of the modules that it loads if they are there."""
+    inputs: Table = {}
+    """Programs that a build system runs unasked, with the endings of the files that call for them."""
     loud: Words = frozenset()
     """These announce themselves whenever they do any work."""
     helpers: Words = frozenset()
     """Build systems and scripts call these for small jobs, unseen."""
+    for_testing: Words = frozenset()
+    """Globs of the requirements that serve only to run tests."""
+    for_developing: Words = frozenset()
+    """Globs of the modules that projects list for their own work, and that no other module loads unasked."""
     generators: dict[str, str] = {}
     """By the namespace of a result's dependency, the generator of rpm's that must have run."""
 
@@ -194,7 +218,7 @@ class Ecosystem(Record, kw_only=True):
 
     # From something that a build missed to the BuildRequires that gives it.
     suggestions: Table = {}
-    """A requirement, then its commands, the starts of its `%macros`, and words as in `libraries`."""
+    """A requirement, then its commands, words as in `libraries`, and `%macros` that it only brings."""
     suggesters: dict[str, Callable[[str], str | None]] = {}
     """By the group of a failure rule that names what was missing. No answer beats a guess."""
 

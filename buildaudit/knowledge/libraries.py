@@ -9,6 +9,8 @@
 A build that misses one of the first three is told to require the `-devel` of the first package that has it.
 """
 
+import re
+
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.facts import Table, inverted
 
@@ -31,3 +33,8 @@ OTHER_NAMES = {
     for package, row in KNOWN.libraries.items()
 }
 DEVEL_FOR = {word: f"{name}-devel" for word, name in inverted(KNOWN.libraries).items() if _is_sought(word)}
+
+
+def devel_with_header(path: str) -> str | None:
+    folders = (path[: slash.end()] for slash in re.finditer("/", path))
+    return next((DEVEL_FOR[key] for key in (path, *folders) if key in DEVEL_FOR), None)

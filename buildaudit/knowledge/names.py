@@ -5,7 +5,9 @@ from functools import lru_cache
 
 from buildaudit.knowledge.arches import ISA
 from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.ecosystems.c import is_toolchain_library
 from buildaudit.knowledge.ecosystems.general.libraries import FOR_COMPILING
+from buildaudit.knowledge.ecosystems.general.system import BASIC_COMMANDS
 from buildaudit.knowledge.facts import inverted
 from buildaudit.knowledge.libraries import LINKED, OTHER_NAMES
 from buildaudit.model.activity import TraceKind
@@ -212,5 +214,20 @@ def resemble(package: str, library: str) -> bool:
     return any(theirs[at : at + _RESEMBLANCE] in ours for at in range(len(theirs) - _RESEMBLANCE + 1))
 
 
+def is_named_like(package: str, command: str) -> bool:
+    """As `gettext-tools` and `gettextize` are."""
+    word = re.split("[-_.]", project_of(package))[0].lower()
+    return len(word) >= _RESEMBLANCE - 1 and not is_virtual(package) and command.lower().startswith(word)
+
+
+def is_basic(kind: TraceKind, name: str, path: str | None = None) -> bool:
+    """Whether every buildroot has what the trace is of, or the compiler brings it."""
+    if kind == "soname":
+        return is_toolchain_library(name)
+    is_rpms_own = (path or "").startswith("/usr/lib/rpm/") or name in KNOWN.generators.values()
+    return kind in ("command", "program") and (is_rpms_own or name in BASIC_COMMANDS)
+
+
+@_remembered
 def why_traceless(name: str) -> str | None:
     return next((each.why for each in KNOWN.traceless if re.fullmatch(each.pattern, name)), None)

@@ -27,6 +27,10 @@ class Switch(Record):
     """`BUILD_X` may be about a part of the project, or about its own copy of X."""
 
 
+def truth_of(value: str) -> bool | None:
+    return True if value.lower() in _TRUE else False if value.lower() in _FALSE else None
+
+
 def switch_of(option: str, value: str) -> Switch | None:
     """None for an option that is no switch, such as a path or a name."""
     words, setting = re.findall(r"[a-z\d+.]+", option.lower()), value.lower()

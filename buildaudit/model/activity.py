@@ -23,6 +23,7 @@ COLLECTIONS: dict[str, Cut | None] = {
     # The totals of a runner without a summary are counted from its list.
     "test_totals": "tests",
     "traces": "traces",
+    "compiled": "compiled",
     "incidents": None,
     "unbreq": None,
 }
@@ -76,6 +77,8 @@ class Trace(Record):
     name: str
     evidence: Evidence
     path: str | None = None
+    probed: bool = False
+    """A step only found it, or listed it, and nothing after that names it."""
 
 
 class Incident(Record):
@@ -114,6 +117,8 @@ class Activity(Record):
     test_totals: dict[str, int] = {}
     """By result: from each test runner's own summaries, or else from the results that it listed."""
     traces: tuple[Trace, ...] = ()
+    compiled: tuple[str, ...] = ()
+    """The sources and objects of C and its kin that the output names, without their endings."""
     incidents: tuple[Incident, ...] = ()
     unbreq: tuple[Access, ...] = ()
     languages: tuple[TraceKind, ...] = ("crate", "go", "perl", "python", "ruby")

@@ -18,6 +18,7 @@ Cut = Literal[
     "mock-config",
     "errors",
     "lists",
+    "compiled",
 ]
 
 LIMITS: dict[Cut, int] = {
@@ -32,6 +33,7 @@ LIMITS: dict[Cut, int] = {
     "mock-config": 1 << 20,
     "errors": 500,
     "lists": 1000,
+    "compiled": 200_000,
 }
 
 WORDS: dict[Cut, str] = {
@@ -46,4 +48,5 @@ WORDS: dict[Cut, str] = {
     "mock-config": "mock's config was cut at the limit of {:,} characters, so settings may be missing.",
     "errors": "Of an error's phrase that repeats, only the first and last {:,} places were examined.",
     "lists": "A list of what failed was cut at the limit of {:,} entries.",
+    "compiled": "The list of compiled files was cut at the limit of {:,}.",
 }

@@ -12,6 +12,8 @@ class Settings(Record, kw_only=True):
     """Which of several appended runs to read, from 1. The default is the last."""
     spec: Path | None = None
     srpm: Path | None = None
+    sources: Path | None = None
+    """A folder of tarballs and patches, for an audit."""
     with_options: tuple[str, ...] = ()
     without_options: tuple[str, ...] = ()
     macros: dict[str, str] = {}

@@ -20,6 +20,8 @@ def annotations(audit: Audit, spec_path: str | None) -> str:
             title=finding.code,
         )
         for index, finding in enumerate(audit.findings)
+        # Guidelines want such lines declared.
+        if finding.code != "in-base" or (gate and index in gate.failing)
     ]
     for check in gate.budgets if gate else ():
         if check.result != "met":

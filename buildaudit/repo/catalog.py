@@ -106,6 +106,9 @@ class Catalog:
                 self.notes.append(Note("file-lists-failed", message))
         return any(self._has_file_lists[name] for name in new)
 
+    def has_file_lists(self, repo: str | None) -> bool:
+        return self._has_file_lists.get(repo or "", False)
+
     def group(self, name: str) -> list[str]:
         """The packages that installing a group asks for."""
         names: list[str] = []

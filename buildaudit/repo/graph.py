@@ -130,6 +130,16 @@ class Graph:
             sorted({path for number in self._numbers.get(package, ()) for path in self._files[number]})
         )
 
+    def has_file_list(self, package: str) -> bool:
+        """Without one, only its programs and its files in /etc are known."""
+        repos = {self._catalog.pool.package(number).repo for number in self._numbers.get(package, ())}
+        return bool(repos and self._files) and all(map(self._catalog.has_file_lists, repos))
+
+    def brings(self, package: str) -> set[str]:
+        """It, and all that it needs beyond the base buildroot."""
+        reached = self._needs.paths_from(self._numbers.get(package, []), in_base=False)
+        return {self._members[number].name for number in reached}
+
     def provides(self, package: str) -> tuple[str, ...]:
         """Names without versions, such as `pkgconfig(zlib)` or `libz.so.1()(64bit)`."""
         numbers = self._numbers.get(package, ())

@@ -71,7 +71,7 @@ def _candidates(source: Source) -> tuple[Candidate, ...]:
     costs = {
         audited.name: audited.cost
         for audited in audit_requirements(source)
-        if audited.verdict == "no-evidence" and audited.cost
+        if audited.is_candidate and audited.cost
     }
     return tuple(
         Candidate(

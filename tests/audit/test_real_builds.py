@@ -33,6 +33,10 @@ def test_the_full_tvm_log_has_the_labelled_verdicts_and_the_abridged_one_the_sam
     }
     found = verdicts(full)
     assert [name for key in allowed for name in expected[key] if found[name] not in allowed[key]] == []
+    lines = {each["name"]: each for each in full["requirements"]}
+    assert (found["ocl-icd-devel"], lines["ocl-icd-devel"]["replace_with"]) == ("unknown", ["opencl-headers"])
+    assert found["gtest-devel"] == "unknown"
+    assert lines["llvm-devel"]["strong"] and lines["libcudnn9-devel-cuda-13"]["strong"]
     abridged = audit(EXAMPLE)
     assert (verdicts(abridged), abridged["packages"]) == (found, full["packages"])
     assert sorted(messages(abridged)) == sorted(messages(full))
@@ -64,6 +68,7 @@ def test_what_an_audit_notices_in_the_example():
             "USE_MICRO",
             "USE_MICRO_STANDALONE_RUNTIME",
         ),
+        ("untested", "gtest-devel"),
         ("switched-off", "cuda-nvtx-13-3"),
         ("split", "tvm019", "tvm019-runtime"),
         ("transitive", "make"),
@@ -91,15 +96,17 @@ def test_a_snapshot_gives_the_same_audit(source, tmp_path):
 @pytest.mark.parametrize("folder", ["dnf4-rebuild", "dnf4-aarch64", "dnf5-rebuild-verbose", "dnf5-unbreq"])
 def test_nothing_that_rebuilds_showed_to_matter_is_a_candidate(folder):
     found = verdicts(audit(LAB / folder))
-    needed = ["gcc", "make", "pkgconfig(expat)", "xz-devel", "lzo-devel", "m4"]
+    needed = ["gcc", "make", "pkgconfig(expat)", "xz-devel"]
     assert {found[name] for name in needed} == {"used"}
+    # configure only looks for these, and a log cannot tell that from what it does with bc.
+    assert "no-evidence" not in (found["lzo-devel"], found["m4"])
     assert found["libyaml-devel"] == "no-evidence"
     assert found["bzip2-devel"] != "used"
 
 
 def test_the_text_says_when_there_is_no_spec_and_fits_the_terminal():
     text = buildaudit("audit", EXAMPLE / "builder-live.log").out
-    assert "\n11 of 34 BuildRequires show no evidence of use" in text
+    assert "\n10 of 34 BuildRequires show no evidence of use" in text
     assert max(map(len, text.splitlines())) <= 80
     assert "No spec" in buildaudit("audit", LAB / "dnf4-rebuild/root.log").out
 
@@ -121,19 +128,19 @@ CORPUS = {
         "autoconf gcc git gmp-devel libffi-devel libtool make systemd-devel zlib-devel",
         "ncurses-devel",
     ),
-    "mock-clear-modemmanager-ok": ("glib-dev libgudev-dev libmbim-dev libqmi-dev polkit-dev systemd-dev", ""),
+    "mock-clear-modemmanager-ok": ("glib-dev libgudev-dev libmbim-dev libqmi-dev", ""),
     "mock-ghcup-f34": ("curl", ""),
     "mock-gshogi-b": ("gcc desktop-file-utils python3-devel", ""),
     "mock-libsodium-f34": ("autoconf gcc git libtool make", ""),
-    "mock-monit-el7": ("gcc make flex openssl-devel pam-devel", ""),
+    "mock-monit-el7": ("gcc make openssl-devel pam-devel", ""),
     "mock-nethserver-ssp": ("nethserver-devtools", ""),
     "mock-nginx-1.30.3-el8": ("libzstd-devel modsecurity pcre2-devel perl zlib-devel", "openssl-devel"),
     "mock-onedrive-f42-console": ("dbus-devel ldc libcurl-devel sqlite-devel", ""),
     "mock-ruby193-el6": (
         "db4-devel gdbm-devel libyaml-devel ncurses-devel readline-devel",
-        "tcl-devel",
+        "",
     ),
-    "mock-vmod-drupal7-el7": ("autoconf automake libtool python-docutils varnish-devel", ""),
+    "mock-vmod-drupal7-el7": ("autoconf automake libtool python-docutils", ""),
     "mock-vmod-dynamic-el7-b": ("autoconf automake gcc libtool varnish-devel", ""),
     "mock-vodka-f42-appended": ("gcc-c++ tree", ""),
     "mock-zstd-f43": ("execstack gcc gcc-c++ lz4-devel make xz-devel zlib-ng-compat-devel", "gtest-devel"),

@@ -2,6 +2,7 @@ import pytest
 
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.model.failure import Failure
 from tests.support.audits import COMPILES, audit_of, installed, spec_with, verdicts
 
 
@@ -19,13 +20,8 @@ from tests.support.audits import COMPILES, audit_of, installed, spec_with, verdi
         ("rust-serde_json+default-devel", "   Compiling serde_json v1.0.1"),
         ("golang-x-sys-devel", "cd /usr/share/gocode/src/golang.org/x/sys/unix"),
         ("rubygem-rake", "+ rake test"),
-        ("glibmm24-devel", "Run-time dependency glibmm-2.4 found: YES 2.66"),
         ("qt6-qtsvg-devel", "g++ -o a /usr/lib64/libQt6Svg.so.6.7.0"),
-        ("kf6-kconfig-devel", "-- Found KF6Config: TRUE"),
-        ("libjpeg-turbo-devel", "checking for jpeglib.h... yes"),
         ("boost-devel", "g++ -o a -lboost_system"),
-        ("doxygen", "-- Found Doxygen: TRUE"),
-        ("libXrandr-devel", "-- Looking for X11/extensions/Xrandr.h - found"),
         ("gnupg2", "+ /usr/lib/rpm/redhat/gpgverify --keyring=k"),
         ("python3-Cython", "Requirement satisfied: cython>=3"),
         ("ninja-build", "+ cmake -G Ninja ."),
@@ -44,10 +40,42 @@ def test_used(package, output):
 @pytest.mark.parametrize(
     ("package", "output"),
     [
+        ("glibmm24-devel", "Run-time dependency glibmm-2.4 found: YES 2.66"),
+        ("kf6-kconfig-devel", "-- Found KF6Config: TRUE"),
+        ("libjpeg-turbo-devel", "checking for jpeglib.h... yes"),
+        ("doxygen", "-- Found Doxygen: TRUE"),
+        ("libXrandr-devel", "-- Looking for X11/extensions/Xrandr.h - found"),
+        ("gtest-devel", "-- Found GTest: /usr/lib64/cmake/GTest/GTestConfig.cmake (found version 1)"),
+        ("flex", "checking for flex... /usr/bin/flex"),
+        ("python3-pytest-cov", "plugins: cov-5.0.0"),
+    ],
+)
+def test_found_is_not_used(package, output):
+    (result,) = audit_of([package], COMPILES + output).requirements
+    assert (result.verdict, result.basis, result.evidence[0].text) == ("unknown", "log", output)
+    assert "was found, but nothing shows that it was used" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("package", "output", "links"),
+    [
+        ("flex", "checking for flex... /usr/bin/flex\n/usr/bin/flex -o a.c a.l", []),
+        ("xz-devel", "checking for lzma_code in -llzma... yes\ngcc -o app -llzma", []),
+        ("libqmi-devel", "checking for QMI... yes", ["libqmi-glib.so.5()(64bit)"]),
+        ("bash-completion", "Run-time dependency bash-completion found: YES 2.11", []),
+    ],
+)
+def test_found_and_then_used(package, output, links):
+    assert verdicts(audit_of([package], COMPILES + output, links=links)) == {package: "used"}
+
+
+@pytest.mark.parametrize(
+    ("package", "output"),
+    [
         ("doxygen", "copying docs/doxygen/a.h"),
         ("doxygen", "checking for doxygen... no"),
         ("doxygen", "+ ./autogen.sh"),
-        ("onnx-devel", "+ cmake -DUSE_ONNX=ON\nBuilding CXX object src/onnx/onnx.cc.o"),
+        ("onnx-devel", "+ cmake -DAPP_ONNX_DIR=onnx\nBuilding CXX object src/onnx/onnx.cc.o"),
         ("libpng-devel", "checking for png_read in -lpng... no"),
         ("gtk2-devel", "gcc -o a -lgtk-3"),
         ("z3-devel", "gcc -o a -lz"),
@@ -93,6 +121,7 @@ def test_no_evidence(package, output):
         ("kf6-kcrash-devel", "+ cmake .", "CMake finds"),
         ("binutils-devel", "+ cmake -DAPP_BINUTILS_INCDIR=/usr/include .", "points the build to it"),
         ("gawk", "", "call it unseen"),
+        ("onnx-devel", "+ cmake -DUSE_ONNX=ON", "USE_ONNX=ON asks for it"),
         ("ragel", "made by ragel and others", "the output names it"),
     ],
 )
@@ -151,17 +180,87 @@ def test_without_the_builds_output_nothing_is_judged():
     assert verdicts(audit_of(["doxygen"], "")) == {"doxygen": "unknown"}
 
 
-def test_a_compiler_that_brings_the_one_that_ran_is_used():
+def test_a_compiler_that_only_brings_the_one_that_ran_is_a_carrier():
     audit = audit_of(["gcc-c++"], others=[installed("gcc", direct=False)])
-    assert (verdicts(audit), audit.findings) == ({"gcc-c++": "used"}, ())
+    (line,) = audit.requirements
+    assert (line.verdict, line.replace_with, line.is_candidate) == ("no-evidence", ("gcc",), False)
+    assert ([finding.code for finding in audit.findings], audit.savings) == (["carrier"], None)
+
+
+def test_a_line_whose_option_is_on_may_be_there_for_the_headers_that_it_brings():
+    output = COMPILES + "+ cmake -DUSE_OPENCL=ON"
+    others = [installed(name, direct=False) for name in ("ocl-icd", "opencl-headers")]
+    (line,) = audit_of(["ocl-icd-devel"], output, others=others).requirements
+    assert (line.verdict, line.replace_with) == ("unknown", ("opencl-headers",))
+
+
+def test_without_metadata_any_library_may_be_what_brings_a_used_one():
+    others = [installed("expat-devel", direct=False)]
+    audit = audit_of(["libnotify-devel", "bc"], others=others, links=["libexpat.so.1()(64bit)"])
+    assert verdicts(audit) == {"libnotify-devel": "unknown", "bc": "no-evidence"}
+    assert "it may be what brings expat-devel" in audit.requirements[1].reason
+
+
+def test_an_unclaimed_command_casts_doubt_only_on_what_could_hold_it():
+    asked = ["bc", "chrpath", "vendor-devtools", "widget-cli"]
+    assert [*verdicts(audit_of(asked, COMPILES + "+ genfilelist /x")).values()] == [
+        *["no-evidence"] * 2,
+        *["unknown"] * 2,
+    ]
+    found = verdicts(audit_of(["frobnicator", "widget"], COMPILES + "+ widgetize /x"))
+    assert found == {"frobnicator": "no-evidence", "widget": "unknown"}
+
+
+def test_a_folder_that_many_packages_share_is_evidence_for_none():
+    asked = ["perl-A", "perl-B", "perl-C", "perl-macros", "perl"]
+    audit = audit_of(asked, "+ install -d /usr/share/perl/5.40\ngcc -I/usr/share/perl/5.40 a.c")
+    assert [each.evidence for each in audit.requirements] == [()] * 5
+
+
+def test_libintl_is_glibcs():
+    audit = audit_of(["gettext-devel"], COMPILES + "checking for libintl.h... yes")
+    assert [(each.verdict, each.evidence) for each in audit.requirements] == [("unknown", ())]
+
+
+def test_perl_core_is_no_module_and_is_today_called_perl():
+    audit = audit_of(["perl"], "+ perl Configure", spec=spec_with("perl-core"))
+    assert [(each.status, each.packages, each.verdict) for each in audit.requirements] == [
+        ("installed", ("perl",), "used")
+    ]
+    assert (audit.undeclared, names.module_of("perl-core")) == ((), None)
+
+
+@pytest.mark.parametrize(
+    ("kind", "verdict"),
+    [("files-missing", "no-evidence"), ("files-unpackaged", "no-evidence"), ("test", "unknown")],
+)
+def test_a_build_that_failed_only_in_files_has_shown_its_uses(kind, verdict):
+    audit = audit_of(["doxygen"], outcome="failure", failure=Failure(kind, None, "It failed"))
+    assert verdicts(audit) == {"doxygen": verdict}
+
+
+def test_a_check_that_only_validates_files_runs_no_tools_unseen():
+    audit = audit_of(["bc"], "+ cd /x\n+ desktop-file-validate a.desktop", phase="%check")
+    assert verdicts(audit) == {"bc": "no-evidence"}
+
+
+def test_the_specs_macros_are_a_use():
+    spec = spec_with("systemd-rpm-macros", "%global unit %{_unitdir}/a.service")
+    (line,) = audit_of(["systemd-rpm-macros"], spec=spec).requirements
+    assert (line.verdict, line.reason, line.evidence[0].place) == (
+        "used",
+        "the spec uses %_unitdir",
+        "app.spec:5",
+    )
 
 
 def test_only_the_compiler_and_a_library_linked_beyond_doubt_are_strong():
-    asked = ["gcc", "make", "xz-devel", "lzo-devel", "vulkan-headers", "vulkan-loader-devel"]
-    links = ["liblzma.so.5()(64bit)", "libvulkan.so.1()(64bit)"]
-    audit = audit_of(asked, COMPILES + "checking for lzo/lzo1x.h... yes", links=links)
+    asked = ["gcc", "make", "xz-devel", "vulkan-headers", "vulkan-loader-devel", "llvm-devel"]
+    links = ["liblzma.so.5()(64bit)", "libvulkan.so.1()(64bit)", "libLLVM.so.22.1()(64bit)"]
+    audit = audit_of(asked, links=links, others=[installed("llvm-static", direct=False)])
     assert set(verdicts(audit).values()) == {"used"}
-    assert [each.name for each in audit.requirements if each.strong] == ["gcc", "xz-devel"]
+    strong = [each.name for each in audit.requirements if each.strong]
+    assert strong == ["gcc", "llvm-devel", "vulkan-loader-devel", "xz-devel"]
 
 
 @pytest.mark.parametrize(

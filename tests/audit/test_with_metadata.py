@@ -46,19 +46,21 @@ def test_candidates_save_more_together_than_their_sum(audit):
 
 def test_the_only_route_to_a_used_package_is_no_candidate(audit):
     result = audit(["libpng-devel"], pulled_in=["zlib-devel"], links=LINKS_ZLIB)
-    assert verdicts(result) == {"libpng-devel": "used"}
-    assert not result.requirements[0].strong
+    (line,) = result.requirements
+    assert (line.verdict, line.replace_with, line.is_candidate) == ("no-evidence", ("zlib-devel",), False)
+    assert findings(result, "no-evidence") == []
+    assert findings(result, "carrier")[0].message.endswith("Replace it by zlib-devel.")
     assert "through libpng-devel. Add: BuildRequires: zlib-devel" in findings(result, "transitive")[0].message
 
 
 def test_of_two_routes_to_a_used_package_only_one_is_a_candidate(audit):
     result = audit(["libpng-devel", "minizip-devel"], pulled_in=["zlib-devel"], links=LINKS_ZLIB)
-    assert verdicts(result) == {"libpng-devel": "no-evidence", "minizip-devel": "unknown"}
+    assert [each.replace_with for each in result.requirements] == [(), ("zlib-devel",)]
     assert result.savings.names == ("libpng-devel",)
 
 
 def test_provides_tell_what_names_do_not(audit):
-    output = COMPILES + "Run-time dependency widget found: YES 1.0"
+    output = COMPILES + "pkg-config --libs widget"
     assert verdicts(audit(["vendor-sdk-devel"], output)) == {"vendor-sdk-devel": "used"}
     result = audit(["vendor-sdk-devel"], spec=spec_with("pkgconfig(widget)", "pkgconfig(absent)"))
     assert [(each.packages, each.status, each.verdict) for each in result.requirements] == [
@@ -68,7 +70,7 @@ def test_provides_tell_what_names_do_not(audit):
 
 
 def test_file_ownership_is_evidence(audit):
-    output = COMPILES + "checking for strange/api.h... yes"
+    output = COMPILES + "In file included from /usr/include/strange/api.h:3"
     assert verdicts(audit(["odd-devel"], output)) == {"odd-devel": "used"}
 
 

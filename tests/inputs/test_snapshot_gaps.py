@@ -76,7 +76,7 @@ def test_what_one_snapshot_lacks_is_no_difference(without, path):
     snapshot = without(api.show(EXAMPLE), path)
     for diff in (api.diff(snapshot, EXAMPLE), api.diff(EXAMPLE, snapshot)):
         assert not diff.differs
-        is_compared = path != "activity.reported_options"
+        is_compared = path not in ("activity.reported_options", "activity.compiled")
         assert (
             bool({"not-collected", "settings-unread"} & {note.code for note in diff.coded_notes})
             == is_compared
@@ -86,7 +86,8 @@ def test_what_one_snapshot_lacks_is_no_difference(without, path):
 def test_a_snapshot_of_the_first_release_lacks_nothing_that_a_verdict_rests_on():
     build = api.show(FORMATS / "snapshot-1.json")
     assert [name for name, state in build.activity.states.items() if state != "complete"] == [
-        "reported_options"
+        "reported_options",
+        "compiled",
     ]
     assert not {"not-collected", "settings-unread"} & {*codes(build)}
 

@@ -12,6 +12,26 @@ TOOLCHAIN_LIBRARIES = words("""
     c m dl rt pthread util resolv nsl anl mvec crypt gcc_s stdc++ gomp atomic gfortran quadmath asan ubsan
     tsan
 """)
+# The headers of the C library, the kernel and the compilers. Those of C++ have no ending.
+_TOOLCHAIN_HEADERS = words("""
+    aio alloca argp assert byteswap complex cpio cpuid ctype cxxabi dirent dlfcn elf endian err errno error
+    execinfo fcntl features fenv float fnmatch fts ftw getopt glob grp iconv ifaddrs inttypes iso646 langinfo
+    libgen libintl limits link locale malloc math memory mntent mqueue netdb obstack omp paths poll printf
+    pthread pty pwd regex resolv sched search semaphore setjmp shadow signal spawn stdalign stdarg stdatomic
+    stdbool stddef stdint stdio stdio_ext stdlib stdnoreturn string strings syscall sysexits syslog tar termio
+    termios tgmath threads time uchar ucontext unistd unwind utime utmp utmpx values wait wchar wctype wordexp
+""")
+_TOOLCHAIN_FOLDERS = words("arpa asm asm-generic bits gnu linux net netinet netpacket scsi sys")
+_OTHERS_IN_THOSE = words("sys/acl.h sys/apparmor.h sys/capability.h sys/psx_syscall.h sys/sdt.h")
+_FRAMEWORKS = "gtest-devel gmock-devel catch*-devel *cmocka-devel cppunit-devel"
+
+
+def is_toolchain_header(path: str) -> bool:
+    folder, slash, _ = path.partition("/")
+    if slash:
+        return folder in _TOOLCHAIN_FOLDERS and path not in _OTHERS_IN_THOSE
+    is_of_cxx = "." not in path and path.islower()
+    return is_of_cxx or path.removesuffix(".h") in _TOOLCHAIN_HEADERS or path.endswith("intrin.h")
 
 
 def is_toolchain_library(soname: str) -> bool:
@@ -72,7 +92,13 @@ ECOSYSTEM = Ecosystem(
         clang-libs lld-libs lldb: llvm-libs
         llvm-libs: libedit libz3 z3-libs
     """),
-    switched=table("test tests testing: gtest-devel gmock-devel catch*-devel *cmocka-devel cppunit-devel"),
+    switched=table(f"test tests testing: {_FRAMEWORKS}"),
+    for_testing=words(f"{_FRAMEWORKS} check-devel pkgconfig(check) pkgconfig(cmocka) pkgconfig(gtest)"),
+    single_tools=words("bison byacc flex gperf nasm ragel re2c swig yasm"),
+    inputs=table("""
+        bison yacc: .y .yy .ypp
+        flex lex: .l .ll .lpp
+    """),
     may_need=table("*-devel: glibc-devel"),
     followers=words("annobin(?!-docs).* gcc-plugin-annobin"),
     tools=(

@@ -38,6 +38,11 @@ ECOSYSTEM = Ecosystem(
         introspection: gobject-introspection*
         vapi: vala
     """),
+    m4_macros=table("""
+        gobject-introspection-devel: GOBJECT_INTROSPECTION_
+        gtk-doc: GTK_DOC_CHECK
+    """),
+    inputs=table("valac: .vala"),
     introspectors=words("gjs"),
     tools=(Tool("the compiler", "vala", ("compile",), "vala", r"\.vala\b", 45),),
     echoed=words("valac gtkdoc-scan g-ir-scanner glib-compile-resources gdbus-codegen"),

@@ -39,8 +39,8 @@ ECOSYSTEM = Ecosystem(
             "--- PASS: TestRead (0.00s)",
         ),
     ),
+    macros=table("go-rpm-macros: %gometa %gobuild %goprep %gocheck %gopkg"),
     suggestions=table("""
-        go-rpm-macros: %gometa %gobuild %goprep %gocheck %gopkg
         golang: go
     """),
     suggesters={"golang": "golang({})".format},

@@ -24,9 +24,9 @@ ECOSYSTEM = Ecosystem(
     echoed=words("javac mvn xmvn"),
     traced=words("ant mvn"),
     signatures={("command", "javac"): [" with javac ", "[javac] "]},
+    macros=table("maven-local: %mvn_ %pom_"),
     suggestions=table("""
         java-devel: javac jar
-        maven-local: %mvn_ %pom_
     """),
     suggesters={"maven": "mvn({})".format},
 )

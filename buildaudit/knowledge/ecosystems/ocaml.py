@@ -111,14 +111,17 @@ ECOSYSTEM = Ecosystem(
             "Ran: 3 tests in: 0.11 seconds.\nFAILED: Cases: 3 Tried: 3 Errors: 0 Failures: 1 Skip:  0",
         ),
     ),
+    macros=table("""
+        ocaml-dune: %dune_
+        ocaml-rpm-macros: %ocaml_files
+    """),
     suggestions=table("""
         ocaml: ocaml ocamlc ocamlopt ocamldep ocamllex ocamlyacc
-        ocaml-dune: dune %dune_
+        ocaml-dune: dune
         ocaml-findlib: ocamlfind
         ocaml-menhir: menhir
         ocaml-ocamlbuild: ocamlbuild
         ocaml-ocamldoc: ocamldoc
-        ocaml-rpm-macros: %ocaml_files
     """),
     suggesters={"ocaml": _library},
 )

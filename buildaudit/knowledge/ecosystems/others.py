@@ -10,9 +10,9 @@ ECOSYSTEM = Ecosystem(
     macro_prefixes=words("lua tcl"),
     commands=table("ldc: ldc2 ldmd2"),
     needs=table("ldc: gcc llvm-libs"),
-    compilers=words("ldc2"),
+    compilers=words("ldc2 ldmd2"),
     runs_silently=table("mix rebar3: *"),
-    echoed=words("ldc2"),
+    echoed=words("ldc2 ldmd2"),
 )
 
 

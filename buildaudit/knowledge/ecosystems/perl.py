@@ -7,7 +7,7 @@ _PERL = Language(
     used="the Perl module {} was used",
     names={
         r"perl\((.+)\)": "perl(File::Find)",
-        r"perl-(?!devel$|interpreter$|generators$|libs$|.*macros$)(.+?)(?:-perl)?": "perl-File-Find",
+        r"perl-(?!core$|devel$|interpreter$|generators$|libs$|.*macros$)(.+?)(?:-perl)?": "perl-File-Find",
     },
     package_word="perl",
     loaders=("perl", "prove", "intltool", "auto"),
@@ -18,7 +18,11 @@ _PERL = Language(
 
 ECOSYSTEM = Ecosystem(
     languages={"perl": _PERL},
-    providers=table("perl: perl-interpreter"),
+    # Where the interpreter is `perl-interpreter`, `perl` is the whole of Perl, which was once `perl-core`.
+    providers=table("""
+        perl: perl-interpreter
+        perl-core: perl
+    """),
     prefixes=words("perl"),
     macro_prefixes=words("perl"),
     commands=table("""
@@ -26,7 +30,10 @@ ECOSYSTEM = Ecosystem(
         perl-interpreter perl-devel: perl
         perl-podlators: pod2man pod2text
     """),
-    covers=table("perl perl-devel: perl-interpreter"),
+    covers=table("""
+        perl perl-core perl-devel: perl-interpreter
+        perl-core: perl
+    """),
     needs=table("""
         perl-*: perl-libs perl-interpreter
         perl-ExtUtils-MakeMaker: perl-devel perl-Test-Harness perl-ExtUtils-Install
@@ -40,6 +47,15 @@ ECOSYSTEM = Ecosystem(
     tools=(Tool("the test runner", r"perl-Test-(Simple|Harness)", ("test",), "perl-Test-Simple", weight=20),),
     interpreters=("perl",),
     helpers=words("perl"),
+    macros=table("perl-macros: %perl_"),
+    loads_silently=table("""
+        ExtUtils::MakeMaker Module::Build Module::Build::Tiny: ExtUtils::* CPAN::Meta* Pod::Man Test::Harness
+        Module::Build: Software::License* Module::Metadata version
+        JSON JSON::MaybeXS: *JSON::XS JSON::PP
+        DBI: DBD::*
+        perl: Encode* PerlIO* Errno charnames overloading re utf8 IO::File IO::Handle Tie::Hash::NamedCapture
+    """),
+    for_testing=words("perl(Test::*) perl(Test2::*) perl-Test-* perl-Test2-*"),
     generators={"perl": "perl.req"},
     echoed=words("perl pod2man"),
     traced=words("perl prove"),

@@ -16,12 +16,12 @@ from buildaudit.knowledge.facts import (
 from buildaudit.knowledge.failure_rules import COMPILE, DRIVERS, INSTALL, REASONS, RESOURCES, RUNTIME, TESTS
 
 # The modules that are not named after their distribution.
-_DISTRIBUTIONS = inverted(
-    table("""
+_MODULES = table("""
     attrs: attr
     beautifulsoup4: bs4
     dbus-python: dbus
     dnspython: dns
+    factory-boy: factory
     gitpython: git
     meson-python: mesonpy
     pillow: PIL
@@ -40,24 +40,39 @@ _DISTRIBUTIONS = inverted(
     scikit-learn: sklearn
     setuptools: pkg_resources distutils
 """)
-)
-# Folders of the project itself, namespaces that many distributions share, and what Python has dropped.
-_NO_DISTRIBUTION = words("""
-    aifc asynchat asyncore audioop azure backports cgi cgitb chunk conftest crypt google imghdr imp jaraco
-    lib2to3 mailcap nntplib pipes smtpd sndhdr sphinxcontrib src telnetlib test tests utils uu xdrlib zope
+_DISTRIBUTIONS = inverted(_MODULES)
+DROPPED_FROM_PYTHON = words("""
+    aifc asynchat asyncore audioop cgi cgitb chunk crypt distutils imghdr imp lib2to3 mailcap nntplib pipes
+    smtpd sndhdr telnetlib tkinter uu xdrlib
 """)
-# By an option or a fixture.
-_PYTEST_PLUGINS = inverted(
-    table("""
-    python3dist(pytest-benchmark): --benchmark-disable --benchmark-skip benchmark
-    python3dist(pytest-cov): --cov --cov-report --cov-config --no-cov
+"""Or, as tkinter, packaged apart from it."""
+ADDED_TO_PYTHON = {
+    "contextvars": (3, 7),
+    "dataclasses": (3, 7),
+    "importlib.metadata": (3, 8),
+    "functools": (3, 9),
+    "graphlib": (3, 9),
+    "importlib.resources": (3, 9),
+    "zoneinfo": (3, 9),
+    "enum": (3, 11),
+    "tomllib": (3, 11),
+    **dict.fromkeys(("asyncio", "compression", "contextlib", "typing", "warnings"), (4, 0)),
+}
+"""The release from which a module of Python's own has all that projects try to import from it."""
+# Folders of the project itself, and namespaces that many distributions share.
+_NO_DISTRIBUTION = DROPPED_FROM_PYTHON | words(
+    "azure backports conftest google jaraco sphinxcontrib src test tests utils zope"
+)
+_PYTEST_PLUGINS = table("""
+    python3dist(pytest-benchmark): --benchmark-disable --benchmark-skip --benchmark-only benchmark
+    python3dist(pytest-cov): --cov --cov-report --cov-config --no-cov no_cover
     python3dist(pytest-httpserver): httpserver
-    python3dist(pytest-mock): mocker
-    python3dist(pytest-qt): qtbot
-    python3dist(pytest-timeout): --timeout
-    python3dist(pytest-xdist): --numprocesses --dist
+    python3dist(pytest-mock): mocker class_mocker module_mocker package_mocker session_mocker
+    python3dist(pytest-qt): qtbot qapp qtlog
+    python3dist(pytest-timeout): --timeout timeout
+    python3dist(pytest-xdist): --numprocesses --dist -n -nauto worker_id xdist_group
 """)
-)
+_PLUGIN_WITH = inverted(_PYTEST_PLUGINS)
 
 
 def _module(name: str) -> str | None:
@@ -88,7 +103,13 @@ _PYTHON = Language(
     package_word="python",
     loaders=("python", "pytest", "sphinx", "meson", "tox", "pip", "scons"),
     paths={r".*/python[\d.]+t?/(?:site|dist)-packages/([\w-]+)": "/usr/lib/python3.9/site-packages/a"},
-    files={r".*/site-packages/(\w+)(?:\.py|/__init__\.py)$": "/usr/lib/python3.12/site-packages/six.py"},
+    files={
+        r".*/(?:site|dist)-packages/(\w+)(?:\.py|/__init__\.py|(?:\.[\w-]+)?\.so)$": "/site-packages/six.py",
+        # Several distributions share a namespace, such as `zope`.
+        r".*/(?:site|dist)-packages/(\w+/\w+)(?:\.py|/__init__\.py)$": "/site-packages/zope/event.py",
+    },
+    separator=".",
+    other_names=_MODULES,
     has_commands=True,
     found_by_configure=True,
     is_checked=lambda words: words[0].startswith("python") and words[-2:-1] in (["module"], ["module:"]),
@@ -106,6 +127,7 @@ ECOSYSTEM = Ecosystem(
         python-devel python-unversioned-command: python
         python2-devel: python2
         python3-devel python3-rpm-macros: python3
+        python3-rpm-generators: pythondistdeps.py
         python-docutils: rst2*
         python-sphinx: sphinx-*
     """),
@@ -146,7 +168,24 @@ ECOSYSTEM = Ecosystem(
         Tool("the test runner", r"python[\d.]*-pytest", ("test",), "python3-pytest", weight=20),
     ),
     interpreters=("python",),
+    plugins=_PYTEST_PLUGINS,
+    loads_silently=table("""
+        pytest: pytest-* anyio hypothesis typeguard
+        setuptools: wheel setuptools-* cython
+        sphinx-build: sphinxcontrib-* alabaster pygments pillow babel
+    """),
+    inputs=table("cython: .pyx"),
+    for_testing=words("""
+        python*-pytest python*-pytest-* python*dist(pytest*) pytest python*-nose python*dist(nose)
+        python*-mock python*dist(mock) python*-hypothesis python*dist(hypothesis)
+    """),
+    for_developing=words("""
+        black check-manifest codecov coverage coveralls flake8* isort mock mypy nose nose2 pep8 pre-commit
+        pycodestyle pydocstyle pyflakes pylint pytest pytest-runner ruff sphinx* tox twine unittest2
+    """),
     loud=words("pytest"),
+    generators=dict.fromkeys(("python", "python3dist"), "pythondistdeps.py"),
+    runs_silently=table("setuptools_scm setuptools-scm pbr hatch-vcs: git"),
     helpers=words("python python2 python3 marshalparser"),
     echoed=words("python python2 python3 pytest"),
     traced=words("pytest python python3"),
@@ -166,6 +205,7 @@ ECOSYSTEM = Ecosystem(
             r"((?:[\w.-]+-\d[\w.]*(?:, )?)+)",
             "cov-5.0.0, mock-3.14.0",
             lambda listed: ("pytest-" + plugin.rpartition("-")[0] for plugin in listed.split(", ")),
+            probed=True,
         ),
     },
     test_programs=words("pytest"),
@@ -205,8 +245,12 @@ ECOSYSTEM = Ecosystem(
             "Ran 3 tests in 0.001s\n\nFAILED (failures=1)",
         ),
     ),
+    macros=table("""
+        pyproject-rpm-macros: %pyproject_ %_pyproject_ %tox
+        python-rpm-macros: %py_ %python_
+        python3-rpm-macros: %py3_ %python3 %__python3 %pytest
+    """),
     suggestions=table("""
-        pyproject-rpm-macros: %pyproject_ %tox
         python3-devel: python3 %py3_ %python3_ %pytest %__python3
         python3-devel: Python.h pyconfig.h FindPython FindPython3 FindPythonLibs FindPythonInterp
         python3dist(docutils): rst2man rst2html
@@ -215,9 +259,9 @@ ECOSYSTEM = Ecosystem(
     """),
     suggesters={
         "distribution": _distribution,
-        "fixture": _PYTEST_PLUGINS.get,
+        "fixture": _PLUGIN_WITH.get,
         "module": _module,
-        "option": _PYTEST_PLUGINS.get,
+        "option": _PLUGIN_WITH.get,
     },
 )
 

@@ -35,7 +35,7 @@ ECOSYSTEM = Ecosystem(
     """),
     found_silently=("qt5-", "qt6-", "kf5-", "kf6-"),
     signatures={("command", "moc"): ["Automatic MOC"]},
-    suggestions=table("""
+    macros=table("""
         qt5-rpm-macros: %qmake_qt5 %_qt5_
         qt6-rpm-macros: %qmake_qt6 %_qt6_
     """),

@@ -51,9 +51,9 @@ ECOSYSTEM = Ecosystem(
             1,
         ),
     ),
+    macros=table("rubygems-devel: %gem_"),
     suggestions=table("""
         ruby-devel: ruby.h
-        rubygems-devel: %gem_
     """),
     suggesters={"gem": lambda path: None if path.startswith(".") else f"rubygem({path.partition('/')[0]})"},
 )

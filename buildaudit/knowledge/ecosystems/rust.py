@@ -57,9 +57,9 @@ ECOSYSTEM = Ecosystem(
             "test result: FAILED. 2 passed; 1 failed; 0 ignored; 0 measured",
         ),
     ),
+    macros=table("cargo-rpm-macros: %cargo_"),
     suggestions=table("""
         cargo: cargo
-        cargo-rpm-macros: %cargo_
         rust: rustc
     """),
     suggesters={"crate": "crate({})".format},

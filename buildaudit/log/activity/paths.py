@@ -57,13 +57,14 @@ class Paths:
         before = scan.log[max(0, start - 16) : start]
         if before.endswith((b"shebang in ", b"WARNING: ", b"dir=", b"DIR=", b"DIR:PATH=", b"prefix=")):
             return found.end()
-        self._seen.add(found[0])
+        if not (probed := scan.is_in_probe(start)):
+            self._seen.add(found[0])
         whole = decoded(found[0]).rstrip("./")
         # CMake prints a list of folders with nothing between them.
         first, *others = whole.split("/usr/include")
         for path in (first, *("/usr/include" + other for other in others)):
             if named := kind_of_path(path):
-                scan.trace(*named, _clause_start(scan, start), found.end(), path)
+                scan.trace(*named, _clause_start(scan, start), found.end(), path, probed=probed)
         return found.end()
 
     def _making(self, scan: Scan, marker: str, at: int) -> None:

@@ -164,9 +164,10 @@ def _cmake_looking(scan: Scan, marker: str, at: int) -> int | None:
 def _cmake_compiler(scan: Scan, marker: str, at: int) -> None:
     if found := scan.match(_COMPILER, at):
         language, value = decoded(found["name"]), decoded(found["value"])
-        scan.probe("cmake", f"{language} compiler", value != "unknown", value, at, found.end())
+        # No mere probe: CMake stops without the compiler.
         if program := _COMPILERS.get((language, value.split()[0])):
             scan.trace("command", program, at, found.end())
+        scan.probe("cmake", f"{language} compiler", value != "unknown", value, at, found.end())
 
 
 def _cmake_summary(scan: Scan, marker: str, at: int) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.sections import BUILD_SCRIPTS
 from buildaudit.log.activity import probes, tools
+from buildaudit.log.activity.objects import compiled_in
 from buildaudit.log.activity.paths import Paths
 from buildaudit.log.activity.results import trace_results
 from buildaudit.log.activity.scan import Scan, compiled
@@ -28,6 +29,7 @@ def read_activity(logs: Sequence[Span], sections: Sequence[Span], requested: Ite
         rules = tools.rules(requested) | Paths().rules() | probes.rules() | warnings.rules() | shell.rules()
         scan.run(scripts, rules)
         trace_results(scan, _after(scripts[-1], logs))
+    objects = compiled_in(scan, scripts)
     tests: tuple[TestResult, ...] = ()
     totals: dict[str, int] = {}
     if testing := [script for script in scripts if script.name in shell.testing_phases]:
@@ -48,6 +50,7 @@ def read_activity(logs: Sequence[Span], sections: Sequence[Span], requested: Ite
         tests=tests,
         test_totals=totals,
         traces=tuple(scan.traces.values()),
+        compiled=objects,
         incidents=tuple(scan.incidents.values()),
         unbreq=tuple({(access.requirement, access.path): access for access in _unbreq(logs)}.values()),
         languages=tuple(sorted(KNOWN.languages)),

@@ -28,6 +28,8 @@ class Scan:
         """A trace of one of the `sought` names is kept even past the limit."""
         self._sought = frozenset(sought)
         self._kinds: Counter[TraceKind] = Counter()
+        self._probe: tuple[Transcript | None, int, int] = None, 0, 0
+        """Where the last probe is."""
         self.cut: set[Cut] = set()
         self.traces: dict[tuple[TraceKind, str], Trace] = {}
         self.probes: dict[tuple[str, str], Probe] = {}
@@ -71,17 +73,34 @@ class Scan:
         self.cut.add(what)
         return False
 
-    def trace(self, kind: TraceKind, name: str, start: int, end: int, path: str | None = None) -> None:
-        if (kind, name) in self.traces:
-            return
+    def trace(
+        self,
+        kind: TraceKind,
+        name: str,
+        start: int,
+        end: int,
+        path: str | None = None,
+        *,
+        probed: bool = False,
+    ) -> None:
+        probed = probed or self.is_in_probe(start)
+        if known := self.traces.get((kind, name)):
+            if probed or not known.probed:
+                return
         # Each kind has a limit of its own, so that a flood of one leaves room for the others.
-        if name in self._sought or self.has_room("traces", self._kinds[kind]):
+        elif name in self._sought or self.has_room("traces", self._kinds[kind]):
             self._kinds[kind] += 1
-            self.traces[kind, name] = Trace(kind, name, self.evidence(start, end), path)
+        else:
+            return
+        self.traces[kind, name] = Trace(kind, name, self.evidence(start, end), path, probed)
+
+    def is_in_probe(self, at: int) -> bool:
+        return self._probe[0] is self.log and self._probe[1] <= at < self._probe[2]
 
     def probe(self, tool: str, name: str, found: bool, value: str | None, start: int, end: int) -> None:
         """Something that is looked for in several ways was found if any of them found it."""
         name = " ".join(name.split())
+        self._probe = self.log, start, end
         known = self.probes.get((tool, name))
         if (found and not known.found) if known else self.has_room("probes", len(self.probes)):
             self.probes[tool, name] = Probe(tool, name, found, value, self.evidence(start, end))

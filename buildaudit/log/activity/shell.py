@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
 from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.ecosystems.general.system import BASIC_COMMANDS
 from buildaudit.knowledge.facts import words
 from buildaudit.log.activity.scan import Reader, Scan, compiled
 from buildaudit.log.transcript import decoded
-from buildaudit.model.activity import Command, Incident
+from buildaudit.model.activity import Activity, Command, Incident
 from buildaudit.model.limits import LIMITS
 
 # The trace quotes every word that holds a special character, so a bare one is the command's output.
@@ -21,8 +22,11 @@ _WITHOUT_LINES = rf"{_WORD}(?!\S)(?> (?!{_OUTPUT}){_WORD}(?!\S))*+"
 _WITH_LINES = r"(?>'[^']*'|\\.|[^\n'])++"
 # What is left in reach behind a command that goes on: next to nothing, or a word whose quote is still open.
 _GOES_ON = r"(?: ?'[^']*+|.?)\Z"
-# A name and a date are the header of a diff.
-_PROGRAM = r"'\[' |[A-Za-z_]\w*=|(?!\d+\s)[\w./:][\w./+-]*(?!\S|\s\d{4}-\d\d-\d\d )"
+# A name and a date are the header of a diff, and a name and a row of dots are a line of a summary.
+_PROGRAM = (
+    r"'\[' |[A-Za-z_]\w*="
+    r"|(?!\d+\s)[\w./:](?>(?!\.\.\.)[\w./+-])*+(?!\S|\s\d{4}-\d\d-\d\d |[ \t]+\.\.\.)"
+)
 # A sum in a compiler's excerpt of the source.
 _IN_EXCERPT = r"\d \| (?:(?! \| )[^^]){0,200}$"
 
@@ -32,6 +36,9 @@ _CONFIGURERS = words("configure cmake cmake3 meson")
 _OPEN_SCRIPTS = frozenset({"configure", "Configure", "config.status"})
 # Their arguments are text, or files that may not exist: no sign of use.
 _INERT = words("sed echo printf [ test for case export rm rmdir mkdir grep ls cd pushd popd")
+_NO_TEST = _INERT | words("""
+    : appstream-util appstreamcli chmod cp desktop-file-validate exit jobs ln mv set touch true umask unset
+""")
 _PATCH = r"Patch #\d+ \(([^\s)]+)\)"
 
 
@@ -42,6 +49,7 @@ class Shell:
         self.flags: dict[str, str] = {}
         self.patches: dict[str, None] = {}
         self.testing_phases = {"%check"}
+        self._indent: bytes | None = None
         self._last = ("", "", 0, 0)
         """The previous command: its program, text, start and end."""
 
@@ -79,7 +87,10 @@ class Shell:
         if scan.span.transcript.has_lines:
             floor = max(0, start - 100)
             lead = log[log.line_start(start, floor) : start]
-            return not lead.strip()
+            # A list with plus signs is indented further than the trace, which begins every script.
+            if self._indent is None and not lead.strip():
+                self._indent = lead
+            return lead == self._indent or (not lead.strip() and _is_known_program(scan, start))
         if not scan.starts_word(start) or self._last[2] < start < self._last[3]:
             return False
         return start - self._last[3] == 1 or not log.search(compiled(_IN_EXCERPT), max(0, start - 204), start)
@@ -120,7 +131,7 @@ class Shell:
             program in ("sh", "bash") and arguments and _is_own_script(arguments[-1])
         ):
             scan.trace("hidden", text[:80], start, end)
-        if program in KNOWN.test_programs or KNOWN.test_arguments.intersection(arguments[:4]):
+        if _runs_tests(program, arguments):
             self.testing_phases.add(scan.span.name or "")
         for form in KNOWN.downloads:
             if program in form.programs and compiled(form.pattern).match(" ".join(arguments).encode()):
@@ -144,6 +155,11 @@ class Shell:
                 return
 
 
+def _is_known_program(scan: Scan, start: int) -> bool:
+    found = scan.match(r"\++ (\S+)", start)
+    return bool(found and (b"/" in found[1] or decoded(found[1]) in KNOWN.traced | BASIC_COMMANDS))
+
+
 def _gives_settings(program: str, text: str) -> bool:
     """The end of any other long command is a list of files, which the rules for paths still read."""
     return program in _CONFIGURERS or text.partition("=")[0] in KNOWN.flags or "/SOURCES/" in text
@@ -154,14 +170,36 @@ def _is_cut(scan: Scan, command: re.Match[bytes]) -> bool:
     return command.endpos < scan.span.end and bool(scan.match(_GOES_ON, command.end(), rest))
 
 
+def _runs_tests(program: str, arguments: list[str]) -> bool:
+    return program in KNOWN.test_programs or not KNOWN.test_arguments.isdisjoint(arguments[:4])
+
+
+def calls_in(command: Command) -> Iterator[tuple[str, list[str]]]:
+    """The program with its arguments, and then what a wrapper such as `env` runs."""
+    parts = _words_of(command.text)
+    while parts and "=" not in parts[0]:
+        yield parts[0], parts[1:]
+        parts = _wrapped(parts[0].rpartition("/")[2], parts[1:])
+
+
 def options_of_each_run(commands: Iterable[Command]) -> Iterator[dict[str, str]]:
     for command in commands:
-        parts = _words_of(command.text) if any(name in command.text for name in _CONFIGURERS) else []
-        while parts:
-            program, arguments = parts[0].rpartition("/")[2], parts[1:]
-            if options := _options(program, arguments):
+        for path, arguments in (
+            calls_in(command) if any(name in command.text for name in _CONFIGURERS) else ()
+        ):
+            if options := _options(path.rpartition("/")[2], arguments):
                 yield options
-            parts = _wrapped(program, arguments)
+
+
+def ran_tests(activity: Activity) -> bool:
+    """Whether the project's own code may have run. A %check that only validates files runs none."""
+    return bool(activity.tests or activity.test_totals) or any(
+        command.phase == "%check" or _runs_tests(program, arguments)
+        for command in activity.commands
+        if command.phase != "%prep"
+        for path, arguments in calls_in(command)
+        if (program := path.rpartition("/")[2]) not in _NO_TEST
+    )
 
 
 def _words_of(command: str) -> list[str]:

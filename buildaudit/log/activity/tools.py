@@ -61,4 +61,4 @@ def _announced(scan: Scan, marker: str, at: int) -> None:
     form = KNOWN.announcements[marker]
     if found := scan.match(form.pattern, at + len(marker)):
         for name in form.names(decoded(found[1])):
-            scan.trace(form.kind, name, at, found.end())
+            scan.trace(form.kind, name, at, found.end(), probed=form.probed)

@@ -6,14 +6,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.facts import inverted
-from buildaudit.knowledge.libraries import DEVEL_FOR
+from buildaudit.knowledge.libraries import DEVEL_FOR, devel_with_header
 
-_REQUIREMENTS = DEVEL_FOR | inverted(KNOWN.suggestions)
-
-
-def _header(path: str) -> str | None:
-    folders = (path[: slash.end()] for slash in re.finditer("/", path))
-    return next((_REQUIREMENTS[key] for key in (path, *folders) if key in _REQUIREMENTS), None)
+_REQUIREMENTS = DEVEL_FOR | inverted(KNOWN.macros) | inverted(KNOWN.suggestions)
 
 
 def _command(path: str) -> str | None:
@@ -31,7 +26,7 @@ def _macro(text: str) -> str | None:
 SUGGESTERS: dict[str, Callable[[str], str | None]] = {
     "command": _command,
     "finder": lambda name: _REQUIREMENTS.get(f"Find{name}"),
-    "header": _header,
+    "header": lambda path: _REQUIREMENTS.get(path) or devel_with_header(path),
     "library": lambda name: _REQUIREMENTS.get(f"-l{name}"),
     "macro": _macro,
     "tool": _REQUIREMENTS.get,

@@ -22,7 +22,7 @@ from buildaudit.render.report import (
 from buildaudit.render.views import weight
 from buildaudit.render.views.gate import with_gate
 from buildaudit.render.views.sizes import Sizes, count_cell
-from buildaudit.render.views.weight import VERDICT_TONES, Anchors, Rows, line_cell
+from buildaudit.render.views.weight import VERDICT_TONES, Anchors, Rows, line_cell, verdict_cell
 
 _SEVERITY_TONES: dict[Severity, Tone] = {"error": "bad", "warning": "warn", "info": "muted"}
 # Of what BuildRequires add, for a switch to be worth the advice.
@@ -40,7 +40,8 @@ def audit_report(audit: Audit) -> Report:
     # Of a requirement that is written twice, links lead to the first.
     ids = {id(each): f"requirement-{number}" for number, each in enumerate(everyone, 1)}
     anchors = {each.requirement: ids[id(each)] for each in reversed(everyone)}
-    findings = [finding for finding in audit.findings if finding.code != "no-evidence"]
+    findings = [finding for finding in audit.findings if finding.code not in ("no-evidence", "in-base")]
+    in_base = [_item(finding) for finding in audit.findings if finding.code == "in-base"]
     notes = [Paragraph(note.message, "muted") for note in audit.notes]
     headline, verdicts = weight.headline(audit, sizes), _verdicts(audit, sizes)
 
@@ -61,6 +62,7 @@ def audit_report(audit: Audit) -> Report:
         Section(
             "runtime", "What installing each RPM pulls in", weight.runtime_blocks(audit, sizes), detail=True
         ),
+        Section("base", "Already in the base buildroot", [Items(in_base)], detail=True),
         Section("generated", "Generated BuildRequires", table(audit.generated), detail=True),
         Section("undeclared", "Asked for and not declared", table(audit.undeclared), detail=True),
         Section("repos", "What BuildRequires add, by repo", [weight.repos_table(audit, sizes)], detail=True),
@@ -79,13 +81,21 @@ def audit_report(audit: Audit) -> Report:
 
 
 def _verdicts(audit: Audit, sizes: Sizes) -> str:
-    counts = Counter("ignored" if each.ignored else each.verdict for each in audit.requirements)
+    counts = Counter("ignored" if each.ignored else verdict_cell(each).text for each in audit.requirements)
     total = len(audit.requirements)
     if not total:
         return "The spec declares no BuildRequires." if audit.spec else "No BuildRequires are known."
     if audit.outcome is None:
         return f"{total} BuildRequires. Without a log, nothing shows which are used."
-    others = ", ".join(f"{counts[word]} {word}" for word in ("used", "unknown", "ignored") if counts[word])
+    words = {
+        "used": "used",
+        "carrier": "used only for what they bring",
+        "unknown": "unknown",
+        "ignored": "ignored",
+    }
+    if counts["carrier"] == 1:
+        words["carrier"] = "used only for what it brings"
+    others = ", ".join(f"{counts[key]} {word}" for key, word in words.items() if counts[key])
     if why := audit.unjudged_because:
         return f"{why.capitalize()}, so nothing shows what is unused.\n{total} BuildRequires: {others}."
     if not counts["no-evidence"]:
@@ -116,7 +126,13 @@ def _next_step(audit: Audit, sizes: Sizes) -> str | None:
     if candidates:
         steps.append(f"confirm {counted(candidates, 'candidate')} for removal with `buildaudit prove`")
     elif not audit.unjudged_because and any(each.verdict == "unknown" for each in audit.requirements):
-        steps.append("let `buildaudit prove` try the lines that a log cannot judge")
+        grades = {each.basis for each in audit.requirements}
+        if "record" in grades:
+            steps.append("let `buildaudit prove` try the lines that are unknown")
+        elif "sources" in grades:
+            steps.append("settle the unknown lines with one build of a spec from `buildaudit instrument`")
+        else:
+            steps.append("give the sources with --srpm or --sources, for the lines that a log cannot judge")
     return f"Next, {', and '.join(steps)}." if steps else None
 
 
@@ -130,9 +146,21 @@ def _has_narrower(feature: Feature, audit: Audit) -> bool:
 def _facts(audit: Audit, sizes: Sizes) -> list[tuple[str, str | None]]:
     generated = counted(len(audit.generated), "more package") + " asked for"
     return [
+        ("Judged by", _grades(audit)),
         ("For users", weight.users_cost(audit, sizes)),
         ("Generated", generated if audit.generated else None),
     ]
+
+
+def _grades(audit: Audit) -> str | None:
+    """Only where there is more than the log."""
+    grades = {each.basis for each in audit.requirements}
+    more = [
+        word
+        for grade, word in (("sources", "the sources"), ("record", "the build's record"))
+        if grade in grades
+    ]
+    return listed(["the log", *more]) if more else None
 
 
 def _priced(requirements: Sequence[AuditedRequirement], sizes: Sizes, anchors: Anchors) -> Table:
@@ -152,18 +180,20 @@ def _priced(requirements: Sequence[AuditedRequirement], sizes: Sizes, anchors: A
 def _judged(
     requirements: Sequence[AuditedRequirement], sizes: Sizes, ids: Mapping[int, str], *, with_verdicts: bool
 ) -> Table:
+    has_grades = any(each.basis in ("sources", "record") for each in requirements)
     rows: Rows = [
         [
             Cell(" → ".join(filter(None, [each.requirement, _provider(each)])), anchor=ids[id(each)]),
             line_cell(each),
-            Cell(each.verdict, VERDICT_TONES[each.verdict]) if with_verdicts else None,
+            verdict_cell(each) if with_verdicts else None,
+            each.basis if with_verdicts and has_grades else None,
             count_cell(each.cost),
             sizes.cell(each.cost),
             each.reason if with_verdicts else None,
         ]
         for each in requirements
     ]
-    return Table(["requirement", "line", "verdict", "pkgs", sizes.name, "why"], rows, 12)
+    return Table(["requirement", "line", "verdict", "basis", "pkgs", sizes.name, "why"], rows, 12)
 
 
 def _provider(requirement: AuditedRequirement) -> str | None:

@@ -19,6 +19,13 @@ Anchors = Mapping[str, str]
 """For each requirement, the id of its row."""
 
 
+def verdict_cell(requirement: AuditedRequirement) -> Cell:
+    """A line that can only be replaced must not look like one that can go."""
+    if requirement.verdict == "no-evidence" and requirement.replace_with:
+        return Cell("carrier")
+    return Cell(requirement.verdict, VERDICT_TONES[requirement.verdict])
+
+
 def line_cell(requirement: AuditedRequirement) -> Cell | None:
     return None if requirement.line is None else Cell(str(requirement.line), order=requirement.line)
 
@@ -34,7 +41,7 @@ def heaviest(
             Cell(each.requirement, link=anchors[each.requirement]),
             line_cell(each),
             sizes.cell(each.cost) or count_cell(each.cost),
-            Cell(each.verdict, VERDICT_TONES[each.verdict]),
+            verdict_cell(each),
             each.switch and (each.switch if each.switch in options else f"%bcond {each.switch}"),
         ]
         for each in lines

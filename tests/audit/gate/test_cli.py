@@ -43,7 +43,7 @@ def test_an_ignore_keeps_its_reason(policy):
 def test_an_ignored_requirement_is_no_candidate(policy):
     path = policy("ignore:\n- {code: no-evidence, subject: libpng-devel, reason: It brings zlib-devel.}")
     text = buildaudit("audit", BUILD, "--policy", path, "--section", "candidates").out
-    assert "2 of 11 BuildRequires show no evidence of use (7 used, 1 unknown, 1 ignored)" in text
+    assert "2 of 11 BuildRequires show no evidence of use (4 used, 4 unknown, 1 ignored)" in text
     assert "libpng-devel" not in text
 
 

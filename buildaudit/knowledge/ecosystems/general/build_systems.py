@@ -22,6 +22,7 @@ ECOSYSTEM = Ecosystem(
         automake: aclocal
         intltool: intltool*
         libtool: libtoolize
+        cmake: ctest cpack
         make: gmake
         ninja-build: ninja
         pkgconfig pkgconf pkgconf-pkg-config: pkg-config pkgconf
@@ -57,8 +58,15 @@ ECOSYSTEM = Ecosystem(
         autoreconf autoconf: autoconf automake libtoolize autopoint intltoolize gtkdocize m4 perl
         cmake: make ninja
         meson: ninja python3
-        bazel scons: *
+        bazel scons waf: *
     """),
+    m4_macros=table("""
+        autoconf-archive: AX_
+        intltool: IT_PROG_INTLTOOL AC_PROG_INTLTOOL
+        libtool: LT_INIT LT_PREREQ AC_PROG_LIBTOOL AM_PROG_LIBTOOL
+        pkgconf-m4: PKG_
+    """),
+    single_tools=words("autoconf automake cmake intltool libtool m4 make meson ninja-build"),
     loud=words("cmake meson"),
     helpers=words("pkg-config m4"),
     echoed=words("""
@@ -77,7 +85,9 @@ ECOSYSTEM = Ecosystem(
             "checking pkg-config is at least",
         ],
         ("command", "intltool-merge"): [" ITMRG "],
-        ("command", "automake"): ["installing './install-sh'"],
+        # After a patch, make runs them again through automake's `missing`.
+        ("command", "automake"): ["installing './install-sh'", "/missing aclocal", "/missing' aclocal"],
+        ("command", "autoconf"): ["/missing autoconf", "/missing' autoconf"],
         ("hidden", "make"): [" GEN "],
         ("hidden", "the build system"): ["] Generating "],
     },
@@ -131,16 +141,21 @@ ECOSYSTEM = Ecosystem(
             "Ok:    2\nExpected Fail: 0\nFail:  1",
         ),
     ),
+    macros=table("""
+        cmake cmake-rpm-macros: %cmake %__cmake %ctest
+        meson: %meson
+        ninja-build: %ninja_
+    """),
     suggestions=table("""
         autoconf: autoconf autoreconf autoheader
         automake: automake aclocal
-        cmake: cmake ctest %cmake %ctest
+        cmake: cmake ctest
         intltool: intltool intltoolize
         libtool: libtool libtoolize
         m4: m4
         make: make gmake
-        meson: meson %meson
-        ninja-build: ninja %ninja_
+        meson: meson
+        ninja-build: ninja
         pkgconfig: pkg-config FindPkgConfig
     """),
     suggesters={"cmake": "cmake({})".format, "pkgconfig": _pkgconfig},

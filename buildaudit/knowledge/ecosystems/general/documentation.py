@@ -38,6 +38,8 @@ ECOSYSTEM = Ecosystem(
         doxygen sphinx-build: dot pdflatex
         xmlto a2x: xsltproc
     """),
+    single_tools=words("doxygen help2man libxslt pandoc scdoc xmlto"),
+    inputs=table("makeinfo: .texi .texinfo"),
     loud=words("doxygen sphinx-build pdflatex"),
     echoed=words("""
         xsltproc xmlto xmllint asciidoc asciidoctor a2x pandoc doxygen sphinx-build rst2man rst2html help2man

@@ -29,6 +29,9 @@ ECOSYSTEM = Ecosystem(
         libpciaccess: hwdata
         libX*-devel: libX11-devel xorg-x11-proto-devel
         libX11-devel: libxcb-devel
+        libpng-devel: zlib-devel zlib-ng-compat-devel
+        ocl-icd-devel: opencl-headers
+        vulkan-loader-devel: vulkan-headers
     """),
     subpackages=table("""
         e2fsprogs: libcom_err libss
@@ -65,7 +68,7 @@ ECOSYSTEM = Ecosystem(
         freetds: sybdb ct
         freetype: -lfreetype ft2build.h FindFreetype
         fuse3: fuse
-        gettext: intl
+        gettext: asprintf gettextpo gettext-po
         giflib: -lgif gif_lib.h FindGIF
         gmp: -lgmp gmp.h gmpxx.h FindGMP
         gnu-efi: efi

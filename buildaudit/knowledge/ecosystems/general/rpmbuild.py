@@ -6,6 +6,20 @@ from buildaudit.model.failure import FailureKind
 
 _STEPS: tuple[FailureKind, ...] = ("spec", "prep", "install", "files-missing", "files-unpackaged")
 
+# The macros of rpm itself and of a base buildroot, as patterns.
+STANDARD_MACROS = words(r"""
+    (?i:name|version|release|epoch|summary|license|url|source\d*|patch\d*) \d.* .{1,2} nil dist buildroot
+    (?:el)?if.* else endif global define undefine bcond.* _?with(?:out)?(?:_.*)? (?:un)?defined expand lua
+    shrink (?:auto)?(?:setup|patch) autorelease autochangelog attr defattr config dir doc docdir exclude
+    ghost lang caps verify configure make_build make_install makeinstall set_build_flags find_lang
+    (?:opt|build_(?:c|cxx|ld))flags gpgverify ldconfig.* forge.* dnl fedora rhel centos epel el\d+ fc\d+
+    suse_version ix86 arm\d* power64 debug_package sources patches __(?!python|cmake|meson)[a-z]{1,7}
+    __(?:requires|provides)_exclude.* _fixperms _isa _arch _lib _smp_.* _(?:exec_)?prefix _vpath_.*
+    _(?:build|host|target)(?:_.*)? _docdir_fmt _pkgdocdir _lto_cflags _hardened_build _var _usr _tmppath
+    _(?:s?bin|lib|libexec|data|dataroot|include|man|info|sysconf|localstate|sharedstate|run|doc)dir
+    _(?:build|source|license|metainfo)dir (?:bash|fish|zsh)_completions_dir python3_pkgversion
+""")
+
 ECOSYSTEM = Ecosystem(
     entry_points=words("*-rpm-macros *-packaging *-toolset"),
     tools=(

@@ -2,7 +2,17 @@
 
 from functools import partial
 
-from buildaudit.knowledge.facts import MACROS, Download, Ecosystem, RunnerLine, Traceless, table, words
+from buildaudit.knowledge.facts import (
+    DATA,
+    HEADERS,
+    MACROS,
+    Download,
+    Ecosystem,
+    RunnerLine,
+    Traceless,
+    table,
+    words,
+)
 from buildaudit.knowledge.failure_rules import (
     COMPILE,
     DRIVERS,
@@ -41,6 +51,7 @@ ECOSYSTEM = Ecosystem(
     """),
     commands=table("""
         appstream: appstreamcli
+        bc: dc
         coreutils: cp install ln mkdir chmod
         dbus dbus-daemon: dbus-run-session dbus-daemon
         desktop-file-utils: desktop-file-install desktop-file-validate desktop-file-edit
@@ -78,7 +89,7 @@ ECOSYSTEM = Ecosystem(
             "systemd-rpm-macros",
         ),
         Traceless(
-            "data files are read without a trace",
+            DATA,
             r".*-(?:fonts?|data|docs?|dtds?|xsl|xml|certs|certificates|schemas|theme|protocols|langpack|info)"
             r"(?:-.*)?|(?:font|tex|langpacks)[(-].*|texlive-.*|docbook.*|tzdata|iso-codes|hwdata"
             r"|autoconf-archive|extra-cmake-modules|gnome-common|bash-completion.*"
@@ -86,7 +97,7 @@ ECOSYSTEM = Ecosystem(
             "docbook-style-xsl",
         ),
         Traceless(
-            "headers and static libraries leave no trace in the result's Requires",
+            HEADERS,
             r".*-(?:static|headers?|private|source|src)(?:-.*)?|(?:boost|eigen3|json|nlohmann.json|rapidjson"
             r"|catch\d?|doctest|glm|cereal|asio|cli11|cxxopts|range-v3|utf8cpp|stb.*|uthash|pybind11|valgrind"
             r"|systemtap-sdt|kernel|glibc|libstdc\+\+|gcc|xorg-x11-proto|xorg-x11-xtrans|gettext|flex|bison)"
@@ -126,14 +137,25 @@ ECOSYSTEM = Ecosystem(
             "ok 1 - read",
         ),
     ),
+    macros=table("""
+        systemd-rpm-macros: %_unitdir %_userunitdir %_tmpfilesdir %_user_tmpfilesdir %_sysusersdir %_udev
+        systemd-rpm-macros: %_presetdir %_userpresetdir %_sysctldir %_modulesloaddir %_modprobedir %_binfmtdir
+        systemd-rpm-macros: %_environmentdir %_journalcatalogdir %_kernel_install_dir %_systemd %systemd_
+        systemd-rpm-macros: %sysusers_ %tmpfiles_ %udev_ %sysctl_ %binfmt_ %journal_catalog_
+    """),
+    all_macros_known=words("systemd-rpm-macros"),
+    m4_macros=table("gettext-devel: AM_GNU_GETTEXT AM_ICONV AM_PO_SUBDIRS"),
+    single_tools=words("""
+        appstream bc chrpath desktop-file-utils dos2unix execstack fdupes git git-core hostname
+        libappstream-glib protobuf-compiler rsync which
+    """),
+    inputs=table("msgfmt: .po"),
     suggestions=table("""
         desktop-file-utils: desktop-file-install desktop-file-validate
         gettext: msgfmt msgmerge xgettext FindGettext
         gettext-devel: autopoint
         git-core: git FindGit
         libappstream-glib: appstream-util
-        systemd-rpm-macros: %_unitdir %_userunitdir %_tmpfilesdir %_sysusersdir %_udevrulesdir %_presetdir
-        systemd-rpm-macros: %systemd_ %sysusers_
         which: which
     """),
 )

@@ -1,0 +1,130 @@
+"""configure.ac and its macros. configure prints each probe, so the log tells which of them were reached."""
+
+import re
+
+from buildaudit.model.activity import TraceKind
+from buildaudit.sources import shell
+from buildaudit.sources.reading import Certainty
+from buildaudit.sources.scan import MAYBE, PROBED, SURE, Scan, arguments_at, blanked
+
+_COMMENT = re.compile(r"(?<!\S)((?:#(?!\s*include)|dnl\b)[^\n]*)")
+_PROSE = re.compile(r"\b(?:AC?S?_HELP_STRING|AC_MSG_\w+|AC_DEFINE\w*|AC_INIT|AC_CONFIG_FILES|AH_\w+)\(")
+# The kind of what is looked for, and the argument that names it.
+_PROBES: dict[str, tuple[TraceKind, int]] = {
+    "PKG_CHECK_MODULES": ("pkgconfig", 1),
+    "AC_CHECK_LIB": ("library", 0),
+    "AC_SEARCH_LIBS": ("library", 1),
+    **dict.fromkeys(("AC_CHECK_HEADER", "AC_CHECK_HEADERS"), ("include", 0)),
+    **{f"AC_{how}_{what}": ("program", 1) for how in ("CHECK", "PATH") for what in ("PROG", "PROGS", "TOOL")},
+}
+_PROBE = re.compile(rf"\b({'|'.join(_PROBES)})\(")
+_OPTION = re.compile(r"\b(AC_ARG_\w+\(\[?[\w-]+)")
+_ERROR = re.compile(r"AC_MSG_(?:ERROR|FAILURE)|AC_ERROR|\bexit\b")
+_MACRO = re.compile(r"(?:^|[\[;])[ \t]*([A-Z][A-Z0-9]*_\w+)(?=\(|[ \t]*$)|\b((?:AX|LT)_[A-Z]\w+)\]", re.M)
+_DEFINITION = re.compile(r"(?:A[CU]_DEFUN\w*|AU_ALIAS|m4_def\w+)\(\[?(\w+)")
+_OWN_MACROS = re.compile(
+    r"A[CHSU]_(?!PROG_(?:LIB|INTL)TOOL).*|AM_(?:INIT_AUTOMAKE|CONDITIONAL|COND_IF|CONFIG_HEADER|MAINTAINER_MODE"
+    r"|SILENT_RULES|MISSING_PROG|SUBST_NOTMAKE|EXTRA_RECURSIVE_TARGETS|PATH_PYTHON|PROG_(?!LIBTOOL)\w+)"
+)
+_REGENERATORS = ("autoreconf", "aclocal", "automake", "autoconf")
+_LINES_AFTER = 8
+
+
+def start(scan: Scan) -> None:
+    tree = scan.tree
+    regenerates = not scan.ran.isdisjoint(_REGENERATORS) or any(
+        re.search("autogen|bootstrap|buildconf", trace.name)
+        for trace in scan.build.activity.traces
+        if trace.kind == "hidden"
+    )
+    if not (regenerates or _is_announced(scan) or any(call.program == "configure" for call in scan.calls)):
+        return
+    scan.follow([*tree.named("configure.ac"), *tree.named("configure.in")], SURE, read)
+    macro_files = [path for path in tree.with_ending(".m4") if not path.endswith("/aclocal.m4")]
+    scan.follow(macro_files, SURE, _read_macros)
+    scan.run()
+    called = scan.reading.words.setdefault("m4", {})
+    defined = {name for path in macro_files for name in _DEFINITION.findall(tree.text(path))}
+    # libtoolize and autopoint replace the project's copies, and need their packages all the same.
+    scan.reading.words["m4"] = {
+        name: place
+        for name, place in called.items()
+        if regenerates and (name not in defined or name.startswith(("LT_", "AM_", "AC_", "IT_", "GTK_DOC")))
+    }
+
+
+def is_generated(scan: Scan, path: str) -> bool:
+    """Whether the autotools made it from a file that is read in its place."""
+    files = scan.tree.files
+    is_configure = path.endswith("/configure") and (f"{path}.ac" in files or f"{path}.in" in files)
+    return is_configure or (path.endswith(".in") and f"{path[:-3]}.am" in files)
+
+
+def _is_announced(scan: Scan) -> bool:
+    return any(probe.tool == "configure" for probe in scan.build.activity.probes)
+
+
+def _read_macros(scan: Scan, text: str) -> None:
+    """Most of a file of macros is never called, so only what the log shows counts, and its silent lookups."""
+    code = _without_probes(scan, blanked(_COMMENT, text), announced_only=True)
+    for found in re.finditer(r"(?:PKG_CHECK_(?:EXISTS|VAR)\(|\$PKG_CONFIG\b).*", code):
+        scan.mention("lookups", shell.lookup_words(found[0]), found.start())
+
+
+def read(scan: Scan, text: str) -> None:
+    code = blanked(_COMMENT, text)
+    defined = {*_DEFINITION.findall(code)}
+    for found in _MACRO.finditer(code):
+        if (name := found[1] or found[2]) not in defined and not _OWN_MACROS.fullmatch(name):
+            scan.mention("m4", [name], found.start())
+    for found in re.finditer(r"#\s*include\s*<([^>\n]+)>", code):
+        scan.use("include", found[1], found.start(), "tries", MAYBE)
+    shell.mention(scan, _without_prose(_without_probes(scan, code, announced_only=_is_announced(scan))))
+
+
+def _without_prose(code: str) -> str:
+    pieces, position = [], 0
+    while found := _PROSE.search(code, position):
+        call = code[found.start() : arguments_at(code, found.end() - 1)[1]]
+        # What is defined may be the path of a program that the tests run.
+        is_kept = call.startswith("AC_DEFINE") and "bin/" in call
+        pieces += [code[position : found.start()], call if is_kept else " " * len(call)]
+        position = found.start() + len(call)
+    return blanked(_OPTION, "".join([*pieces, code[position:]]))
+
+
+def _without_probes(scan: Scan, code: str, *, announced_only: bool) -> str:
+    """Records the probes, and blanks what they name."""
+    pieces, position = [], 0
+    for found in _PROBE.finditer(code):
+        (kind, index), (arguments, end) = _PROBES[found[1]], arguments_at(code, found.end() - 1)
+        if len(arguments) <= index or found.start() < position:
+            continue
+        names = re.findall(r"(?<![\w$.{/+-])[A-Za-z][\w./+-]*", arguments[index])
+        label = arguments[0].strip("[] ").lower()
+        certainty = _certainty(found[1], arguments, code[end : end + 2000], label)
+        for name in names:
+            spellings = {name.lower(), f"-l{name.lower()}", *([label] if kind == "pkgconfig" else ())}
+            if not scan.found.isdisjoint(spellings):
+                scan.use(
+                    kind, name, found.start(), "requires" if certainty == SURE else "looks for", certainty
+                )
+            elif not announced_only or (found[1] == "AC_SEARCH_LIBS" and label in scan.found):
+                scan.use(kind, name, found.start(), "looks for", MAYBE)
+        if "$" in arguments[index] and kind == "pkgconfig" and (label in scan.found or not announced_only):
+            assigned = re.findall(r"\w=(.*)", code)
+            scan.mention("lookups", shell.lookup_words(" ".join(assigned)), found.start())
+        named_until = code.index(arguments[index], found.end()) + len(arguments[index])
+        pieces += [code[position : found.start()], " " * (named_until - found.start())]
+        position = named_until
+    return "".join([*pieces, code[position:]])
+
+
+def _certainty(macro: str, arguments: list[str], following: str, label: str) -> Certainty:
+    fails_by_default = macro == "PKG_CHECK_MODULES" and not "".join(arguments[3:]).strip("[] \n")
+    if fails_by_default or _ERROR.search(" ".join(arguments[2:])):
+        return SURE
+    # An action may set a variable on which a later line stops, or define a macro that changes the result.
+    is_acted_on = "".join(arguments[2 + macro.endswith(("LIB", "LIBS", "PROG", "TOOL")) :]).strip("[] \n:")
+    lines = "\n".join(following.split("\n")[:_LINES_AFTER])
+    return MAYBE if is_acted_on or _ERROR.search(lines) or not label else PROBED

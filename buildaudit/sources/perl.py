@@ -1,0 +1,121 @@
+"""Perl: what the build script, the tests that ran and the modules that they load `use` and `require`."""
+
+import re
+
+from buildaudit.sources import shell
+from buildaudit.sources.reading import Certainty
+from buildaudit.sources.scan import MAYBE, SURE, Scan, blanked
+from buildaudit.sources.tree import name_of
+
+_NAME = r"[A-Za-z_]\w*+(?>::\w+)*+"
+_NO_CODE = re.compile(r"(^=[a-z](?s:.*?)(?:^=cut\b|\Z)|^__(?:END|DATA)__$(?s:.*)|(?<![^\s;{}])#[^\n]*)", re.M)
+# AutoLoader and SelfLoader keep code where others keep only text.
+_NO_CODE_BEFORE_END = re.compile(r"(^=[a-z](?s:.*?)(?:^=cut\b|\Z)|(?<![^\s;{}])#[^\n]*)", re.M)
+_LOAD = re.compile(
+    rf"""(?:^|[;{{}}(&|!=?]|\b(?:and|or|if|unless|not)\b|\beval\s*+\(?\s*+(?:["']|qq?\s*\W))[ \t+]*+"""
+    rf"""(?P<verb>use|no|require)\s+(?P<name>{_NAME})(?=(?P<rest>[^;]{{0,400}}))"""
+    rf"""|\b(?:(?:use|require)_ok|extends|with|test_requires|test_needs)\b[\s(]*+(?:["']|qw?\W)\s*(?P<quoted>{_NAME})""",
+    re.M,
+)
+_LOADING_ITS_ARGUMENTS = ("base", "parent", "if", "ok", "autouse", "Test::Requires", "Test::Needs")
+_FILE = re.compile(r"[\w./-]+\.p[lm]\b")
+_SKIPS_AT_ONCE = re.compile(
+    r"\bBEGIN\s*\{(?s:.{0,600}?)(?:skip_all|\bexit\b)|^use\b[^;]{0,200}skip_all", re.M
+)
+_OTHER_SYSTEM = re.compile(r"(?:Win32|VMS|OS2|Mac)\w*(?:::|$)")
+_BUILD_SCRIPTS = ("Makefile.PL", "Build.PL")
+_SPAWNS = re.compile(r"\b(?:system|exec|qx|open[23]|run3?|can_run|which)\b|`|\|")
+
+
+def start(scan: Scan) -> None:
+    tree = scan.tree
+    scripts = [
+        path
+        for call in scan.calls
+        for word in call.operands[:1]
+        if call.program.startswith("perl") and name_of(word) in _BUILD_SCRIPTS
+        if (path := tree.resolve(call.folder, word))
+    ]
+    for folder in (path.rpartition("/")[0] for path in scripts):
+        helpers = [path for path in tree.under(folder) if path.endswith(".PL") or f"{folder}/inc/" in path]
+        scan.follow((path for path in helpers if name_of(path) not in _BUILD_SCRIPTS), MAYBE)
+    ran = [call for call in scan.calls if call.program == "prove" or "test" in call.arguments]
+    listed = [
+        path for test in scan.build.activity.tests for path in tree.ending_in(test.name) if path[-2:] == ".t"
+    ]
+    if not (listed or (ran and (scripts or any(call.program == "prove" for call in ran)))):
+        return
+    deleted = ran[0].deleted if ran else frozenset()
+    scan.left_out |= deleted
+    usual = [path for path in tree.with_ending(".t") if "/t/" in path and path not in deleted]
+    scan.follow(listed or [path for path in usual if path.rpartition("/")[0].endswith("/t")])
+    # A verbose runner's results are not read, so its list may be a part.
+    if not listed or any(re.search(r"VERBOSE|verbose|-\w*v", " ".join(call.arguments)) for call in ran):
+        scan.follow(usual, MAYBE)
+    # Modules load each other by computed names, and a test may compile them all.
+    modules = (path for path in tree.files if re.search(r"\.pm$|/(?:bin|scripts?)/[^/]+$", path))
+    scan.follow(
+        (path for path in modules if not re.match(r"(?:xt|eg|examples?|maint)/", tree.shown(path))), MAYBE
+    )
+
+
+def read(scan: Scan, text: str) -> None:
+    shell.note_interpreter(scan, text)
+    code = blanked(_NO_CODE_BEFORE_END if re.search("(?:Auto|Self)Loader", text) else _NO_CODE, text)
+    if is_skipped := _is_skipped(scan):
+        skip = _SKIPS_AT_ONCE.search(code)
+        code = code[: skip.end()] if skip else code
+    for found in _LOAD.finditer(code):
+        name, is_at_once = found["name"] or found["quoted"], found["verb"] in ("use", "no")
+        is_in_string = found[0].lstrip().startswith("eval")
+        # A test that is skipped was only compiled.
+        if is_skipped and (is_in_string or not is_at_once):
+            continue
+        _load(scan, name, found.start((found["name"] and "name") or "quoted"), SURE)
+        if name in _LOADING_ITS_ARGUMENTS and "-norequire" not in found["rest"]:
+            arguments = re.split(r"=>|,", found["rest"], maxsplit=1)[-1] if name == "if" else found["rest"]
+            for other in re.findall(rf"(?<![\w$@%:]){_NAME}", arguments):
+                _load(scan, other, found.start("name"), MAYBE if name == "if" else SURE)
+    if not is_skipped:
+        _mentions(scan, code)
+
+
+def _is_skipped(scan: Scan) -> bool:
+    path = scan.path or ""
+    return path.endswith(".t") and any(
+        test.result == "skip" and path.endswith(f"/{test.name}") for test in scan.build.activity.tests
+    )
+
+
+def _load(scan: Scan, name: str, at: int, certainty: Certainty) -> None:
+    if _OTHER_SYSTEM.match(name) or re.fullmatch(r"v\d+|qw|qq?", name):
+        return
+    # MakeMaker puts the modules of the top folder under the distribution's name.
+    file = name.replace("::", "/") + ".pm"
+    own = scan.tree.ending_in(file) or [
+        path for path in scan.tree.named(name_of(file)) if scan.tree.shown(path) == name_of(file)
+    ]
+    scan.follow(own, certainty, read)
+    is_own = any(re.search(rf"\bpackage\s+{name}\s*[;{{v\d]", scan.tree.text(path)) for path in own)
+    scan.use("perl", name, at, "loads", max(certainty, MAYBE) if is_own else certainty)
+    if is_own:
+        scan.reading.own_modules.add(name)
+
+
+def _mentions(scan: Scan, code: str) -> None:
+    names = dict.fromkeys(re.findall(rf"(?<![\w$@%&>:]){_NAME}|(?<=\w:){_NAME}", code))
+    if name_of(scan.path or "") in _BUILD_SCRIPTS:
+        scan.mention("listed", (name.lower() for name in names))
+        scan.mention("lookups", shell.lookup_words(code))
+    else:
+        scan.mention("modules", names)
+    for file in dict.fromkeys(_FILE.findall(code)):
+        scan.follow(scan.tree.ending_in(file.lstrip("./")), MAYBE, read)
+        scan.mention("modules", [file.removesuffix(".pm").replace("/", "::")])
+    for line in re.finditer(r".+", code):
+        if _SPAWNS.search(line[0].replace("||", "")):
+            scan.mention("programs", shell.WORD.findall(line[0]), line.start())
+        if re.search(r"\b(?:can_run|which)\b|(?<!\w)-[xef] ", line[0]):
+            scan.mention("checks", shell.lookup_words(line[0]), line.start())
+    for string in re.finditer(r"""["']([^"'\s][^"'\n]{0,200})["']""", code):
+        shell.mention_in_string(scan, string[1], string.start(), spawns=False)

@@ -1,0 +1,89 @@
+"""From a build and the place of its sources to a `Reading`."""
+
+import re
+from pathlib import Path
+
+from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.model.build import Build, Note
+from buildaudit.model.units import listed
+from buildaudit.sources import autoconf, c, cmake, given, meson, perl, python, python_project, shell
+from buildaudit.sources.archives import UnreadableArchiveError, is_archive
+from buildaudit.sources.reading import Reading
+from buildaudit.sources.replay import Replay, words_in
+from buildaudit.sources.scan import MAYBE, Reader, Scan
+from buildaudit.sources.tree import name_of
+
+_BY_ENDING: tuple[tuple[tuple[str, ...], Reader], ...] = (
+    ((".py",), python.read),
+    ((".pm", ".pl", ".PL", ".t"), perl.read),
+    ((".sh", ".bash", ".bats", ".test", ".at", ".exp", ".tcl", ".awk", ".lua", ".rb"), shell.read),
+)
+_BY_INTERPRETER: dict[str, Reader] = {"python": python.read, "perl": perl.read}
+
+
+def read_sources(build: Build, place: Path) -> tuple[Reading | None, list[Note]]:
+    """`place` is an SRPM or a folder. None where nothing of it could be read."""
+    sizes, words = given.sizes_in(place), set(words_in(build.activity))
+    named = {name_of(word) for word in words} & sizes.keys()
+    lacking = sorted({name_of(word) for word in words if re.search("/SOURCES/[^/]+$", word)} - named)
+    try:
+        replay = Replay(build.activity, given.contents_in(place, sizes, named))
+    except UnreadableArchiveError as error:
+        return None, [Note("sources-skipped", f"The sources were not read: {error.message}.")]
+    gaps = _gaps(build, place, lacking, [*filter(is_archive, sizes)], replay)
+    if gaps and replay.tree.top == "/":
+        return None, [Note("sources-skipped", f"The sources were not read: {gaps[0]}.")]
+    reading = _scanned(build, replay)
+    reading.is_whole = not gaps
+    notes = [
+        Note("sources-partial", f"The sources can show a use, but not its absence: {gap}.")
+        for gap in gaps[:1]
+    ]
+    if replay.misfits:
+        message = (
+            f"A part of {listed(replay.misfits, 3)} did not apply, so both its old and its new lines count."
+        )
+        notes.append(Note("patch-misfit", message))
+    return reading, notes
+
+
+def _gaps(build: Build, place: Path, lacking: list[str], archives: list[str], replay: Replay) -> list[str]:
+    gaps = [f"{place.name or place} lacks {listed(lacking, 3)}"] if lacking else []
+    gaps += replay.gaps
+    if archives and replay.tree.top == "/":
+        gaps.append(f"the log does not show {archives[0]} being unpacked")
+    gaps += [f"{each.phase} downloads more" for each in build.activity.incidents if each.kind == "download"]
+    if not build.activity.is_complete("commands") or "arguments" in build.cut:
+        gaps.append("the build's commands were cut at a limit")
+    return gaps
+
+
+def _scanned(build: Build, replay: Replay) -> Reading:
+    tree = replay.tree
+
+    def reader_of(path: str) -> Reader | None:
+        if name_of(path) in shell.BOILERPLATE or autoconf.is_generated(scan, path) or not tree.files[path]:
+            return None
+        if shell.is_makefile(path):
+            return shell.read_makefile
+        if interpreter := shell.interpreter_of(tree.files[path][:200].decode(errors="replace")):
+            return next(
+                (each for name, each in _BY_INTERPRETER.items() if name in interpreter.lower()), shell.read
+            )
+        return next(
+            (each for endings, each in _BY_ENDING if path.removesuffix(".in").endswith(endings)), None
+        )
+
+    scan = Scan(tree, build, replay.calls, reader_of)
+    for start in (shell.start, perl.start, python_project.start, autoconf.start, cmake.start, meson.start):
+        start(scan)
+    if scan.ran_tests:
+        tests = [path for path in tree.files if scan.is_of_tests(path) and path not in scan.left_out]
+        scan.follow((path for path in tests if reader_of(path) is shell.read), MAYBE)
+    scan.run()
+    c.start(scan)
+    scan.run()
+    for program, endings in KNOWN.inputs.items():
+        for scan.path in tree.with_ending(*endings)[:1]:
+            scan.mention("programs", [program])
+    return scan.reading

@@ -1,0 +1,101 @@
+"""What the sources say, as far as the build reached them."""
+
+import re
+from collections.abc import Collection, Iterable
+from enum import IntEnum
+from functools import cached_property
+from typing import Literal
+
+from buildaudit.knowledge.names import key_of
+from buildaudit.model.activity import TraceKind
+from buildaudit.model.evidence import MAX_TEXT, Evidence
+from buildaudit.model.record import Record
+from buildaudit.sources.tree import Tree
+
+# A folder that is named after a library may hold only the code that calls it, unless its place says more.
+_VENDORED = re.compile(
+    r"(?i)(?:(?:^|/)(?:(?:third|3rd)[-_]?party|vendor(?:ed)?|bundled?|deps|dependencies|ext(?:ern(?:als?)?)?"
+    r"|subprojects)/|^(?=lib\w|[^/]+-\d))([^/]+)"
+)
+
+
+class Certainty(IntEnum):
+    SURE = 0
+    MAYBE = 1
+    """The build may not have reached it."""
+    GATED = 2
+    """It is in the branch of an optional feature."""
+    PROBED = 3
+    """A build file looks for it, and does without it."""
+
+
+Vocabulary = Literal["programs", "lookups", "checks", "conditions", "modules", "listed", "options", "m4"]
+"""Where a word stands, and so what it may mean.
+
+programs    in a script, a recipe or a string: it may be run
+lookups     beside pkg-config, in a link option or in a system path, in lower case: it may be a library
+checks      where a file is only tested for, which opens nothing, in lower case
+conditions  part of a macro in an #if, in lower case
+modules     in a string of Perl or Python: it may be loaded by name
+listed      in the project's lists of what it needs, in lower case
+options     in the tests or their settings: an option, a fixture or a mark of the runner's plug-ins
+m4          a macro that configure.ac calls, and that the project does not define
+"""
+
+Verb = Literal["includes", "imports", "loads", "runs", "requires", "looks for", "tries", "names"]
+Place = tuple[str | None, int]
+"""A path and an offset in its text. The path is None for the commands of the spec."""
+
+
+class Use(Record):
+    kind: TraceKind
+    """As in a log, and `include` for a header's path. It is `own-include` if the project has one so named."""
+    name: str
+    certainty: Certainty
+    verb: Verb
+    place: Place
+
+
+class Reading:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.uses: dict[tuple[TraceKind, str, Certainty], Use] = {}
+        self.words: dict[Vocabulary, dict[str, Place]] = {}
+        self.reached: set[str] = set()
+        self.compiled: set[str] = set()
+        """What was surely compiled, or included."""
+        self.own_modules: set[str] = set()
+        self.runs_own_code = False
+        self.is_whole = True
+        """Only then does what it lacks mean anything."""
+
+    def find(self, vocabulary: Vocabulary, words: Iterable[str]) -> tuple[str, Place] | None:
+        known = self.words.get(vocabulary, {})
+        return next(((word, known[word]) for word in words if word in known), None)
+
+    def copy_of(self, libraries: Collection[str]) -> str | None:
+        """A folder of third parties' code that was compiled, by the bases of its library's keys."""
+        return next((folder for base, folder in self._copies.items() if base in libraries), None)
+
+    @cached_property
+    def _copies(self) -> dict[str, str]:
+        copies: dict[str, str] = {}
+        for folder in sorted({self.tree.shown(path).rpartition("/")[0] for path in self.compiled}):
+            if found := _VENDORED.search(folder):
+                copies.setdefault(key_of("library", found[1]).base, folder[: found.end()])
+        return copies
+
+    def where(self, place: Place) -> str:
+        return self.tree.shown(place[0]) if place[0] else "the spec"
+
+    def evidence(self, place: Place, word: str = "") -> tuple[Evidence, ...]:
+        """The line that holds `word`, from the place on."""
+        path, at = place
+        if path is None:
+            return ()
+        text = self.tree.text(path)
+        at = max(at, text.find(word, at))
+        start = text.rfind("\n", 0, at) + 1
+        line = text[start : start + MAX_TEXT].partition("\n")[0].strip()
+        offset = len(text[:start].encode())
+        return (Evidence(self.tree.shown(path), text.count("\n", 0, at) + 1, offset, line),)

@@ -1,0 +1,173 @@
+"""Shell scripts, makefiles and the spec's own commands: the programs that they may run."""
+
+import re
+from collections.abc import Iterable
+
+from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.facts import words
+from buildaudit.sources.reading import Certainty
+from buildaudit.sources.scan import MAYBE, SURE, Scan, blanked
+from buildaudit.sources.tree import name_of
+
+# The folders of a path are no programs.
+WORD = re.compile(r"(?<![\w.+-])\w[\w.+-]*+(?!/)")
+_COMMENT = re.compile(r"(?<!\S)(#[^\n]*)")
+_INTERPRETER = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(?:\S*/)?([\w.+-]+)")
+_COMMAND = re.compile(
+    r"(?:^|[;&|`]|\$\(|\b(?:if|then|else|elif|do|while|exec|xargs|which|command -v)\b|-exec)"
+    r"[ \t!]*+(?:(?:/usr)?/s?bin/)?([A-Za-z][\w.+-]*+)(?![=(/)])",
+    re.M,
+)
+_TEXT = re.compile(r"""(<<-?[ \t]*['"]?(\w+)['"]?(?s:.*?)(?:^\s*\2$|\Z)|'[^']*+'|"[^"`$]*+")""", re.M)
+_PKG_CONFIG = re.compile(r"(?i)pkg[-_]?conf|PKG_CHECK")
+_LOOKUP = re.compile(
+    r"(?<![\w)}/.])(?:-[IL])?/usr/(?:(?:share|include)/([\w.+-]+)|lib\w*/(lib[\w+-]+))"
+    r"|(?<![\w-])-l([\w.+-]+)|(?<![\w.+-])([\w.+-]{1,60}?)-config\b"
+)
+_CHECK = re.compile(r"command -[vV]|\b(?:which|type|hash|wildcard)\s|(?:test|\[) +(?:! +)?-[defrsx] ")
+_MODULES = {
+    "python": re.compile(
+        r"(?i:python)[\w.)}@]{0,30}\"?(?: +-[A-Za-z]){0,5} +-m *([\w.]+)"
+        r"|\b(?:import|from(?= +[\w.]+ +import)) +([\w.]+)"
+    ),
+    "perl": re.compile(r"(?<![\w-])-M([A-Za-z][\w:]*)|\b(?:use|require) +([A-Z]\w*(?:::\w+)*)"),
+}
+_MAKEFILE = re.compile(r"(?:GNU)?[Mm]akefile(?!\.PL$)(?:\.[\w.]+)?|.+\.(?:mk|mak|make|am)")
+# What a package's build does not ask for, and lists of files that are only shipped or deleted.
+_CHORES = re.compile(
+    r"^((?!(?:check|noinst)_)(?:EXTRA_DIST|\w*CLEANFILES|\w+_(?:DATA|SCRIPTS|SOURCES|HEADERS))[ \t]*\+?="
+    r"(?>[^\n\\]++|\\\n?)*+"
+    r"|(?:[\w-]*(?:clean|lint|release|upload|publish|coverage|indent|cppcheck)[\w-]*|dist(?:-[\w-]+|check)?"
+    r"|tags|TAGS|ctags|rpm|srpm|deb|tarball|format|ChangeLog)[ \t]*:(?!=)[^\n]*+"
+    r"(?>\n\t(?>[^\n\\]++|\\\n?)*+)*+)",
+    re.M,
+)
+# The autotools put these in every tarball, and they name every tool that there is.
+BOILERPLATE = words("""
+    aclocal.m4 ar-lib compile config.guess config.rpath config.sub depcomp install-sh ltmain.sh mdate-sh
+    missing mkinstalldirs py-compile tap-driver.sh test-driver ylwrap Makefile.in.in
+""")
+_INERT = words("cd chmod cp echo exit install ln mkdir mv popd printf pushd rm rmdir touch umask")
+
+
+def start(scan: Scan) -> None:
+    tree = scan.tree
+    for call in scan.calls:
+        if call.program in _INERT:
+            continue
+        line = " ".join((call.path, *call.arguments))
+        mention(scan, line, follow=False)
+        if call.program in ("find", "sh", "bash"):
+            _commands(scan, line.partition(" -c ")[2] or line)
+        runs = [call.path] if "/" in call.path else []
+        if call.program.startswith(("sh", "bash", "source", ".", *KNOWN.interpreters)):
+            runs += call.operands[:1]
+        found = (tree.resolve(call.folder, word) for word in runs)
+        scan.scripts.update(path for path in found if path and path in tree.files)
+    scan.follow(sorted(scan.scripts))
+    scan.mention("programs", (word for value in _assignments(scan) for word in WORD.findall(value)))
+    if spec := scan.build.spec:
+        is_traced = not any(call.program == "set" and "+x" in call.arguments for call in scan.calls)
+        unseen = re.findall(r"%\((.*)", spec.text) if is_traced else spec.text.partition("\n%prep")[2:]
+        mention(scan, blanked(_COMMENT, "\n".join(unseen).partition("\n%files")[0]), follow=False)
+    if not scan.ran.isdisjoint(("make", "gmake")):
+        scan.follow(filter(is_makefile, _of_makes(scan)), MAYBE)
+    if scan.ran_tests:
+        tests = (test.name for test in scan.build.activity.tests if test.result != "skip")
+        scan.follow(path for name in tests for each in (name, f"{name}.sh") for path in tree.ending_in(each))
+
+
+def _assignments(scan: Scan) -> list[str]:
+    return [each.text for each in scan.build.activity.commands if re.match(r"\w+=", each.text)]
+
+
+def _of_makes(scan: Scan) -> Iterable[str]:
+    """CMake writes makefiles of its own, and those beside its files are for other builds."""
+    if "cmake" not in scan.ran:
+        return scan.tree.files
+    folders = {
+        folder
+        for call in scan.calls
+        if call.program == "make"
+        for word in (".", *call.operands)
+        if (folder := scan.tree.resolve(call.folder, word))
+        and f"{folder}/CMakeLists.txt" not in scan.tree.files
+    }
+    return [path for folder in sorted(folders) for path in scan.tree.under(folder)]
+
+
+def is_makefile(path: str) -> bool:
+    return bool(_MAKEFILE.fullmatch(name_of(path)))
+
+
+def is_script(hidden: str) -> bool:
+    """Whether a step that hides its commands is a script, or a make that prints nothing."""
+    return "/" in hidden or hidden.startswith(("sh ", "bash ", "make "))
+
+
+def compiler_ran(scan: Scan) -> bool:
+    links = any(trace.kind == "soname" for trace in scan.build.activity.traces)
+    return links or not scan.ran.isdisjoint(KNOWN.compilers)
+
+
+def interpreter_of(text: str) -> str | None:
+    return found[1] if (found := _INTERPRETER.match(text)) else None
+
+
+def read(scan: Scan, text: str) -> None:
+    note_interpreter(scan, text)
+    code = blanked(_COMMENT, text)
+    mention(scan, code)
+    if scan.certainty == SURE:
+        _commands(scan, blanked(_TEXT, code))
+
+
+def read_makefile(scan: Scan, text: str) -> None:
+    mention(scan, blanked(_CHORES, blanked(_COMMENT, text)))
+
+
+def note_interpreter(scan: Scan, text: str) -> None:
+    if program := interpreter_of(text):
+        scan.mention("programs", [program])
+
+
+def _commands(scan: Scan, code: str) -> None:
+    for found in _COMMAND.finditer(code):
+        scan.use("command", found[1], found.start(1), "runs")
+
+
+def mention(scan: Scan, code: str, at: int = 0, *, follow: bool = True) -> None:
+    """For code in which any word may be a program, or one of the project's scripts."""
+    named = [word.rstrip(".") for word in dict.fromkeys(WORD.findall(code))]
+    scan.mention("programs", named, at)
+    if follow:
+        follow_named(scan, named)
+    for found in _LOOKUP.finditer(code):
+        scan.mention("lookups", [found[found.lastindex or 0].lower()], at + found.start())
+    for line in code.replace("\\\n", "  ").split("\n"):
+        if _PKG_CONFIG.search(line):
+            scan.mention("lookups", lookup_words(line), at)
+        if _CHECK.search(line):
+            scan.mention("checks", lookup_words(line), at)
+        at += len(line) + 1
+    at -= len(code) + 1
+    for kind, pattern in _MODULES.items():
+        for found in pattern.finditer(code):
+            scan.use(kind, found[1] or found[2], at + found.start(), "names", MAYBE)
+
+
+def lookup_words(code: str) -> list[str]:
+    return [word.removeprefix("-l").strip("-.") for word in re.findall(r"[\w.+-]+", code.lower())]
+
+
+def follow_named(scan: Scan, names: Iterable[str], certainty: Certainty = MAYBE) -> None:
+    named = (path for name in names for each in (name, f"{name}.in") for path in scan.tree.named(each))
+    scan.follow((path for path in named if path not in scan.left_out and not is_makefile(path)), certainty)
+
+
+def mention_in_string(scan: Scan, string: str, at: int, *, spawns: bool) -> None:
+    """In a file that starts no programs, only a string that begins with one's name is taken for a command."""
+    if spawns:
+        mention(scan, string[:2000], at)
+    elif first := re.match(r"(?:/\S+/)?(\w[\w.+-]*+)(?: -|\Z)", string):
+        scan.mention("programs", [first[1]], at)
