@@ -59,7 +59,7 @@ def test_found_is_not_used(package, output):
 @pytest.mark.parametrize(
     ("package", "output", "links"),
     [
-        ("flex", "checking for flex... /usr/bin/flex\n/usr/bin/flex -o a.c a.l", []),
+        ("flex", "checking for flex... /usr/bin/flex\n+ make\n/usr/bin/flex -o a.c a.l", []),
         ("xz-devel", "checking for lzma_code in -llzma... yes\ngcc -o app -llzma", []),
         ("libqmi-devel", "checking for QMI... yes", ["libqmi-glib.so.5()(64bit)"]),
         ("bash-completion", "Run-time dependency bash-completion found: YES 2.11", []),
