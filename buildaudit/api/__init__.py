@@ -6,7 +6,7 @@ Results are frozen records whose fields are the keys of their JSON.
 import importlib
 from typing import TYPE_CHECKING
 
-from buildaudit.api.reading import audit, diff, diff_last_good, fetch, show, survey, why
+from buildaudit.api.reading import audit, diff, diff_last_good, fetch, instrument, show, survey, why
 from buildaudit.api.rebuilding import bisect, prove, reproduce, write_kit
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build
@@ -50,6 +50,7 @@ __all__ = [
     "diff",
     "diff_last_good",
     "fetch",
+    "instrument",
     "prove",
     "reproduce",
     "show",

@@ -41,6 +41,15 @@ def audit(
         return audit_with_gate(load_with_spec(source, settings), chosen, use_rpm=eval_with_rpm)
 
 
+def instrument(spec: Place, *, progress: OnProgress | None = None) -> bytes:
+    """The spec with the recorder in it. Its build prints which packages' files it opened."""
+    from buildaudit.spec.read import read_spec_bytes
+    from buildaudit.spec.recorder.insert import with_recorder
+
+    with running(progress):
+        return with_recorder(read_spec_bytes(Path(spec)), os.fspath(spec))
+
+
 def why(
     source: Place, package: str, settings: Settings = DEFAULTS, *, progress: OnProgress | None = None
 ) -> "api.Why":

@@ -17,6 +17,7 @@ from buildaudit.progress import reporting_to
 COMMANDS = {
     "show": "package sets, phases, outcome, and the cause of a failure",
     "audit": "BuildRequires against the build: verdicts, cost, findings",
+    "instrument": "make a spec's build record which packages it opens",
     "why": "the chains that pulled a package in",
     "diff": "what differs between two builds, likeliest cause first",
     "reproduce": "write a kit that rebuilds it with mock or podman, and run it",

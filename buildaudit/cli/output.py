@@ -20,7 +20,7 @@ def add_output_options(parser: argparse.ArgumentParser, more_formats: Sequence[s
     formats = (*_REPORT_FORMATS, "json", *more_formats)
     parser.set_defaults(formats=formats)
     group.add_argument("--format", choices=formats, help="default: by the ending of -o, or else text")
-    group.add_argument("-o", "--output", type=_file, metavar="FILE", help="write the result to FILE")
+    add_file_option(group)
     group.add_argument("-a", "--all", action="store_true", help="every section and every row")
     group.add_argument(
         "-s",
@@ -31,6 +31,10 @@ def add_output_options(parser: argparse.ArgumentParser, more_formats: Sequence[s
         metavar="NAME",
         help="only this section, in full; several as NAME,NAME",
     )
+
+
+def add_file_option(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("-o", "--output", type=_file, metavar="FILE", help="write the result to FILE")
 
 
 def output_files(args: argparse.Namespace) -> list[Path]:

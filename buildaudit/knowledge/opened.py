@@ -4,6 +4,10 @@ import re
 
 from buildaudit.model.recording import FileKind
 
+RECORD_MARKER = "buildaudit-record-"
+RECORD_VERSION = "1"
+"""Each line that the recorder prints begins with these two, and ends with ` ;`."""
+
 # The recorder has these too, so they must mean the same to Python and to POSIX.
 FILE_KINDS: tuple[tuple[FileKind, str, str], ...] = (
     # Whatever lists their folder opens these, which is no sign of use.

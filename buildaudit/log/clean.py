@@ -2,10 +2,12 @@
 
 import codecs
 import re
+from array import array
 from collections.abc import Iterable, Iterator
 
 from buildaudit.knowledge.builders import BUILDERS
-from buildaudit.log.transcript import Steps, Transcript, pattern
+from buildaudit.knowledge.opened import RECORD_MARKER
+from buildaudit.log.transcript import RecorderLine, Steps, Transcript, decoded, pattern
 
 _DATE = r"\d{4}-\d\d-\d\d"
 _TIME = r"\d\d:\d\d:\d\d(?>[.,]\d{1,9})?+(?>Z|[+-]\d\d:?\d\d| UTC)?+"
@@ -28,6 +30,7 @@ _STAMP = f"(?:{'|'.join(stamp for stamp, _ in STAMPS)})(?! - (?:Start|Finish|Moc
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,200}(?:\x07|\x1b\\)|[()][0-B]|[78=>Mc])\x0f?"
 _REDRAWN = r"(?m)^(?>[^\r\n]{0,1000}+\r++(?![ \r]{0,200}+(?:\n|\Z)))++"
 _MOCK_PREFIX = r"(?:DEBUG|INFO|WARNING|ERROR) \w{1,40}\.py(?::|, Line: )\d{1,5}:(?:  ?|(?=\n))"
+_RECORDER_LINE = rf"{RECORD_MARKER}(\d{{1,4}}) ((?>(?!{RECORD_MARKER})[^;\n]){{0,100000}}+;?)"
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 _HEAD = 1 << 14
 
@@ -60,7 +63,10 @@ def clean(name: str, data: bytes) -> Transcript:
         text.remove("BUILDSTDERR: ?")
     prefixes = (one.clock for one in BUILDERS.values() if one.clock and _recurs(one.clock, text.data))
     clock = next((_take_clock(text, prefix) for prefix in prefixes), None)
-    return Transcript(name, text.data, has_lines=has_lines, removed=text.removed, clock=clock)
+    recorded = _take_recorder_lines(text, name, clock, has_lines=has_lines)
+    return Transcript(
+        name, text.data, has_lines=has_lines, removed=text.removed, clock=clock, recorder_lines=recorded
+    )
 
 
 class _Text:
@@ -115,3 +121,30 @@ def _take_clock(text: _Text, prefix: str) -> Steps:
         gone += len(found[0])
     text.remove(prefix)
     return clock
+
+
+def _take_recorder_lines(
+    text: _Text, name: str, clock: Steps | None, *, has_lines: bool
+) -> list[RecorderLine]:
+    """No other reader may take their paths for something that the build printed."""
+    first = text.data.find(RECORD_MARKER.encode())
+    if first < 0:
+        return []
+    log = Transcript(name, text.data, has_lines=has_lines, removed=tuple(text.removed))
+    found = list(log.finditer(pattern(_RECORDER_LINE), first))
+    if not found:
+        return []
+    text.cut(line.span() for line in found)
+    gone = Steps()
+    lines, following = [], -1
+    for line in found:
+        place = line.start() - gone.at(line.start())
+        gone.add(line.end(), line.end() - place)
+        # The first line comes just before the section that a run begins with, and belongs to that run.
+        if following < place:
+            word = pattern(r"\S").search(text.data, place)
+            following = word.start() if word else len(text.data)
+        lines.append(RecorderLine(following, decoded(line[1]), decoded(line[2]), log.evidence(*line.span())))
+    if clock:
+        clock.offsets = array("q", (offset - gone.at(offset) for offset in clock.offsets))
+    return lines

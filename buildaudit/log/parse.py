@@ -19,7 +19,7 @@ from buildaudit.log.phases import phases_of, rpmbuild_stream, seconds_of, sectio
 from buildaudit.log.refusal import proves_build_log, refusal, says_nothing
 from buildaudit.log.runs import Role, Run, Stream, begins_build, runs_of, streams_of
 from buildaudit.log.task import merged, request_of
-from buildaudit.log.transcript import Transcript
+from buildaudit.log.transcript import Span, Transcript
 from buildaudit.model.build import Build, Note, Outcome, Service, cut_note, unread_note
 from buildaudit.model.task import Task
 
@@ -146,7 +146,7 @@ def _from_run(
     if attempts > 1:
         message = f"The logs hold {attempts} runs, and this is run {attempt}. Choose another with --attempt."
         notes.insert(0, Note("several-runs", message))
-    return replace(
+    build = replace(
         build,
         name=name,
         version=version,
@@ -163,6 +163,19 @@ def _from_run(
         built=built,
         activity=read_activity(logs, sections, requested),
     )
+    return _with_record(build, logs)
+
+
+def _with_record(build: Build, logs: Sequence[Span]) -> Build:
+    if not any(log.transcript.recorder_lines for log in logs):
+        return build
+    from buildaudit.log.recording import read_recording
+
+    record = read_recording(logs, build)
+    if record and record.problem:
+        note = Note("nothing-recorded", f"Nothing was recorded: {record.problem}.")
+        build = replace(build, notes=(*build.notes, note))
+    return replace(build, record=record)
 
 
 def _begins_in_the_failure(events: list[Event]) -> bool:

@@ -63,6 +63,16 @@ class Steps:
         return self.values[index - 1] if index else 0
 
 
+class RecorderLine(Record):
+    """A line that the recorder printed, and that cleaning took out."""
+
+    offset: int
+    """Of the first word that was left after it."""
+    version: str
+    words: str
+    evidence: Evidence
+
+
 class Transcript:
     """The text stays bytes, so that megabytes of output are never decoded. Readers ask for a stretch or a
     search by offsets, so only this class knows where the bytes are kept.
@@ -80,12 +90,14 @@ class Transcript:
         has_lines: bool = True,
         removed: Sequence[Steps] = (),
         clock: Steps | None = None,
+        recorder_lines: Sequence[RecorderLine] = (),
     ) -> None:
         self.name = name
         self.size = len(data)
         self._data = data
         self.has_lines = has_lines
         self.clock = clock
+        self.recorder_lines = recorder_lines
         self._removed = removed
         self._counted_to = 0
         self._lines_before = 0

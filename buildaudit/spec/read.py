@@ -16,11 +16,15 @@ _HOST_NOTE = (
 
 def read_spec_file(path: Path) -> SpecFile:
     """The text keeps its line endings, so that a patch made from it applies."""
+    return SpecFile(path.name, read_spec_bytes(path).decode(errors="replace"))
+
+
+def read_spec_bytes(path: Path) -> bytes:
     with disk.open_input(path) as file:
         data = file.read(MAX_SPEC_BYTES + 1)
     if len(data) > MAX_SPEC_BYTES:
         raise BuildauditError(f"{path} is larger than the limit of {size(MAX_SPEC_BYTES)} for a spec")
-    return SpecFile(path.name, data.decode(errors="replace"))
+    return data
 
 
 def spec_of(

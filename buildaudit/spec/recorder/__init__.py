@@ -1,0 +1,1 @@
+"""Puts the recorder into a spec."""

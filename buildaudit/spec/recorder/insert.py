@@ -1,0 +1,47 @@
+"""Where the recorder goes in a spec. Every other byte stays as it is."""
+
+import re
+
+from buildaudit.errors import BuildauditError
+from buildaudit.spec.edit import to_bytes
+from buildaudit.spec.recorder.macros import PREFIX, recorder_lines
+from buildaudit.spec.syntax import line_end
+
+_OWN_LINES = re.compile(rf"^(?:%define |%\{{!\?){PREFIX}.*\n?", re.MULTILINE)
+_SIGN_OF_SPEC = re.compile(r"^\ufeff?\s*+(?:Name\s*:|%(?:description|include)\b)", re.MULTILINE | re.I)
+_KEYWORD = re.compile(r"[ \t]*%(if(?:n?arch|n?os)?|endif|changelog)\b", re.IGNORECASE)
+
+
+def with_recorder(spec: bytes, name: str) -> bytes:
+    """A recorder that is already there is replaced. `name` is the spec's, for errors."""
+    text = spec.decode(errors="surrogateescape")
+    if "\0" in text or not _SIGN_OF_SPEC.search(text):
+        raise BuildauditError(f"{name} is not a spec", "Give the .spec file itself.")
+    text = _OWN_LINES.sub("", text)
+    place = _place(text, name)
+    before = text[:place]
+    if not before.endswith("\n"):
+        before += "\n"
+    if before.endswith("\\\n"):
+        before += "\n"
+    return to_bytes(before + "".join(f"{line}\n" for line in recorder_lines()) + text[place:])
+
+
+def _place(text: str, name: str) -> int:
+    """As late as can be, so that no line number moves and the spec's own macros are defined.
+
+    That is before %changelog, since rpmautospec replaces all that follows it.
+    """
+    position = depth = 0
+    while position < len(text):
+        found = _KEYWORD.match(text, position)
+        keyword = found[1].lower() if found else ""
+        if keyword == "changelog" and depth == 0:
+            return position
+        depth += keyword.startswith("if") - (keyword == "endif")
+        end = line_end(text, position)
+        if end is None:
+            line = text.count("\n", 0, position) + 1
+            raise BuildauditError(f"{name} has a macro on line {line} that is never closed", "Close it.")
+        position = end + 1
+    return len(text)
