@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from buildaudit.diff.result import Change
 from buildaudit.knowledge.sections import SECTIONS
 from buildaudit.model.build import Build
+from buildaudit.spec.recorder.insert import without_recorder
 
 _NUMBERING = re.compile(r"(?:Version|Release) ?:", re.IGNORECASE)
 
@@ -33,7 +34,7 @@ def diff_specs(old: Build, new: Build) -> Iterator[Change]:
 def _sections(text: str, without_numbering: bool) -> dict[str, list[str]]:
     sections: dict[str, list[str]] = {}
     heading = ""
-    for raw in text.splitlines():
+    for raw in without_recorder(text).splitlines():
         line = " ".join(raw.split())
         if line == "%changelog":
             break

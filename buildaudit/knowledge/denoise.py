@@ -3,9 +3,11 @@
 import re
 
 from buildaudit.knowledge.arches import ISA, SPELLING
+from buildaudit.knowledge.opened import RECORD_MARKER
 from buildaudit.model.build import Build
 
 _ALWAYS = [
+    (re.compile(rf"{RECORD_MARKER}\d.*"), ""),
     # The top of the unpacked sources, as rpm lays it out before and since 4.20.
     (re.compile(r"/[^\s'\"=:;]{0,200}?/BUILD/(?:[^/\s]+-build/)?(?:BUILDROOT|[^/\s'\";]+)"), "<build>"),
     (re.compile(r"/[^\s'\"=:;]{0,200}?/BUILDROOT/[^/\s'\";]+"), "<build>"),

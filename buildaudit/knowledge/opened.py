@@ -8,7 +8,7 @@ RECORD_MARKER = "buildaudit-record-"
 RECORD_VERSION = "1"
 """Each line that the recorder prints begins with these two, and ends with ` ;`."""
 
-# The recorder has these too, so they must mean the same to Python and to POSIX.
+# The recorder has these too, so they must mean the same to Python and to awk, with no quote or backslash.
 FILE_KINDS: tuple[tuple[FileKind, str, str], ...] = (
     # Whatever lists their folder opens these, which is no sign of use.
     (
@@ -18,6 +18,7 @@ FILE_KINDS: tuple[tuple[FileKind, str, str], ...] = (
     ),
     ("listed", r"/share/aclocal/", "/usr/share/aclocal/libtool.m4"),
     ("listed", r"/etc/profile[.]d/", "/etc/profile.d/gawk.sh"),
+    ("listed", r"/bfd-plugins/", "/usr/lib64/bfd-plugins/liblto_plugin.so"),
     ("listed", r"/specifications/", "/usr/share/gems/specifications/rake-13.gemspec"),
     ("listed", r"/macros[.][^/]+$|[.]attr$", "/usr/lib/rpm/macros.d/macros.systemd"),
     # A probe opens these whether or not the library is then used.

@@ -30,7 +30,9 @@ _STAMP = f"(?:{'|'.join(stamp for stamp, _ in STAMPS)})(?! - (?:Start|Finish|Moc
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,200}(?:\x07|\x1b\\)|[()][0-B]|[78=>Mc])\x0f?"
 _REDRAWN = r"(?m)^(?>[^\r\n]{0,1000}+\r++(?![ \r]{0,200}+(?:\n|\Z)))++"
 _MOCK_PREFIX = r"(?:DEBUG|INFO|WARNING|ERROR) \w{1,40}\.py(?::|, Line: )\d{1,5}:(?:  ?|(?=\n))"
-_RECORDER_LINE = rf"{RECORD_MARKER}(\d{{1,4}}) ((?>(?!{RECORD_MARKER})[^;\n]){{0,100000}}+;?)"
+# Word by word, so that a line that has lost its end takes little else with it.
+_RECORDER_WORDS = r"(?:package \S++|[a-z]++)(?> (?:[a-z-]++|\d++|/\S*+)(?!\S))*+(?: [;>])?"
+_RECORDER_LINE = rf"{RECORD_MARKER}(\d{{1,4}}) ({_RECORDER_WORDS})"
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 _HEAD = 1 << 14
 

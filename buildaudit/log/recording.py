@@ -42,7 +42,7 @@ def _lines_in(log: Span) -> list[RecorderLine]:
 def _of_log(found: list[RecorderLine], build: Build) -> Recording:
     lines = [(line.words, line.evidence) for line in found]
     last, evidence = lines[-1]
-    if found[-1].version != RECORD_VERSION and last.endswith(";"):
+    if found[-1].version != RECORD_VERSION:
         return _nothing("the record is in the format of another version of buildaudit", evidence)
     if last == "begin ;":
         if build.outcome == "success" and any(rpm.arch != "src" for rpm in build.built):

@@ -13,14 +13,17 @@ class Files(Record):
     kind: FileKind
     count: int
     examples: tuple[str, ...]
-    """The paths of the first few."""
+    """Up to three paths, the most telling first. `?` stands for a byte that a log may lose."""
 
 
 class RecordedPackage(Record):
     name: str
     opened: tuple[Files, ...] = ()
     unseen: tuple[Files, ...] = ()
-    """Something read these before the build began, so a later read cannot show."""
+    """Something read these before the build began, so a later read cannot show.
+
+    Also those that the recorder itself read first, and those that another package owns too.
+    """
     evidence: Evidence | None = None
 
 
@@ -28,7 +31,7 @@ class Recording(Record):
     packages: tuple[RecordedPackage, ...] = ()
     """Of a package that is not here, nothing was opened."""
     until: str | None = None
-    """The last section that it covers."""
+    """The last section that it covers. `%files` includes rpm's dependency generators."""
     problem: str | None = None
     """Why nothing was recorded, or why the record cannot be trusted. Then `packages` is empty."""
     evidence: Evidence | None = None

@@ -40,6 +40,11 @@ def test_the_library_gives_what_the_commands_print(tmp_path):
         assert api.to_json(result) == printed(*words)
 
 
+def test_a_spec_is_instrumented():
+    spec = EXAMPLE / "tvm019.spec"
+    assert api.instrument(spec) == buildaudit("instrument", spec).out.encode() != spec.read_bytes()
+
+
 def test_remote_jobs_report_to_the_caller_and_print_nothing(copr, tmp_path, capfd):
     copr.add(1)
     copr.add(2, {CHROOT: BAD})
@@ -89,6 +94,8 @@ def test_a_kit_is_written(tmp_path):
         (lambda: api.show(EXAMPLE / "absent"), "absent"),
         (lambda: api.show(EXAMPLE / "tvm019.spec"), "holds no build log"),
         (lambda: api.diff(EXAMPLE, EXAMPLE / "tvm019.spec"), "holds no build log"),
+        (lambda: api.instrument(GOOD_LAB / "root.log"), "not a spec"),
+        (lambda: api.instrument(EXAMPLE / "absent"), "absent"),
         (lambda: api.diff("-", "-"), "only one"),
         (lambda: api.audit(EXAMPLE, api.Settings(with_options=("a",), without_options=("a",))), "both"),
         (lambda: api.audit(EXAMPLE, fail_on=["no_evidence"]), "no severity"),

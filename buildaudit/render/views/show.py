@@ -8,6 +8,7 @@ from buildaudit.model import units
 from buildaudit.model.activity import Activity
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
+from buildaudit.model.recording import Recording
 from buildaudit.render.report import (
     Bar,
     Block,
@@ -52,6 +53,7 @@ def show_report(build: Build) -> Report:
         Section("bootstrap", "Bootstrap packages", [_packages(build.bootstrap_packages)], detail=True),
         Section("phases", "Phases", [_phases(build)], detail=True),
         *_activity(build.activity),
+        Section("record", "Opened files", [_record(build.record)] if build.record else [], detail=True),
         Section("built", "RPMs built", [_built(build)], detail=True),
     ]
     return Report(f"{nvr} for {place}" if place else nvr, _answer(build), sections, _TONES[build.outcome])
@@ -89,6 +91,7 @@ def _summary(build: Build) -> Facts:
             ("Tools", ", ".join(f"{name} {version}" for name, version in build.tools.items()) or None),
             ("Sections", " ".join(sections) or None),
             ("Tests", ", ".join(f"{count:,} {result}" for result, count in totals.items() if count) or None),
+            ("Record", _record_summary(build.record)),
             (
                 "Warnings",
                 f"{at_least}{by_flag.total():,} at {units.counted(len(warnings), 'place')}{commonest}"
@@ -96,6 +99,31 @@ def _summary(build: Build) -> Facts:
                 else None,
             ),
         ]
+    )
+
+
+def _record_summary(record: Recording | None) -> str | None:
+    if record is None or record.problem:
+        return None
+    opened = [package.opened for package in record.packages if package.opened]
+    listed = sum(all(files.kind == "listed" for files in groups) for groups in opened)
+    hidden = len(record.packages) - len(opened)
+    return (
+        f"opened files of {units.counted(len(opened), 'package')}"
+        + f", {listed:,} of them only by listing" * bool(listed)
+        + f"; cannot tell for {hidden:,} more" * bool(hidden)
+    )
+
+
+def _record(record: Recording) -> Table:
+    return Table(
+        ["package", "state", "kind", "files", "such as"],
+        [
+            [package.name, state, files.kind, files.count, " ".join(files.examples)]
+            for package in record.packages
+            for state, groups in ((Cell("opened"), package.opened), (Cell("unseen", "muted"), package.unseen))
+            for files in groups
+        ],
     )
 
 

@@ -4,4 +4,4 @@
 n=0;
 while [ -e "@STAMPS@$n" ]; do n=$((n + 1)); done;
 { true >"@STAMPS@$n"; } 2>/dev/null;
-echo '@MARKER@ begin ;' >&2
+echo "@MARKER@ begin ;" >&2

@@ -17,7 +17,7 @@ def with_recorder(spec: bytes, name: str) -> bytes:
     text = spec.decode(errors="surrogateescape")
     if "\0" in text or not _SIGN_OF_SPEC.search(text):
         raise BuildauditError(f"{name} is not a spec", "Give the .spec file itself.")
-    text = _OWN_LINES.sub("", text)
+    text = without_recorder(text)
     place = _place(text, name)
     before = text[:place]
     if not before.endswith("\n"):
@@ -25,6 +25,10 @@ def with_recorder(spec: bytes, name: str) -> bytes:
     if before.endswith("\\\n"):
         before += "\n"
     return to_bytes(before + "".join(f"{line}\n" for line in recorder_lines()) + text[place:])
+
+
+def without_recorder(text: str) -> str:
+    return _OWN_LINES.sub("", text)
 
 
 def _place(text: str, name: str) -> int:

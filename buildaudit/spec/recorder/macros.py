@@ -48,7 +48,8 @@ def _escaped(script: str) -> str:
     groups = ",".join(f"{state} {kind}" for state in ("opened", "unseen") for kind in get_args(FileKind))
     script = script.replace("@PROGRAM@", _one_line("report.awk"))
     script = script.replace("@KINDS@", kinds).replace("@GROUPS@", groups)
-    script = script.replace("@MARKER@", f"{RECORD_MARKER}{RECORD_VERSION}")
+    # In two pieces, so that a log that quotes the spec holds no line of a record.
+    script = script.replace("@MARKER@", f'{RECORD_MARKER}""{RECORD_VERSION}')
     script = script.replace("\\", "\\\\").replace("%", "%%")
     # It outlasts a run of rpmbuild, and nothing in it is packaged.
     return script.replace("@STAMPS@", "%{_topdir}/.buildaudit-%{name}.")

@@ -26,7 +26,10 @@ function add(name, group, path,  key, i, rank, other) {
     }
 }
 
-function give_up(why) { print "@MARKER@ problem " why " ;"; exit; }
+# mock may join half a line with rpm's own output, so each is written whole.
+function say(words) { print "@MARKER@ " words " ;"; fflush(); }
+
+function give_up(why) { say("problem " why); exit; }
 
 FILENAME == "stamps" {
     for (i = ++stamps; i > 1 && stamp[i - 1] > $1 + 0; i--) stamp[i] = stamp[i - 1];
@@ -88,9 +91,9 @@ END {
         add(owner[i], how " " (path in looked_at ? "listed" : kind(path)), path);
     }
     groups = split("@GROUPS@", group, ",");
-    print "@MARKER@ head ;";
+    say("head");
     for (i = 1; i <= lines; i++) {
-        line = "@MARKER@ package " names[i];
+        line = "package " names[i];
         for (j = 1; j <= groups; j++) if ((key = names[i] SUBSEP group[j]) in count) {
             line = line " " group[j] " " count[key];
             for (k = 1; k <= 3 && (path = best[key, k]) != ""; k++) {
@@ -98,7 +101,7 @@ END {
                 line = line " " path;
             }
         }
-        print line " ;";
+        say(line);
     }
-    print "@MARKER@ end " packages " " lines + 0 " " total + 0 " ;";
+    say("end " packages " " (lines + 0) " " (total + 0));
 }

@@ -3,6 +3,8 @@
 exec 3>&2 >/dev/null 2>&1 </dev/null;
 export LC_ALL=C PATH=/usr/bin:/bin:/usr/sbin:/sbin;
 give_up() { echo "@MARKER@ problem $1 ;" >&3; exit 0; };
+# A page that drops all between angle brackets must not drop the record after an open one.
+echo "@MARKER@ follows >" >&3;
 # What is read from here on is read by the recorder.
 true >"@STAMPS@end" || give_up no-stamp;
 work=;
