@@ -22,8 +22,6 @@ def with_recorder(spec: bytes, name: str) -> bytes:
     before = text[:place]
     if not before.endswith("\n"):
         before += "\n"
-    if before.endswith("\\\n"):
-        before += "\n"
     return to_bytes(before + "".join(f"{line}\n" for line in recorder_lines()) + text[place:])
 
 

@@ -45,7 +45,8 @@ FILENAME == "status" {
         touched[path] = how;
         inode[path] = $3 " " $4;
         if ($6 ~ /^l/) print path > "links";
-    } else if ($5 > 0 && $6 ~ /^-r..r..r/) unread[path] = $3;
+    } else if ($5 > 0 && $6 ~ /^-r..r..r/ && path !~ "^/(etc|run|proc|sys|dev|var/(cache|lib|log))/")
+        unread[path] = $3 " " int($2 / 60);
     next;
 }
 
@@ -62,8 +63,9 @@ $0 in touched {
     next;
 }
 
-# An image's layer holds whole transactions, so each gets a canary on each device.
-# It is a file whose reading will mislead the next build in this root least.
+# A layer of an image holds whole transactions, and is unpacked at one time. So there is a canary for each
+# transaction, device and minute of change. It is the file whose reading misleads a later build here least,
+# and none of the settings and state that a container's host mounts into it.
 $0 in unread {
     key = transaction " " unread[$0];
     rank = 1 + 2 * used + ($0 ~ "/share/(doc|licenses|man)/");
