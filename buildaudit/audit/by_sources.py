@@ -149,6 +149,9 @@ class BySources:
 
     def _words(self, holder: str) -> Iterator[_Word]:
         held = self._holders.contents[holder]
+        # The log shows whether anything was compiled.
+        if holder in _TOOLCHAIN and names.has_devel_ending(holder):
+            return
         if not self._log.is_loud(holder):
             yield "programs", sorted(held.programs - {"["}), "may run"
         libraries = [each for name in _lowered(held.libraries) for each in (name, name.removeprefix("lib"))]

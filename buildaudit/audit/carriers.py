@@ -53,7 +53,14 @@ class Carriers:
 
     def _as_carrier(self, match: Match, own: Judgement, lost: list[str]) -> Judgement:
         verdicts = {name: self._of(name) for name in lost if name in self._packages}
-        tops = self._tops(name for name, each in verdicts.items() if each.verdict == "used")
+        idle = [name for name, each in verdicts.items() if each.is_idle]
+        idle += [each.name for each in match.packages if own.is_idle]
+        incidental = {name for plugin in idle for name in self._brings(plugin)}
+        tops = self._tops(
+            name
+            for name, each in verdicts.items()
+            if each.verdict == "used" and (each.is_direct or name not in incidental)
+        )
         staying = {name for top in tops for name in self._brings(top)}
         # Where the line is there for what it brings, that may be a module too.
         doubts = [

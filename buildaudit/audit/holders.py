@@ -59,6 +59,8 @@ class Contents:
     has_headers: bool = False
     has_library: bool = False
     """To link against."""
+    registers: bool = False
+    """It has entry points, by which a tool may find it as a plug-in."""
     has_m4: bool = False
     has_macros: bool = False
     has_generators: bool = False
@@ -121,6 +123,7 @@ class Holders:
                 held.has_library = True
             elif "-packages/" in path or "gems/" in path or not folder.startswith("/usr/share/"):
                 self._index_modules(holder, path)
+            held.registers |= name == "entry_points.txt"
             held.has_m4 |= folder == "/usr/share/aclocal"
             held.has_macros |= name.startswith("macros.") and "/rpm" in folder
             held.has_generators |= folder == "/usr/lib/rpm/fileattrs"

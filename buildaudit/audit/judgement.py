@@ -15,6 +15,8 @@ class Judgement(Record):
     """Of `unknown`: something points to a use. Otherwise a use could only have gone unseen."""
     is_direct: bool = True
     """Of `used`: the project itself asks for it. A record also shows what its dependencies open."""
+    is_idle: bool = False
+    """It was loaded for being there, and so was what it needs."""
     replace_with: tuple[str, ...] = ()
 
 

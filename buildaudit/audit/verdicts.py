@@ -119,18 +119,29 @@ class Judge:
 
     def _may_be_idle(self, match: Match, found: Sequence[Trace]) -> bool:
         if not (found and self.sources):
-            return bool(found)
+            return bool(found) or self._is_unasked_plugin(match)
         is_plugin = all(trace.kind in KNOWN.languages for trace in found)
-        doubt = self.sources.doubt(match.holders, is_switched_off=False)
-        return is_plugin or not (doubt and doubt.is_hinted)
+        return is_plugin or not self.sources.doubt(match.holders, is_switched_off=False)
+
+    def _is_unasked_plugin(self, match: Match) -> bool:
+        """A tool loads what registers itself, whether or not the project has a use for it."""
+        sources, contents = self.sources, self._usage.holders.contents
+        return bool(
+            sources
+            and self.record
+            and self.record.opened(match.packages, "content")
+            and all(
+                contents[each.name].registers and sources.would_show(each.name) for each in match.packages
+            )
+            and not sources.doubt(match.holders, is_switched_off=False)
+        )
 
     def _only_found(self, match: Match, found: Sequence[Trace]) -> Judgement:
         holders, sources, evidence = match.holders, self.sources, (found[0].evidence,)
         if sources and not self._why_not_judged(match) and not any(map(self._macros.doubt, holders)):
             if sources.is_idle_plugin(holders) and not sources.best(holders):
-                return Judgement(
-                    "no-evidence", "sources", "it is loaded, but no test or option uses it", evidence
-                )
+                reason = "it is loaded, but no test or option uses it"
+                return Judgement("no-evidence", "sources", reason, evidence, is_idle=True)
             is_visible = any(map(self.log.is_loud, holders)) or (
                 self.log.shows_results
                 and all(trace.kind != "program" for trace in found)
@@ -152,6 +163,9 @@ class Judge:
         macros = next(filter(None, map(self._macros.doubt, own)), None)
         if macros and macros.is_hinted:
             return macros
+        if self._is_unasked_plugin(match):
+            reason = "it was loaded as a plug-in, but nothing in the sources asks for it"
+            return Judgement("unknown", "record", reason, is_idle=True)
         if record and self._is_untouched(match) and not macros:
             return (sources and sources.tested_for(holders)) or record.unused(packages)
         if match.status == "in-base":

@@ -5,7 +5,7 @@ import posixpath
 import tarfile
 import zipfile
 from collections.abc import Collection, Iterator
-from typing import IO
+from typing import IO, Self
 
 from xopen import xopen
 
@@ -107,15 +107,21 @@ def _tar(packed: bytes) -> Iterator[_Member]:
     ):
         while member := archive.next():
             yield member.name, member.size, archive.extractfile(member) if member.isfile() else None
-        # tarfile takes a damaged header for the end, which consists of zeros.
-        if stream.read(1 << 16).strip(b"\0"):
-            raise tarfile.ReadError("a header is invalid")
 
 
 class _Header(tarfile.TarInfo):
-    """tarfile reads a long name or an extended header whole, whatever size it claims."""
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        """tarfile takes a missing or damaged header for the end, which consists of zeros."""
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
+                raise
+            raise tarfile.ReadError(str(error)) from None
 
     def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """tarfile reads a long name or an extended header whole, whatever size it claims."""
         if self.size < 0 or (not self.isfile() and self.size > 1 << 20):
             raise tarfile.ReadError("a header is too large")
         member: tarfile.TarInfo = super()._proc_member(archive)  # type: ignore[misc]

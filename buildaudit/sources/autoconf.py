@@ -9,13 +9,17 @@ from buildaudit.sources.scan import MAYBE, PROBED, SURE, Scan, arguments_at, bla
 
 _COMMENT = re.compile(r"(?<!\S)((?:#(?!\s*include)|dnl\b)[^\n]*)")
 _PROSE = re.compile(r"\b(?:AC?S?_HELP_STRING|AC_MSG_\w+|AC_DEFINE\w*|AC_INIT|AC_CONFIG_FILES|AH_\w+)\(")
-# The kind of what is looked for, and the argument that names it.
-_PROBES: dict[str, tuple[TraceKind, int]] = {
-    "PKG_CHECK_MODULES": ("pkgconfig", 1),
-    "AC_CHECK_LIB": ("library", 0),
-    "AC_SEARCH_LIBS": ("library", 1),
-    **dict.fromkeys(("AC_CHECK_HEADER", "AC_CHECK_HEADERS"), ("include", 0)),
-    **{f"AC_{how}_{what}": ("program", 1) for how in ("CHECK", "PATH") for what in ("PROG", "PROGS", "TOOL")},
+# The kind of what is looked for, the argument that names it, and the first that is an action.
+_PROBES: dict[str, tuple[TraceKind, int, int]] = {
+    "PKG_CHECK_MODULES": ("pkgconfig", 1, 2),
+    "AC_CHECK_LIB": ("library", 0, 2),
+    "AC_SEARCH_LIBS": ("library", 1, 2),
+    **dict.fromkeys(("AC_CHECK_HEADER", "AC_CHECK_HEADERS"), ("include", 0, 1)),
+    **{
+        f"AC_{how}_{what}": ("program", 1, 9)
+        for how in ("CHECK", "PATH")
+        for what in ("PROG", "PROGS", "TOOL")
+    },
 }
 _PROBE = re.compile(rf"\b({'|'.join(_PROBES)})\(")
 _OPTION = re.compile(r"\b(AC_ARG_\w+\(\[?[\w-]+)")
@@ -97,12 +101,12 @@ def _without_probes(scan: Scan, code: str, *, announced_only: bool) -> str:
     """Records the probes, and blanks what they name."""
     pieces, position = [], 0
     for found in _PROBE.finditer(code):
-        (kind, index), (arguments, end) = _PROBES[found[1]], arguments_at(code, found.end() - 1)
+        (kind, index, acts), (arguments, end) = _PROBES[found[1]], arguments_at(code, found.end() - 1)
         if len(arguments) <= index or found.start() < position:
             continue
         names = re.findall(r"(?<![\w$.{/+-])[A-Za-z][\w./+-]*", arguments[index])
         label = arguments[0].strip("[] ").lower()
-        certainty = _certainty(found[1], arguments, code[end : end + 2000], label)
+        certainty = _certainty(kind, arguments[acts:], code[end : end + 2000])
         for name in names:
             spellings = {name.lower(), f"-l{name.lower()}", *([label] if kind == "pkgconfig" else ())}
             if not scan.found.isdisjoint(spellings):
@@ -120,11 +124,10 @@ def _without_probes(scan: Scan, code: str, *, announced_only: bool) -> str:
     return "".join([*pieces, code[position:]])
 
 
-def _certainty(macro: str, arguments: list[str], following: str, label: str) -> Certainty:
-    fails_by_default = macro == "PKG_CHECK_MODULES" and not "".join(arguments[3:]).strip("[] \n")
-    if fails_by_default or _ERROR.search(" ".join(arguments[2:])):
+def _certainty(kind: TraceKind, actions: list[str], following: str) -> Certainty:
+    actions = [action.strip("[] \n") for action in actions[:2]]
+    if (kind == "pkgconfig" and not any(actions[1:])) or _ERROR.search(" ".join(actions[1:])):
         return SURE
     # An action may set a variable on which a later line stops, or define a macro that changes the result.
-    is_acted_on = "".join(arguments[2 + macro.endswith(("LIB", "LIBS", "PROG", "TOOL")) :]).strip("[] \n:")
     lines = "\n".join(following.split("\n")[:_LINES_AFTER])
-    return MAYBE if is_acted_on or _ERROR.search(lines) or not label else PROBED
+    return MAYBE if {*actions} - {"", ":"} or _ERROR.search(lines) else PROBED

@@ -78,13 +78,16 @@ def _compiled(scan: Scan) -> set[str]:
         # automake puts the target in front, and Meson the folders.
         stems = (name[at.end() :] for at in re.finditer(r"^|[-_]", name))
         if rivals := next(filter(None, map(by_stem.get, stems)), None):
-            parts = re.split("[/_-]", shown)[::-1]
-            shared = {
-                path: (len(posixpath.commonprefix([parts, re.split("[/_-]", stem)[::-1]])))
-                for path, stem in rivals
-            }
+            shared = {path: _shared_folders(shown, stem) for path, stem in rivals}
             compiled |= {path for path, count in shared.items() if count == max(shared.values())}
     return compiled
+
+
+def _shared_folders(shown: str, stem: str) -> int:
+    """How many of the last folders agree, whether or not the object's own name holds some."""
+    theirs = re.split("[/_-]", posixpath.dirname(stem))[::-1]
+    ours = (posixpath.dirname(shown), shown.removesuffix(name_of(stem))[:-1])
+    return max(len(posixpath.commonprefix([re.split("[/_-]", each)[::-1], theirs])) for each in ours)
 
 
 def read(scan: Scan, text: str) -> None:

@@ -87,6 +87,8 @@ class _Project:
     def read(self, scan: Scan, text: str) -> None:
         branches: list[tuple[_Branch, _Branch]] = [(SURE, None)]
         for name, arguments, at in _commands(text):
+            if name in ("if", "elseif"):
+                scan.mention("conditions", re.split(r"[^a-z\d]+", " ".join(arguments).lower()), at)
             if name in ("if", "function", "macro", "foreach", "while"):
                 branches.append(self._branches(branches[-1][0], arguments if name == "if" else []))
             elif name in ("elseif", "else") and branches[1:]:

@@ -163,7 +163,9 @@ class Replay:
         except UnreadableArchiveError as error:
             self.gaps.append(error.message)
         if paths and self.tree.top == "/":
-            self.tree.top = posixpath.commonpath([*map(posixpath.dirname, paths)])
+            tops = {path.removeprefix(folder).lstrip("/").partition("/")[0] for path in paths}
+            inner = posixpath.join(folder, min(tops))
+            self.tree.top = inner if len(tops) == 1 and self.tree.is_folder(inner) else folder
 
     def _apply(self, change: Change) -> bool:
         files = self.tree.files

@@ -15,7 +15,8 @@ _COMMENT = re.compile(r"(?<!\S)(#[^\n]*)")
 _INTERPRETER = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(?:\S*/)?([\w.+-]+)")
 _COMMAND = re.compile(
     r"(?:^|[;&|`]|\$\(|\b(?:if|then|else|elif|do|while|exec|xargs|which|command -v)\b|-exec)"
-    r"[ \t!]*+(?:(?:/usr)?/s?bin/)?([A-Za-z][\w.+-]*+)(?![=(/)])",
+    r"[ \t!]*+(?!(?:if|then|else|elif|do|while|exec|xargs|which|command)\s)"
+    r"(?:(?:/usr)?/s?bin/)?([A-Za-z][\w.+-]*+)(?![=(/)])",
     re.M,
 )
 _TEXT = re.compile(r"""(<<-?[ \t]*['"]?(\w+)['"]?(?s:.*?)(?:^\s*\2$|\Z)|'[^']*+'|"[^"`$]*+")""", re.M)

@@ -122,7 +122,8 @@ def test_a_declarative_build(host):
         pytest.skip("BuildSystem came with rpm 4.20")
     host.install(used=["used"], idle=["idle"])
     macros = "".join(
-        f"%define buildsystem_demo_{step}() cat {host.root}/used\n" for step in ("prep", "conf", "build", "install")
+        f"%define buildsystem_demo_{step}() cat {host.root}/used\n"
+        for step in ("prep", "conf", "build", "install")
     )
     status, log = host.rpmbuild(instrumented(f"{macros}BuildSystem: demo\n{BODY}%files\n"))
     assert (status, states(parse(log).record)) == (0, {"used": ["opened content"]}), log

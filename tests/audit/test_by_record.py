@@ -1,0 +1,78 @@
+import pytest
+
+from buildaudit.knowledge.opened import kind_of_file
+from buildaudit.model.recording import Files, RecordedPackage, Recording
+from tests.support.sources import line_of
+
+SITE = "/usr/lib/python3.12/site-packages"
+TESTS = {"build": "+ python3 setup.py build", "check": "+ pytest"}
+
+
+def recording(opened=None, unseen=None):
+    def files(paths, name):
+        return tuple(Files(kind_of_file(path), 1, (path,)) for path in (paths or {}).get(name, "").split())
+
+    names = {*(opened or ()), *(unseen or ())}
+    return Recording(tuple(RecordedPackage(name, files(opened, name), files(unseen, name)) for name in names))
+
+
+@pytest.mark.parametrize(
+    ("package", "record", "verdict", "basis"),
+    [
+        ("python3-dice", recording({"python3-dice": f"{SITE}/rolling/__init__.py"}), "used", "record"),
+        (
+            "python3-dice",
+            recording({"python3-dice": f"{SITE}/dice-1.dist-info/METADATA"}),
+            "no-evidence",
+            "record",
+        ),
+        ("python3-dice", recording(), "no-evidence", "record"),
+        ("python3-dice", recording(unseen={"python3-dice": f"{SITE}/rolling/__init__.py"}), "unknown", "log"),
+        ("python3-dice", Recording(problem="the file system keeps no access times"), "unknown", "log"),
+        ("docbook-style-xsl", recording(), "no-evidence", "record"),
+        ("zlib-devel", recording(unseen={"zlib-devel": "/usr/lib64/libz.so"}), "no-evidence", "record"),
+        ("zlib-devel", recording({"zlib-devel": "/usr/lib64/pkgconfig/zlib.pc"}), "unknown", "record"),
+        ("widget-rpm-macros", recording(), "unknown", "log"),
+    ],
+)
+def test_by_the_record_alone(audit_sources, package, record, verdict, basis):
+    (line,) = audit_sources([package], None, **TESTS, record=record).requirements
+    assert (line.verdict, line.basis) == (verdict, basis)
+
+
+def test_the_answer_says_when_nothing_was_recorded(audit_sources):
+    audit = audit_sources(["acl"], None, build="+ make", record=Recording(problem="it is cut short"))
+    assert audit.requirements[0].basis == "log"
+
+
+def test_what_a_probe_opened_is_not_used(audit_sources):
+    record = recording({"zlib-devel": "/usr/include/zlib.h"})
+    audit = audit_sources(["zlib-devel"], None, build="checking for zlib.h... yes", record=record)
+    assert audit.requirements[0].verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("files", "output", "verdict"),
+    [
+        (None, "checking for setfacl... /usr/bin/setfacl", "unknown"),
+        ({"Makefile": "all:\n\t@command -v setfacl && touch a"}, "", "unknown"),
+        ({"Makefile": "other:\n\t@setfacl a"}, "", "no-evidence"),
+    ],
+)
+def test_a_file_that_is_only_tested_for_is_never_opened(audit_sources, files, output, verdict):
+    audit = audit_sources(["acl"], files, build=f"+ make\n{output}", record=recording())
+    assert audit.requirements[0].verdict == verdict
+
+
+def test_the_record_overrules_an_import_that_was_never_reached(audit_sources):
+    files = {"tests/test_a.py": "def helper():\n    import rolling"}
+    assert audit_sources(["python3-dice"], files, **TESTS).requirements[0].verdict == "used"
+    assert audit_sources(["python3-dice"], files, **TESTS, record=recording()).requirements[0].is_candidate
+
+
+def test_a_plugin_that_loads_itself_does_not_make_its_bringer_a_carrier(audit_sources):
+    record = recording({"python3-hook": f"{SITE}/hook/__init__.py"})
+    for code, replacement in (("", ()), ("import hook", ("python3-hook",))):
+        audit = audit_sources(["python3-mock"], {"tests/test_a.py": code}, **TESTS, record=record)
+        line = line_of(audit, "python3-mock")
+        assert (line.verdict, line.replace_with) == ("no-evidence", replacement)
