@@ -27,6 +27,14 @@ class ByRecord:
                     )
         return None
 
+    def with_macros(self) -> list[str]:
+        """rpm reads every file of macros, so the record knows them where no metadata does."""
+        return [
+            each.name
+            for each in self._recording.packages
+            if any("/macros." in path for files in (*each.opened, *each.unseen) for path in files.examples)
+        ]
+
     def would_show(self, packages: Sequence[Package]) -> bool:
         """Of packages of which nothing was opened."""
         for recorded in (self._packages[each.name] for each in packages if each.name in self._packages):

@@ -17,14 +17,13 @@ from buildaudit.audit.judgement import Judgement
 from buildaudit.audit.matching import Group, Match, match_all, requirements_of
 from buildaudit.audit.result import Audit, AuditedRequirement, Metadata
 from buildaudit.audit.runtime import runtime_of, splits
+from buildaudit.audit.sources import reading_with_notes
 from buildaudit.audit.spec import spec_with_notes
 from buildaudit.audit.usage import Usage
 from buildaudit.audit.verdicts import Judge
 from buildaudit.audit.weight import Prices, by_package, by_repo
-from buildaudit.errors import BuildauditError
 from buildaudit.inputs.local import load_path
 from buildaudit.inputs.source import Source
-from buildaudit.inputs.unread import reason_of
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Note
 from buildaudit.model.settings import Settings
@@ -33,7 +32,6 @@ from buildaudit.model.weight import weigh
 
 if TYPE_CHECKING:
     from buildaudit.repo.graph import Graph
-    from buildaudit.sources.reading import Reading
 
 # A use could show in any of these.
 _EVIDENCE = ("traces", "options", "probes", "unbreq")
@@ -47,10 +45,10 @@ def audit_with_gate(source: Source, policy: Policy | None, *, use_rpm: bool) -> 
     return judge(audit, source.build, policy, baseline)
 
 
-def audit_requirements(source: Source) -> tuple[AuditedRequirement, ...]:
+def audit_requirements(source: Source, *, read_sources: bool = True) -> tuple[AuditedRequirement, ...]:
     """Only the verdicts and costs of the declared requirements, for the jobs that need no more."""
     spec, _ = spec_with_notes(source)
-    return _Lines(source, spec, ()).group("requirements")
+    return _Lines(source, spec, (), read_sources=read_sources).group("requirements")
 
 
 def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ignore] = ()) -> Audit:
@@ -120,7 +118,9 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
 class _Lines:
     """The requirements, matched with packages, judged and priced."""
 
-    def __init__(self, source: Source, spec: Spec | None, ignores: Sequence[Ignore]) -> None:
+    def __init__(
+        self, source: Source, spec: Spec | None, ignores: Sequence[Ignore], *, read_sources: bool = True
+    ) -> None:
         build = source.build
         self.loaded = loaded = _load_graph(source, spec)
         self.graph = loaded if loaded and (loaded.exactness.exact or loaded.exactness.by_name) else None
@@ -134,7 +134,7 @@ class _Lines:
         self.features = Features(
             build.activity, spec.bconds if spec else (), self.matches, self.usage, self.prices
         )
-        self.reading, self.notes = _reading(source)
+        self.reading, self.notes = reading_with_notes(source) if read_sources else (None, [])
         self.judge = Judge(build, self.usage, self.features, self.reading, self.obstacle)
         judgements = Carriers(build, self.judge, self.prices).settled(
             self.matches, [self.judge.judge(match) for match in self.matches]
@@ -190,32 +190,6 @@ def _why_unjudged(source: Source, spec: Spec | None) -> str | None:
     if build.task.cut:
         return "the build's settings were cut at a limit"
     return None
-
-
-def _reading(source: Source) -> "tuple[Reading | None, list[Note]]":
-    """The user's choice, then the SRPM, then a checkout: the folder of the spec, or of the logs."""
-    settings, build = source.settings, source.build
-    if settings.sources and settings.srpm:
-        raise BuildauditError("both --srpm and --sources say where the sources are", "Drop one of them.")
-    if settings.sources and not settings.sources.is_dir():
-        raise BuildauditError(
-            f"{settings.sources} is no folder", "Give --sources the folder with tarballs and patches."
-        )
-    folders = [each for each in (source.spec_path and source.spec_path.parent, source.folder) if each]
-    if not (build.activity.commands and (settings.sources or source.srpm or folders)):
-        return None, []
-    from buildaudit.sources.given import checkout_among
-
-    if not (place := settings.sources or source.srpm or checkout_among(folders, build.activity)):
-        return None, []
-    from buildaudit.sources.read import read_sources
-
-    try:
-        return read_sources(build, place)
-    except (BuildauditError, OSError) as error:
-        if settings.sources or source.srpm_is_named:
-            raise
-        return None, [Note("sources-skipped", f"The sources were not read: {reason_of(error, place)}.")]
 
 
 def _audited(

@@ -44,6 +44,8 @@ class Judge:
 
             self.sources = BySources(reading, build, usage.holders, self.log)
         self.record = ByRecord(build.record) if build.record and not build.record.problem else None
+        for name in self.record.with_macros() if self.record else ():
+            usage.holders.contents[name].has_macros = True
         basis: Basis = "sources" if reading else "log"
         self._macros = ByMacros(build.spec, usage.holders, basis, shows_results=self.log.shows_results)
 

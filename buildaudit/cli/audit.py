@@ -1,6 +1,7 @@
 """Audit BuildRequires against a build: where the weight is, a verdict for each, and findings.
 
-A log cannot prove that something is unused, so `no-evidence` marks a candidate. `prove` settles it.
+Verdicts rest on the log, the sources where they are at hand, and the record of an instrumented build.
+None of these proves that something is unused, so `no-evidence` marks a candidate. `prove` settles it.
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """The files that a spec's Source and Patch lines name, from an SRPM or from a folder."""
 
-from collections.abc import Collection, Iterable
+import os
+from collections.abc import Collection
 from pathlib import Path
 
 from buildaudit import disk, rpmfile
@@ -9,12 +10,12 @@ from buildaudit.model.activity import Activity
 from buildaudit.model.units import size
 from buildaudit.sources.archives import MAX_PACKED_BYTES, UnreadableArchiveError, is_archive
 from buildaudit.sources.replay import words_in
+from buildaudit.sources.tree import name_of
 
 
-def checkout_among(folders: Iterable[Path], activity: Activity) -> Path | None:
-    """The first that holds an archive which the build unpacked."""
-    named = {word.rpartition("/")[2] for word in words_in(activity) if is_archive(word)}
-    return next((folder for folder in folders if not named.isdisjoint(sizes_in(folder))), None)
+def holds_sources(folder: Path, activity: Activity) -> bool:
+    """Whether it has an archive that the build unpacked."""
+    return any(is_archive(word) and os.path.isfile(folder / name_of(word)) for word in words_in(activity))  # noqa: PTH113
 
 
 def sizes_in(place: Path) -> dict[str, int]:

@@ -70,7 +70,7 @@ def _candidates(source: Source) -> tuple[Candidate, ...]:
     # A requirement that is written twice is still installed once.
     costs = {
         audited.name: audited.cost
-        for audited in audit_requirements(source)
+        for audited in audit_requirements(source, read_sources=False)
         if audited.is_candidate and audited.cost
     }
     return tuple(

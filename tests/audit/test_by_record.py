@@ -2,7 +2,8 @@ import pytest
 
 from buildaudit.knowledge.opened import kind_of_file
 from buildaudit.model.recording import Files, RecordedPackage, Recording
-from tests.support.sources import line_of
+from tests.support.audits import spec_with
+from tests.support.sources import audit_with, line_of
 
 SITE = "/usr/lib/python3.12/site-packages"
 TESTS = {"build": "+ python3 setup.py build", "check": "+ pytest"}
@@ -40,9 +41,13 @@ def test_by_the_record_alone(audit_sources, package, record, verdict, basis):
     assert (line.verdict, line.basis) == (verdict, basis)
 
 
-def test_the_answer_says_when_nothing_was_recorded(audit_sources):
-    audit = audit_sources(["acl"], None, build="+ make", record=Recording(problem="it is cut short"))
-    assert audit.requirements[0].basis == "log"
+def test_the_record_tells_which_packages_hold_macros(tmp_path):
+    record = recording(unseen={"widget": "/usr/lib/rpm/macros.d/macros.widget"})
+    spec = spec_with("widget", "%global a %{_widgetdir}")
+    (line,) = audit_with(
+        tmp_path, None, ["widget"], None, build="+ make", record=record, spec=spec
+    ).requirements
+    assert (line.verdict, line.reason) == ("unknown", "it may be what defines %_widgetdir")
 
 
 def test_what_a_probe_opened_is_not_used(audit_sources):

@@ -18,9 +18,9 @@ from buildaudit.model.build import Note, unread_note
 from buildaudit.model.settings import Settings
 
 
-def srpm_of(source: Source) -> Path | None:
+def srpm_of(source: Source, limit: int | None = None) -> Path | None:
     """None where it has gone, or where the source may not use the network."""
-    return source.srpm or next(_files_of(source, "srpm", []), None)
+    return source.srpm or next(_files_of(source, "srpm", [], limit), None)
 
 
 def with_srpm(source: Source) -> Source:
@@ -55,7 +55,7 @@ def with_spec(source: Source) -> Source:
         return _noted(source, [unread_note(reason_of(error, srpm) if srpm else error.message)])
 
 
-def brought(origin: Origin, role: Role) -> Iterator[Path]:
+def brought(origin: Origin, role: Role, limit: int | None = None) -> Iterator[Path]:
     """Each file of that role that is still there, downloaded as it is asked for."""
     for file in (file for file in origin.files if file.role == role):
         if origin.finished:
@@ -68,7 +68,7 @@ def brought(origin: Origin, role: Role) -> Iterator[Path]:
             yield path
             continue
         path.with_name(SOUND).unlink(missing_ok=True)
-        if bring(file, folder):
+        if bring(file, folder, limit=limit):
             yield Path(shutil.move(path, temporary_folder())) if is_damaged(path) else path
 
 
@@ -83,9 +83,9 @@ def is_damaged(path: Path) -> bool:
     return False
 
 
-def _files_of(source: Source, role: Role, notes: list[Note]) -> Iterator[Path]:
+def _files_of(source: Source, role: Role, notes: list[Note], limit: int | None = None) -> Iterator[Path]:
     if (remote := _on_its_service(source, notes)) and (origin := read_origin(remote.folder)):
-        yield from brought(origin, role)
+        yield from brought(origin, role, limit)
 
 
 def _noted(source: Source, notes: list[Note]) -> Source:

@@ -62,7 +62,9 @@ def files_in(folder_url: str, names: Iterable[str]) -> tuple[RemoteFile, ...]:
     )
 
 
-def bring(file: RemoteFile, folder: Path, *, may_be_page: bool = False) -> Path | None:
+def bring(
+    file: RemoteFile, folder: Path, *, may_be_page: bool = False, limit: int | None = None
+) -> Path | None:
     """None where the file has gone, or is a log that has already come packed."""
     if file.role == "log" and (folder / f"{file.name}.gz").exists():
         return None
@@ -70,7 +72,7 @@ def bring(file: RemoteFile, folder: Path, *, may_be_page: bool = False) -> Path 
     with disk.writing(folder), disk.scratch_in(folder) as scratch:
         for url in file.urls:
             try:
-                http.download(url, scratch / file.name, limit=_LIMITS.get(file.role, FILE_LIMIT))
+                http.download(url, scratch / file.name, limit=limit or _LIMITS.get(file.role, FILE_LIMIT))
             except http.NotFound:
                 continue
             if may_be_page or not is_page(scratch / file.name):

@@ -44,9 +44,10 @@ def verdicts(source):
 
 
 @pytest.mark.usefixtures("bindings")
-def test_audit_finds_the_spec_by_itself(good_and_bad):
-    assert verdicts(good_and_bad[0]) == verdicts(LAB / GOOD)
-    assert verdicts(good_and_bad[0])["libyaml-devel"] == "no-evidence"
+def test_audit_finds_the_spec_and_the_sources_by_itself(good_and_bad):
+    assert verdicts(good_and_bad[0]).keys() == verdicts(LAB / GOOD).keys()
+    lines = {each["name"]: each for each in result("audit", good_and_bad[0])["requirements"]}
+    assert (lines["libyaml-devel"]["verdict"], lines["libyaml-devel"]["basis"]) == ("no-evidence", "sources")
 
 
 def test_diff_finds_the_last_good_build(good_and_bad):

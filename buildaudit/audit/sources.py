@@ -1,0 +1,60 @@
+"""The sources that a build's verdicts rest on."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from buildaudit.errors import BuildauditError
+from buildaudit.inputs import remote
+from buildaudit.inputs.source import Source
+from buildaudit.inputs.unread import reason_of
+from buildaudit.model.build import Note
+from buildaudit.model.settings import Settings
+
+if TYPE_CHECKING:
+    from buildaudit.sources.reading import Reading
+
+
+def _check_choice(settings: Settings) -> None:
+    if settings.sources and settings.srpm:
+        raise BuildauditError("both --srpm and --sources say where the sources are", "Drop one of them.")
+    if settings.sources and not settings.sources.is_dir():
+        raise BuildauditError(
+            f"{settings.sources} is no folder", "Give --sources the folder with tarballs and patches."
+        )
+
+
+def reading_with_notes(source: Source) -> "tuple[Reading | None, list[Note]]":
+    """Sources that the user did not name are done without, if they cannot be read."""
+    _check_choice(source.settings)
+    if not source.build.activity.commands:
+        return None, []
+    place = None
+    try:
+        if not (place := _place_of(source)):
+            return None, []
+        from buildaudit.sources.read import read_sources
+
+        return read_sources(source.build, place)
+    except (BuildauditError, OSError) as error:
+        if source.settings.sources or source.srpm_is_named:
+            raise
+        reason = reason_of(error, place or Path())
+        if any(reason in note.message for note in source.build.notes):
+            return None, []
+        return None, [Note("sources-skipped", f"The sources were not read: {reason}.")]
+
+
+def _place_of(source: Source) -> Path | None:
+    """The user's choice, then the SRPM, then a checkout, and last a download."""
+    if place := source.settings.sources or source.srpm:
+        return place
+    for folder in filter(None, (source.spec_path and source.spec_path.parent, source.folder)):
+        from buildaudit.sources.given import holds_sources
+
+        if holds_sources(folder, source.build.activity):
+            return folder
+    if not source.settings.online:
+        return None
+    from buildaudit.sources.archives import MAX_PACKED_BYTES
+
+    return remote.srpm_of(source, MAX_PACKED_BYTES)
