@@ -20,6 +20,7 @@ PIECES = [
     "%ifarch x\n%if 1\n%endif\n%else\n%changelog\n%endif\n",
     "%{?x:\n%changelog\n}\n",
     "%define a b\\\n%changelog\n",
+    "%if 1\nmake \\\n%endif\n  all\n",
     "%changelog_of x\n",
     "\n",
 ]

@@ -11,22 +11,13 @@ from buildaudit import api
 from buildaudit.knowledge.denoise import Denoiser
 from buildaudit.model.recording import Files
 from tests.support.cli import buildaudit
+from tests.support.distro import DATA
 from tests.support.logs import CONSOLE, codes, collapsed, lab, parse
 from tests.support.recorder import HEAD, instrumented, states
 
 BEGIN = "buildaudit-record-1 begin ;\n"
-LINES = [
-    f"buildaudit-record-1 {words}\n"
-    for words in (
-        "follows >",
-        "head ;",
-        "package yaml-devel opened content 4 /usr/include/yaml.h /usr/bin/m4 unseen library 1 /l/liby.so ;",
-        "package libstdc++ opened listed 1 /usr/share/aclocal/error:.m4 ;",
-        "package bash unseen content 2 /usr/bin/sh ;",
-        "end 900 3 8 ;",
-    )
-]
-RECORD = "".join(LINES)
+RECORD = (DATA / "formats/record-1.txt").read_text()
+LINES = RECORD.splitlines(keepends=True)
 STATES = {
     "bash": ["unseen content"],
     "libstdc++": ["opened listed"],

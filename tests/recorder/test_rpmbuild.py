@@ -12,6 +12,7 @@ from tests.support.recorder import HEAD, Host, instrumented, states
 
 BODY = HEAD + "%description\nText.\n"
 INSTALL = "%install\nmkdir -p %{buildroot}/opt\nls -A . >%{buildroot}/opt/seen\n"
+INSTALL += "touch -d @1 %{buildroot}/opt/seen\n"
 FILES = "%files\n/opt/seen\n"
 CHANGELOG = "%changelog\n* Mon Jan 08 2001 A <a@example.org> - 1-1\n- First"
 SPECS = {
@@ -122,7 +123,8 @@ def test_a_declarative_build(host):
         pytest.skip("BuildSystem came with rpm 4.20")
     host.install(used=["used"], idle=["idle"])
     macros = "".join(
-        f"%define buildsystem_demo_{step}() cat {host.root}/used\n" for step in ("prep", "conf", "build", "install")
+        f"%define buildsystem_demo_{step}() cat {host.root}/used\n"
+        for step in ("prep", "conf", "build", "install")
     )
     status, log = host.rpmbuild(instrumented(f"{macros}BuildSystem: demo\n{BODY}%files\n"))
     assert (status, states(parse(log).record)) == (0, {"used": ["opened content"]}), log

@@ -8,8 +8,9 @@ from buildaudit.spec.recorder.macros import PREFIX, recorder_lines
 from buildaudit.spec.syntax import line_end
 
 _OWN_LINES = re.compile(rf"^(?:%define |%\{{!\?){PREFIX}.*\n?", re.MULTILINE)
-_SIGN_OF_SPEC = re.compile(r"^\ufeff?\s*+(?:Name\s*:|%(?:description|include)\b)", re.MULTILINE | re.I)
-_KEYWORD = re.compile(r"[ \t]*%(if(?:n?arch|n?os)?|endif|changelog)\b", re.IGNORECASE)
+_SIGN_OF_SPEC = re.compile(r"^\ufeff?[ \t]*+(?:Name[ \t]*:|%(?:description|include)\b)", re.MULTILINE | re.I)
+_CHANGELOG = re.compile(r"%changelog\b", re.IGNORECASE)
+_CONDITION = re.compile(r"^[ \t]*+%(if(?:n?arch|n?os)?|endif)\b", re.MULTILINE)
 
 
 def with_recorder(spec: bytes, name: str) -> bytes:
@@ -36,14 +37,13 @@ def _place(text: str, name: str) -> int:
     """
     position = depth = 0
     while position < len(text):
-        found = _KEYWORD.match(text, position)
-        keyword = found[1].lower() if found else ""
-        if keyword == "changelog" and depth == 0:
+        if depth == 0 and _CHANGELOG.match(text, position):
             return position
-        depth += keyword.startswith("if") - (keyword == "endif")
         end = line_end(text, position)
         if end is None:
             line = text.count("\n", 0, position) + 1
             raise BuildauditError(f"{name} has a macro on line {line} that is never closed", "Close it.")
+        # A continued command can hold conditions too.
+        depth += sum(-1 if word == "endif" else 1 for word in _CONDITION.findall(text, position, end))
         position = end + 1
     return len(text)
