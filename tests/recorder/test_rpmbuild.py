@@ -12,6 +12,7 @@ from tests.support.recorder import HEAD, Host, instrumented, states
 
 BODY = HEAD + "%description\nText.\n"
 INSTALL = "%install\nmkdir -p %{buildroot}/opt\nls -A . >%{buildroot}/opt/seen\n"
+INSTALL += "touch -d @1 %{buildroot}/opt/seen\n"
 FILES = "%files\n/opt/seen\n"
 CHANGELOG = "%changelog\n* Mon Jan 08 2001 A <a@example.org> - 1-1\n- First"
 SPECS = {
