@@ -12,6 +12,7 @@ from buildaudit.knowledge.facts import MACROS
 from buildaudit.knowledge.sections import SECTIONS
 from buildaudit.model.build import SpecFile
 from buildaudit.model.evidence import MAX_TEXT, Evidence
+from buildaudit.spec.recorder.insert import without_recorder
 
 _MACRO = re.compile(r"^[ \t]*#.*|%%|%(?:\{[!?]*)?(\w+)", re.M)
 _DEFINED = re.compile(r"%(?:global|define)\s+(\w+)")
@@ -26,7 +27,7 @@ class ByMacros:
             basis,
             shows_results,
         )
-        self._text = spec.text.partition("\n%changelog")[0] if spec else ""
+        self._text = without_recorder(spec.text).partition("\n%changelog")[0] if spec else ""
         own = {*_DEFINED.findall(self._text), *SECTIONS}
         self._used = {
             f"%{found[1]}": found.start()

@@ -180,6 +180,8 @@ def _why_unjudged(source: Source, spec: Spec | None) -> str | None:
         return "the log ends before the build does"
     if spec and requirement_findings.is_of_another_package(spec, build):
         return "the spec is another package's"
+    if spec and spec.has_check and not any(phase.name == "%check" for phase in build.phases):
+        return "the build skipped %check"
     if lacking := [name for name in _EVIDENCE if build.activity.states[name] == "not-collected"]:
         return f"the snapshot lacks activity.{lacking[0]}"
     for kind in sorted(KNOWN.languages.keys() - build.activity.languages):

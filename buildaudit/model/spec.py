@@ -49,6 +49,8 @@ class Spec(Record):
     requires: dict[str, tuple[Requirement, ...]] = {}
     """By the name of each package that it builds: the `Requires` that are or may be in force."""
     generates_requirements: bool = False
+    has_check: bool = False
+    """Whether %check surely has something to do."""
     switches: dict[str, bool] = {}
     """Each `%bcond` whose state is known, and whether it is on."""
     bconds: tuple[Bcond, ...] = ()

@@ -8,6 +8,7 @@ from buildaudit.knowledge.facts import words
 from buildaudit.sources.reading import Certainty
 from buildaudit.sources.scan import MAYBE, SURE, Scan, blanked
 from buildaudit.sources.tree import name_of
+from buildaudit.spec.recorder.insert import without_recorder
 
 # The folders of a path are no programs.
 WORD = re.compile(r"(?<![\w.+-])\w[\w.+-]*+(?!/)")
@@ -69,7 +70,8 @@ def start(scan: Scan) -> None:
     scan.mention("programs", (word for value in _assignments(scan) for word in WORD.findall(value)))
     if spec := scan.build.spec:
         is_traced = not any(call.program == "set" and "+x" in call.arguments for call in scan.calls)
-        unseen = re.findall(r"%\((.*)", spec.text) if is_traced else spec.text.partition("\n%prep")[2:]
+        text = without_recorder(spec.text)
+        unseen = re.findall(r"%\((.*)", text) if is_traced else text.partition("\n%prep")[2:]
         mention(scan, blanked(_COMMENT, "\n".join(unseen).partition("\n%files")[0]), follow=False)
     if not scan.ran.isdisjoint(("make", "gmake")):
         scan.follow(filter(is_makefile, _of_makes(scan)), MAYBE)

@@ -40,6 +40,7 @@ def evaluate_spec(
         requirements=tuple(walk.requirements),
         requires={name: tuple(found) for name, found in walk.requires.items()},
         generates_requirements=walk.generates,
+        has_check=walk.checks,
         switches=expander.switches,
         notes=_notes(walk, build),
         complete=not walk.unread,

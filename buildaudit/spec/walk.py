@@ -49,7 +49,7 @@ class Walk:
         """The main package's."""
         self.requires: dict[str, list[Requirement]] = {}
         """By the name of each package."""
-        self.generates = False
+        self.generates = self.checks = False
         self.unread: dict[int, Doubt] = {}
         """The lines that may add requirements, and could not be evaluated."""
         self.noarch: Truth = False
@@ -139,7 +139,10 @@ class Walk:
         active = self._active
         if (doubt := self._doubts.first(line[:1])) and not doubt.written:
             active, line = both(active, doubt), MAYBE.sub("", line).strip()
-        if (directive := _DIRECTIVE.match(line)) and directive[1] in SECTIONS:
+        directive = _DIRECTIVE.match(line)
+        if self._section == "check" and active is True and line[:1] not in "#":
+            self.checks |= not (directive and directive[1] in SECTIONS)
+        if directive and directive[1] in SECTIONS:
             self._enter(directive[1], line.split()[1:], active)
         elif directive and directive[1] == "include":
             self._expander.table.unseen = Doubt(f"it may be set by the %include on line {self._line}")

@@ -2,6 +2,7 @@ import pytest
 
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.model.build import SpecFile
 from buildaudit.model.failure import Failure
 from tests.support.audits import COMPILES, audit_of, installed, spec_with, verdicts
 
@@ -316,3 +317,15 @@ def test_each_known_command_and_library_is_evidence_for_its_package():
 def test_a_log_that_does_not_tell_what_was_asked_for_gives_no_requirements():
     audit = audit_of([installed("doxygen", direct=None)], already_installed=("bash",))
     assert (audit.requirements, [note.code for note in audit.notes]) == ((), ["no-spec"])
+
+
+@pytest.mark.parametrize(
+    ("section", "why"),
+    [
+        ("%check\nmake test\n", "the build skipped %check"),
+        ("%check\n# None.\n%if 0\nmake test\n%endif\n", None),
+    ],
+)
+def test_a_build_that_skipped_its_tests_accuses_nothing(section, why):
+    spec = SpecFile("app.spec", f"{spec_with('gtest-devel').text}{section}%files\n")
+    assert audit_of(["gtest-devel"], spec=spec).unjudged_because == why
