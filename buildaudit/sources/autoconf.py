@@ -99,7 +99,7 @@ def _without_prose(code: str) -> str:
 
 def _without_probes(scan: Scan, code: str, *, announced_only: bool) -> str:
     """Records the probes, and blanks what they name."""
-    pieces, position = [], 0
+    pieces, position, computed = [], 0, None
     for found in _PROBE.finditer(code):
         (kind, index, acts), (arguments, end) = _PROBES[found[1]], arguments_at(code, found.end() - 1)
         if len(arguments) <= index or found.start() < position:
@@ -116,11 +116,13 @@ def _without_probes(scan: Scan, code: str, *, announced_only: bool) -> str:
             elif not announced_only or (found[1] == "AC_SEARCH_LIBS" and label in scan.found):
                 scan.use(kind, name, found.start(), "looks for", MAYBE)
         if "$" in arguments[index] and kind == "pkgconfig" and (label in scan.found or not announced_only):
-            assigned = re.findall(r"\w=(.*)", code)
-            scan.mention("lookups", shell.lookup_words(" ".join(assigned)), found.start())
+            computed = computed or found
         named_until = code.index(arguments[index], found.end()) + len(arguments[index])
         pieces += [code[position : found.start()], " " * (named_until - found.start())]
         position = named_until
+    # A list of modules in a variable may come from any assignment.
+    if computed:
+        scan.mention("lookups", shell.lookup_words(" ".join(re.findall(r"\w=(.*)", code))), computed.start())
     return "".join([*pieces, code[position:]])
 
 

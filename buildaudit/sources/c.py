@@ -26,6 +26,7 @@ _FOREIGN = re.compile(
 )
 _NATIVE = re.compile(r"_*(?:linux|gnu_linux|unix|GNUC|GLIBC)_*|1")
 _FEATURE = re.compile(r"(?:\w+_)?(?:HAVE|HAS|USE|WITH|ENABLE|CONFIG)_\w+|\w+_(?:SUPPORT|ENABLED|FOUND)")
+_DEFINE = re.compile(r"\s*#\s*define\s+(\w+)")
 _SPAWNS = re.compile(r"\b(?:system|popen|exec[lv]p?e?|\w*spawn\w*|QProcess)\b")
 _SILENT_COMPILER = re.compile(
     r"^\t(?:@|\$[({](?:Q|QUIET|SILENT)\w*[)}]).*\$[({]C(?:C|XX)[)}]|^\.SILENT", re.M
@@ -126,10 +127,9 @@ def _branches_of(scan: Scan, token: re.Match[str], optional: Certainty) -> tuple
     macros = [word for word in re.findall(r"\w+", condition) if word != "defined"]
     scan.mention("conditions", (part for word in macros for part in word.lower().split("_")), token.start())
     negations = condition.count("!") + (token["directive"] == "ifndef")
-    if len(macros) == 1 and negations:
-        guard = re.compile(rf"\s*#\s*define\s+{macros[0]}\b")
-        if guard.match(token.string, token.end(), token.end() + 300):
-            return SURE, MAYBE
+    guard = _DEFINE.match(token.string, token.end(), token.end() + 300)
+    if negations and guard and macros == [guard[1]]:
+        return SURE, MAYBE
     if not macros or re.search("[<>=]", condition) or (negations and (len(macros) > 1 or negations > 1)):
         return MAYBE, MAYBE
     fits = any if "||" not in condition else all

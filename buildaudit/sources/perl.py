@@ -1,6 +1,7 @@
 """Perl: what the build script, the tests that ran and the modules that they load `use` and `require`."""
 
 import re
+from collections.abc import Iterator
 
 from buildaudit.sources import shell
 from buildaudit.sources.reading import Certainty
@@ -18,13 +19,15 @@ _LOAD = re.compile(
     re.M,
 )
 _LOADING_ITS_ARGUMENTS = ("base", "parent", "if", "ok", "autouse", "Test::Requires", "Test::Needs")
-_FILE = re.compile(r"[\w./-]+\.p[lm]\b")
+_FILE = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.p[lm]\b")
 _SKIPS_AT_ONCE = re.compile(
     r"\bBEGIN\s*\{(?s:.{0,600}?)(?:skip_all|\bexit\b)|^use\b[^;]{0,200}skip_all", re.M
 )
 _OTHER_SYSTEM = re.compile(r"(?:Win32|VMS|OS2|Mac)\w*(?:::|$)")
 _BUILD_SCRIPTS = ("Makefile.PL", "Build.PL")
-_SPAWNS = re.compile(r"\b(?:system|exec|qx|open[23]|run3?|can_run|which)\b|`|\|")
+_SPAWNS = re.compile(r"\b(?:system|exec|qx|open[23]|run3?|can_run|which)\b|`|['\"]-?\||\|-?['\"]")
+_CHECKS = re.compile(r"\b(?:can_run|which)\b|-[xef] ")
+_COMMAND = re.compile(r"""["'](?:/[\w/]{1,60}/)?(\w[\w.+-]*+)(?: -|["'])""")
 
 
 def start(scan: Scan) -> None:
@@ -109,13 +112,18 @@ def _mentions(scan: Scan, code: str) -> None:
         scan.mention("lookups", shell.lookup_words(code))
     else:
         scan.mention("modules", names)
-    for file in dict.fromkeys(_FILE.findall(code)):
+    for file in dict.fromkeys(_FILE.findall(code) if ".p" in code else ()):
         scan.follow(scan.tree.ending_in(file.lstrip("./")), MAYBE, read)
         scan.mention("modules", [file.removesuffix(".pm").replace("/", "::")])
-    for line in re.finditer(r".+", code):
-        if _SPAWNS.search(line[0].replace("||", "")):
-            scan.mention("programs", shell.WORD.findall(line[0]), line.start())
-        if re.search(r"\b(?:can_run|which)\b|(?<!\w)-[xef] ", line[0]):
-            scan.mention("checks", shell.lookup_words(line[0]), line.start())
-    for string in re.finditer(r"""["']([^"'\s][^"'\n]{0,200})["']""", code):
-        shell.mention_in_string(scan, string[1], string.start(), spawns=False)
+    for line in dict.fromkeys(_lines_with(_SPAWNS, code)):
+        scan.mention("programs", shell.WORD.findall(line))
+    for line in dict.fromkeys(_lines_with(_CHECKS, code)):
+        scan.mention("checks", shell.lookup_words(line))
+    scan.mention("programs", _COMMAND.findall(code))
+
+
+def _lines_with(pattern: re.Pattern[str], code: str) -> Iterator[str]:
+    end = 0
+    while found := pattern.search(code, end):
+        start, end = code.rfind("\n", 0, found.start()) + 1, code.find("\n", found.end()) + 1 or len(code)
+        yield code[start:end]

@@ -23,9 +23,10 @@ _TOKEN = re.compile(
     re.S,
 )
 _EXAMPLE = re.compile(r"^[ \t]*(?:>>>|\.\.\.) +(?:import|from) +(\w+)", re.M)
-_BY_NAME = re.compile(r"(?:importorskip|import_module|__import__|find_spec)\(\s*\Z")
-_CHECK = re.compile(
-    r"(?:which|find_\w+|exists|isfile|isdir|access|Path|version|\w*distribution|require)\(\s*\Z"
+_MODULE = re.compile(r"([\w-]++)(?:[.:][\w.:]*)?")
+_CHECKS = (
+    *("which", "find_executable", "find_library", "find_spec", "exists", "isfile", "isdir", "access", "Path"),
+    *("version", "distribution", "require"),
 )
 _SPAWNS = re.compile(r"\b(?:subprocess|os\.system|popen|pexpect|which|find_executable|spawn)\b")
 _VERSION = re.compile(
@@ -63,7 +64,7 @@ def read(scan: Scan, text: str) -> None:
     is_test = scan.is_of_tests(scan.path) or name_of(scan.path or "").startswith(("test", "conftest"))
     spawns, version = bool(_SPAWNS.search(text)), scan.python_version
     if is_test:
-        scan.mention("options", re.findall(r"\w+", text))
+        scan.mention("options", dict.fromkeys(re.findall(r"\w+", text)))
     blocks = [_Block(-1, SURE)]
     # The line break in front puts each token that starts with one at the start of its line.
     for token in _TOKEN.finditer(f"\n{text}"):
@@ -193,15 +194,18 @@ def _string(scan: Scan, token: re.Match[str], *, spawns: bool) -> None:
         )
         return
     shell.mention_in_string(scan, string, at, spawns=spawns)
-    if _CHECK.search(token.string, max(0, at - 30), token.start()):
+    # The name of the function that it is the first argument of.
+    before = token.string[max(0, at - 40) : token.start()].rstrip()
+    function = before[:-1] if before.endswith("(") else ""
+    if function.endswith(_CHECKS):
         scan.mention("checks", shell.lookup_words(string), at)
-    if name_of(scan.path or "") == "setup.py":
+    if (scan.path or "").endswith("/setup.py"):
         scan.mention("listed", re.findall(r"^[\w.-]+", string.lower()), at)
         scan.mention("lookups", shell.lookup_words(string), at)
-    elif found := re.fullmatch(r"([\w-]+)(?:[.:][\w.:]*)?", string):
+    elif found := _MODULE.fullmatch(string):
         scan.mention("modules", [found[1], string], at)
-        if by_name := _BY_NAME.search(token.string, max(0, at - 40), token.start()):
-            _import(scan, string, at, SURE if by_name[0].startswith("importorskip") else MAYBE)
+        if function.endswith(("importorskip", "import_module", "__import__", "find_spec")):
+            _import(scan, string, at, SURE if function.endswith("skip") else MAYBE)
 
 
 def read_examples(scan: Scan, text: str) -> None:

@@ -35,6 +35,7 @@ class Scan:
         """Tests that the runner was told to skip, or that were deleted before it ran."""
         self.scripts: set[str] = set()
         """What a traced command ran as a program."""
+        self.seen_strings: set[str] = set()
         self.runs_doctests = False
         self._reader_of = reader_of
         self._queue: list[tuple[Certainty, int, str]] = []

@@ -12,6 +12,7 @@ from buildaudit.spec.recorder.insert import without_recorder
 
 # The folders of a path are no programs.
 WORD = re.compile(r"(?<![\w.+-])\w[\w.+-]*+(?!/)")
+_FIRST_WORD = re.compile(r"(?:/\S+/)?(\w[\w.+-]*+)(?: -|\Z)")
 _COMMENT = re.compile(r"(?<!\S)(#[^\n]*)")
 _INTERPRETER = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(?:\S*/)?([\w.+-]+)")
 _COMMAND = re.compile(
@@ -170,7 +171,8 @@ def follow_named(scan: Scan, names: Iterable[str], certainty: Certainty = MAYBE)
 
 def mention_in_string(scan: Scan, string: str, at: int, *, spawns: bool) -> None:
     """In a file that starts no programs, only a string that begins with one's name is taken for a command."""
-    if spawns:
-        mention(scan, string[:2000], at)
-    elif first := re.match(r"(?:/\S+/)?(\w[\w.+-]*+)(?: -|\Z)", string):
+    if spawns and string not in scan.seen_strings:
+        scan.seen_strings.add(string)
+        mention(scan, string, at)
+    elif first := _FIRST_WORD.match(string):
         scan.mention("programs", [first[1]], at)
