@@ -43,7 +43,11 @@ class BySources:
         self._active = log.found | modules
         self._stranger = any(
             trace.kind == "command"
-            and not (trace.name in _UNDERSTOOD or trace.name.startswith(KNOWN.interpreters))
+            and not (
+                trace.name.rstrip("0123456789.-") in _UNDERSTOOD
+                or trace.name in _UNDERSTOOD
+                or trace.name.startswith(KNOWN.interpreters)
+            )
             and not names.is_basic(trace.kind, trace.name, trace.path)
             for trace in build.activity.traces
         )
@@ -144,7 +148,7 @@ class BySources:
         for space, name in sorted(
             {each for holder in holders for each in self._holders.contents[holder].modules}
         ):
-            if space in _READ and not _fits(name, KNOWN.for_developing):
+            if space in self.reading.languages and not _fits(name, KNOWN.for_developing):
                 yield "listed", _spellings(name.lower()), "lists"
 
     def _words(self, holder: str) -> Iterator[_Word]:
@@ -154,6 +158,7 @@ class BySources:
             return
         if not self._log.is_loud(holder):
             yield "programs", sorted(held.programs - {"["}), "may run"
+            yield "recipes", () if self.is_echoed(holder) else sorted(held.programs), "may run"
         libraries = [each for name in _lowered(held.libraries) for each in (name, name.removeprefix("lib"))]
         yield (
             "lookups",
@@ -167,10 +172,10 @@ class BySources:
             yield "checks", libraries, "may load"
         for space, name in sorted(held.modules):
             last = name.rpartition("::")[2]
-            if space in _READ:
+            if space in self.reading.languages:
                 yield (
                     "modules",
-                    [*_spellings(name), *([last] if last[0].isupper() and "::" in name else ())],
+                    [*_spellings(name), *([last] if len(last) > 3 and last[0].isupper() else ())],
                     "names",
                 )
         macros = self.reading.words.get("m4", ())
@@ -212,20 +217,30 @@ class BySources:
             return False
         if traceless == MACROS:
             return True
-        if held.modules:
+        commands = {*held.programs, *names.commands_of(name)}
+        is_ruled_out = name in KNOWN.m4_macros and self._has_read_m4
+        if commands & KNOWN.compilers or (self._log.runner_of(commands, self._active) and not is_ruled_out):
+            return False
+        if names.module_of(name) or (held.modules and not (held.programs or held.has_headers)):
             spaces = {space for space, _ in held.modules}
             return spaces <= {*_READ} and (held.is_listed or spaces.isdisjoint(self._unclaimed))
         if names.is_other_module(name) or name.endswith("-static") or traceless not in (None, HEADERS):
             return False
         if names.is_devel(name):
             is_known = held.has_headers if held.is_listed else "include" not in self._unclaimed
-            return is_known and not self._log.introspects and not self._log.why_pointed_to(name)
-        commands = {*held.programs, *names.commands_of(name)}
-        is_ruled_out = name in KNOWN.m4_macros and self._has_read_m4
+            is_loaded = self._log.introspects and self.reading.runs_own_code
+            return is_known and not is_loaded and not self._log.why_pointed_to(name)
+        return name in KNOWN.single_tools or (held.is_listed and bool(held.programs))
+
+    def is_echoed(self, name: str) -> bool:
+        """Whether the log would show a recipe that runs it."""
+        programs = self._holders.contents[name].programs
+        is_sought = name in programs and (name in KNOWN.echoed or name in self._holders.requested)
         return (
-            bool(held.programs if held.is_listed else name in KNOWN.single_tools)
-            and commands.isdisjoint(KNOWN.compilers)
-            and (is_ruled_out or not self._log.runner_of(commands, self._active))
+            self._log.shows_recipes
+            and name in KNOWN.single_tools
+            and is_sought
+            and not self._log.doubt([name])
         )
 
     def is_only_probed(self, holders: Sequence[str]) -> bool:
@@ -233,10 +248,13 @@ class BySources:
         use = self.best(holders)
         words = {part for name in holders for part in re.split(r"[^a-z\d]+", names.stem(name).lower())}
         words |= {word.removeprefix("lib").rstrip("0123456789") for word in words}
-        return bool(
+        # autoconf looks for a parser generator in every project that has a grammar, and does without it.
+        is_optional = (
+            use.certainty == Certainty.PROBED if use else not KNOWN.inputs.keys().isdisjoint(holders)
+        )
+        return (
             self._is_complete
-            and use
-            and use.certainty == Certainty.PROBED
+            and is_optional
             and not self.reading.find("conditions", words - {"", "lib", "pkgconfig"})
         )
 

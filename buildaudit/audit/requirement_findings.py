@@ -177,6 +177,7 @@ def transitives(
             trace
             for trace in (*usage.uses.get(name, ()), *usage.found.get(name, ()))
             if trace.kind in ("command", "soname", "pkgconfig")
+            and name not in KNOWN.works_through.get(trace.name, ())
             and trace.name not in ("pkg-config", *KNOWN.generators.values())
         ]
         for name in unasked

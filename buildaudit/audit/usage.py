@@ -65,6 +65,8 @@ class Usage:
         if trace.kind == "soname" and not self._compiles:
             # The compiler's own library is linked, and the log hides by which compiler.
             best += [each for each in others if not KNOWN.compilers.isdisjoint(names.commands_of(each))]
+        if trace.kind == "command":
+            best += [each for each in KNOWN.works_through.get(trace.name, ()) if each not in best]
         for holder in best:
             (self.found if trace.probed else self.uses)[holder].append(trace)
         for holder in others:

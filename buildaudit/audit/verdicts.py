@@ -144,7 +144,7 @@ class Judge:
             if sources.is_idle_plugin(holders) and not sources.best(holders):
                 reason = "it is loaded, but no test or option uses it"
                 return Judgement("no-evidence", "sources", reason, evidence, is_idle=True)
-            is_visible = any(map(self.log.is_loud, holders)) or (
+            is_visible = any(self.log.is_loud(each) or sources.is_echoed(each) for each in holders) or (
                 self.log.shows_results
                 and all(trace.kind != "program" for trace in found)
                 and any(map(names.is_devel, holders))
@@ -191,7 +191,9 @@ class Judge:
 
     def _is_strong(self, trace: Trace, holders: Sequence[str]) -> bool:
         if trace.kind == "command":
-            return trace.name in KNOWN.compilers
+            return trace.name in KNOWN.compilers and not {*holders} & {
+                *KNOWN.works_through.get(trace.name, ())
+            }
         if trace.kind != "soname":
             return False
         # Packages of headers or of static libraries share a library's name, and do not hold it.

@@ -184,6 +184,8 @@ class Ecosystem(Record, kw_only=True):
     """How their names start. Their scripts can load a library by name."""
     runs_silently: Table = {}
     """Programs that run others and print nothing of it. `*` is any program."""
+    works_through: Table = {}
+    """Programs, with the other packages that they always use."""
     loads_silently: Table = {}
     """By a program or a module, globs of the modules that it loads if they are there."""
     inputs: Table = {}

@@ -8,7 +8,9 @@ from buildaudit.sources.reading import Certainty
 from buildaudit.sources.scan import MAYBE, PROBED, SURE, Scan, arguments_at, blanked
 
 _COMMENT = re.compile(r"(?<!\S)((?:#(?!\s*include)|dnl\b)[^\n]*)")
-_PROSE = re.compile(r"\b(?:AC?S?_HELP_STRING|AC_MSG_\w+|AC_DEFINE\w*|AC_INIT|AC_CONFIG_FILES|AH_\w+)\(")
+_PROSE = re.compile(
+    r"\b(?:AC?S?_HELP_STRING|AC_MSG_\w+|AC_DEFINE\w*|AC_INIT|AC_CONFIG_(?!COMMANDS)\w+|AH_\w+)\("
+)
 # The kind of what is looked for, the argument that names it, and the first that is an action.
 _PROBES: dict[str, tuple[TraceKind, int, int]] = {
     "PKG_CHECK_MODULES": ("pkgconfig", 1, 2),

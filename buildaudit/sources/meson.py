@@ -17,7 +17,7 @@ _PROBES: dict[str, TraceKind] = {
     "check_header": "include",
 }
 _PROSE = ("get_option", "message", "warning", "error", "summary", "project", "subdir", "set", "set10")
-_TOKEN = re.compile(rf"\b({'|'.join((*_PROBES, *_PROSE))})\s*\(|{_STRING}")
+_TOKEN = re.compile(rf"\b({'|'.join((*_PROBES, *_PROSE, 'find_installation'))})\s*\(|{_STRING}")
 
 
 def start(scan: Scan) -> None:
@@ -32,11 +32,13 @@ def read(scan: Scan, text: str) -> None:
         if token[1] is None:
             string = token[0].strip("'")
             shell.mention(scan, string, token.start())
-            scan.mention("modules", [string], token.start())
             for header in re.findall(r"#\s*include\s*<([^>\n]+)>", string):
                 scan.use("include", header, token.start(), "tries", MAYBE)
             continue
         arguments, position = arguments_at(code, position - 1)
+        for listed in (each for each in arguments if token[1] == "find_installation" and "modules" in each):
+            for module in re.findall(r"'([\w.]+)'", listed):
+                scan.use("python", module, token.start(), "looks for", MAYBE)
         if token[1] in _PROBES:
             _probe(scan, _PROBES[token[1]], arguments, token.start(), code[position : position + 400])
 

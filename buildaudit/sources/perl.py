@@ -15,9 +15,11 @@ _NO_CODE_BEFORE_END = re.compile(r"(^=[a-z](?s:.*?)(?:^=cut\b|\Z)|(?<![^\s;{}])#
 _LOAD = re.compile(
     rf"""(?:^|[;{{}}(&|!=?]|\b(?:and|or|if|unless|not)\b|\beval\s*+\(?\s*+(?:["']|qq?\s*\W))[ \t+]*+"""
     rf"""(?P<verb>use|no|require)\s+(?P<name>{_NAME})(?=(?P<rest>[^;]{{0,400}}))"""
-    rf"""|\b(?:(?:use|require)_ok|extends|with|test_requires|test_needs)\b[\s(]*+(?:["']|qw?\W)\s*(?P<quoted>{_NAME})""",
+    rf"""|\b(?:(?:use|require)_ok|extends|with|test_requires|test_needs)\b[\s(]*+(?:["']|qw?\W)\s*(?P<quoted>{_NAME})"""
+    rf"""|(?<![\w-])-M(?P<option>{_NAME})""",
     re.M,
 )
+_GUARD = re.compile(r"\b(?:eval|try|test_requires|test_needs)\b[^;]*\Z")
 _LOADING_ITS_ARGUMENTS = ("base", "parent", "if", "ok", "autouse", "Test::Requires", "Test::Needs")
 _FILE = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.p[lm]\b")
 _SKIPS_AT_ONCE = re.compile(
@@ -64,17 +66,23 @@ def start(scan: Scan) -> None:
 
 def read(scan: Scan, text: str) -> None:
     shell.note_interpreter(scan, text)
+    scan.reading.languages.add("perl")
     code = blanked(_NO_CODE_BEFORE_END if re.search("(?:Auto|Self)Loader", text) else _NO_CODE, text)
     if is_skipped := _is_skipped(scan):
         skip = _SKIPS_AT_ONCE.search(code)
         code = code[: skip.end()] if skip else code
+    last_skip = max(code.rfind("skip_all"), code.rfind("SKIP"))
     for found in _LOAD.finditer(code):
-        name, is_at_once = found["name"] or found["quoted"], found["verb"] in ("use", "no")
-        is_in_string = found[0].lstrip().startswith("eval")
-        # A test that is skipped was only compiled.
-        if is_skipped and (is_in_string or not is_at_once):
+        name = found["name"] or found["quoted"] or found["option"]
+        at = found.end() - len(name)
+        is_optional = bool(_GUARD.search(code, max(0, at - 40), at))
+        # A skipped test was compiled, and ran up to there. What it can do without makes no difference.
+        if is_skipped and (is_optional or not (found["verb"] in ("use", "no") or at < last_skip)):
             continue
-        _load(scan, name, found.start((found["name"] and "name") or "quoted"), SURE)
+        # Outside the tests, what is loaded only if it is there may have no effect.
+        _load(scan, name, at, MAYBE if is_optional and (scan.path or "").endswith(".pm") else SURE)
+        if is_skipped and name.startswith("Test::"):
+            continue
         if name in _LOADING_ITS_ARGUMENTS and "-norequire" not in found["rest"]:
             arguments = re.split(r"=>|,", found["rest"], maxsplit=1)[-1] if name == "if" else found["rest"]
             for other in re.findall(rf"(?<![\w$@%:]){_NAME}", arguments):

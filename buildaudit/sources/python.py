@@ -61,6 +61,7 @@ class _Block:
 
 def read(scan: Scan, text: str) -> None:
     shell.note_interpreter(scan, text)
+    scan.reading.languages.add("python")
     is_test = scan.is_of_tests(scan.path) or name_of(scan.path or "").startswith(("test", "conftest"))
     spawns, version = bool(_SPAWNS.search(text)), scan.python_version
     if is_test:
@@ -130,9 +131,9 @@ def _holds(scan: Scan, condition: str) -> bool | None:
 
 def _is_only_imported(scan: Scan) -> bool:
     path = scan.path or ""
-    is_named = name_of(path) in scan.reading.words.get("programs", ()) or path.endswith(
-        ("/setup.py", "__.py")
-    )
+    is_named = any(
+        scan.reading.find(each, [name_of(path)]) for each in ("programs", "recipes")
+    ) or path.endswith(("/setup.py", "__.py"))
     return path.endswith(".py") and not is_named and path not in scan.scripts
 
 

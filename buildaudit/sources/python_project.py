@@ -16,6 +16,8 @@ _NOT_IMPORTED = re.compile(
     r"(?:docs?|examples?|samples?|demos?|benchmarks?|tools|ci|\.\w+)/|(?:setup|noxfile)\.py$"
 )
 _SETUP_REQUIRES = re.compile(r"setup_requires\s*=\s*(\[[^\]]{0,2000}\]|(?:.*(?:\n[ \t]+\S.*)*))")
+# At the start of a line, of a value or of a string, and after the environments that tox has it for.
+_LISTED = re.compile(r"""(?:^|["'=;]|: )[ \t]*+([a-z][\w.-]*+)(?=[ \t]*+(?:$|["'<>=!~;@,\[(]))""", re.M)
 _NAME = re.compile(r"\s*([A-Za-z][\w.-]*)")
 _RUNNERS = re.compile(r"\b(?:py\.?test|unittest|nosetests|nose2?|tox|trial|stestr|green|setup\.py test)\b")
 
@@ -28,6 +30,7 @@ def start(scan: Scan) -> None:
     }
     if not (modules or programs):
         return
+    scan.reading.languages.add("python")
     settings = [path for name in _SETTINGS for path in tree.named(name) if not scan.is_of_tests(path)]
     scan.runs_doctests = any("doctest" in " ".join(call.arguments) for call in scan.calls) or any(
         b"doctest" in tree.files[path] for path in tree.with_ending(".py", *_SETTINGS)
@@ -113,7 +116,7 @@ def _tests_of(scan: Scan, call: Call) -> None:
 
 def _read_settings(scan: Scan, text: str) -> None:
     code, name = blanked(_COMMENT, text), name_of(scan.path or "")
-    scan.mention("listed", re.findall(r"[\w.-]+", code.lower()))
+    scan.mention("listed", _LISTED.findall(code.lower()))
     for found in re.finditer(
         r"^(?:addopts|timeout|required_plugins|filterwarnings)\b.*(?:\n[ \t\]].*)*", code, re.M
     ):

@@ -85,5 +85,5 @@ def _scanned(build: Build, replay: Replay) -> Reading:
     scan.run()
     for program, endings in KNOWN.inputs.items():
         for scan.path in tree.with_ending(*endings)[:1]:
-            scan.mention("programs", [program])
+            scan.mention("recipes", [program])
     return scan.reading

@@ -29,10 +29,13 @@ class Certainty(IntEnum):
     """A build file looks for it, and does without it."""
 
 
-Vocabulary = Literal["programs", "lookups", "checks", "conditions", "modules", "listed", "options", "m4"]
+Vocabulary = Literal[
+    "programs", "recipes", "lookups", "checks", "conditions", "modules", "listed", "options", "m4"
+]
 """Where a word stands, and so what it may mean.
 
-programs    in a script, a recipe or a string: it may be run
+programs    in a script, a silent recipe or a string: it may be run
+recipes     in a recipe that make would print
 lookups     beside pkg-config, in a link option or in a system path, in lower case: it may be a library
 checks      where a file is only tested for, which opens nothing, in lower case
 conditions  part of a macro in an #if, in lower case
@@ -64,6 +67,8 @@ class Reading:
         self.reached: set[str] = set()
         self.compiled: set[str] = set()
         """What was surely compiled, or included."""
+        self.languages: set[TraceKind] = set()
+        """Those of which some code was reached."""
         self.own_modules: set[str] = set()
         self.runs_own_code = False
         self.is_whole = True

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.facts import words
-from buildaudit.sources.reading import Certainty
+from buildaudit.sources.reading import Certainty, Vocabulary
 from buildaudit.sources.scan import MAYBE, SURE, Scan, blanked
 from buildaudit.sources.tree import name_of
 from buildaudit.spec.recorder.insert import without_recorder
@@ -38,12 +38,16 @@ _MODULES = {
 _MAKEFILE = re.compile(r"(?:GNU)?[Mm]akefile(?!\.PL$)(?:\.[\w.]+)?|.+\.(?:mk|mak|make|am)")
 # What a package's build does not ask for, and lists of files that are only shipped or deleted.
 _CHORES = re.compile(
-    r"^((?!(?:check|noinst)_)(?:EXTRA_DIST|\w*CLEANFILES|\w+_(?:DATA|SCRIPTS|SOURCES|HEADERS))[ \t]*\+?="
+    r"^((?!(?:check|noinst)_)(?:EXTRA_DIST|\w*SUBDIRS|ACLOCAL_AMFLAGS|"
+    r"\w*CLEANFILES|\w+_(?:DATA|SCRIPTS|SOURCES|HEADERS))[ \t]*\+?="
     r"(?>[^\n\\]++|\\\n?)*+"
     r"|(?:[\w-]*(?:clean|lint|release|upload|publish|coverage|indent|cppcheck)[\w-]*|dist(?:-[\w-]+|check)?"
     r"|tags|TAGS|ctags|rpm|srpm|deb|tarball|format|ChangeLog)[ \t]*:(?!=)[^\n]*+"
     r"(?>\n\t(?>[^\n\\]++|\\\n?)*+)*+)",
     re.M,
+)
+_PRINTED_RECIPE = re.compile(
+    r"^\t(?![ \t+-]*[@$])((?>[^\n\\]++|\\\n?)*+)|^\t(?>[^\n\\]++|\\\n?)*+|^(?>[^\n\\]++|\\\n?)++", re.M
 )
 # The autotools put these in every tarball, and they name every tool that there is.
 BOILERPLATE = words("""
@@ -127,7 +131,12 @@ def read(scan: Scan, text: str) -> None:
 
 
 def read_makefile(scan: Scan, text: str) -> None:
-    mention(scan, blanked(_CHORES, blanked(_COMMENT, text)))
+    code = blanked(_CHORES, blanked(_COMMENT, text))
+    is_silent = ".SILENT" in code or bool(re.search(r"MAKEFLAGS.*(?:-s\b|--silent)", code))
+    mention(scan, code, vocabulary="programs" if is_silent else "recipes")
+    if not is_silent:
+        # A variable may be used in any recipe, so only a plain word in a recipe that is printed is spared.
+        scan.mention("programs", WORD.findall(blanked(_PRINTED_RECIPE, code)))
 
 
 def note_interpreter(scan: Scan, text: str) -> None:
@@ -140,10 +149,12 @@ def _commands(scan: Scan, code: str) -> None:
         scan.use("command", found[1], found.start(1), "runs")
 
 
-def mention(scan: Scan, code: str, at: int = 0, *, follow: bool = True) -> None:
+def mention(
+    scan: Scan, code: str, at: int = 0, *, follow: bool = True, vocabulary: Vocabulary = "programs"
+) -> None:
     """For code in which any word may be a program, or one of the project's scripts."""
     named = [word.rstrip(".") for word in dict.fromkeys(WORD.findall(code))]
-    scan.mention("programs", named, at)
+    scan.mention(vocabulary, named, at)
     if follow:
         follow_named(scan, named)
     for found in _LOOKUP.finditer(code):

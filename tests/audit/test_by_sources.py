@@ -194,9 +194,29 @@ def test_libtool_is_used_by_its_macro_and_else_only_brings_the_rest(
     assert (line.verdict, line.replace_with) == (verdict, replacement)
 
 
+@pytest.mark.parametrize(
+    ("makefile", "output", "verdict"),
+    [
+        ("a.c: a.y\n\tbison a.y", "", UNUSED),
+        ("a.c: a.y\n\tbison a.y", "checking for bison... bison -y", UNUSED),
+        ("a.c: a.y\n\t@echo a; \\\n\tbison a.y", "", UNKNOWN),
+        ("YACC = bison\na.c: a.y\n\t@$(YACC) a.y", "", UNKNOWN),
+        ("a.c: a.y\n\tbison a.y", "  CC       a.o", UNKNOWN),
+    ],
+)
+def test_a_recipe_that_make_would_have_printed_did_not_run(audit_sources, makefile, output, verdict):
+    audit = audit_sources(["bison"], {"Makefile": makefile, "a.y": ""}, build=COMPILES + output)
+    assert audit.requirements[0].verdict == verdict
+
+
+def test_a_tool_that_also_holds_modules_may_still_be_run_by_another(audit_sources):
+    audit = audit_sources(["graphviz"], {"README": ""}, build="+ doxygen")
+    assert (audit.requirements[0].verdict, audit.requirements[0].basis) == (UNKNOWN, "log")
+
+
 def test_what_other_tools_may_use_stays_unknown(audit_sources):
-    audit = audit_sources(["docbook-style-xsl", "graphviz"], {"README": ""}, build="+ doxygen")
-    assert [each.verdict for each in audit.requirements] == [UNKNOWN, UNKNOWN]
+    audit = audit_sources(["docbook-style-xsl"], {"README": ""}, build="+ doxygen")
+    assert audit.requirements[0].verdict == UNKNOWN
 
 
 PYTEST = {"build": "+ python3 setup.py build", "check": "+ pytest"}
@@ -305,6 +325,10 @@ def _perl(result="ok"):
         ({"t/a.t": "skip unless eval { +require Dice::Roll };"}, "ok", USED),
         ({"t/a.t": "use Test::Needs 'Dice::Roll';"}, "ok", USED),
         ({"t/a.t": "use Dice::Roll;\nplan skip_all => 1;"}, "skipped", USED),
+        ({"t/a.t": "require Dice::Roll;\nplan skip_all => 1;"}, "skipped", USED),
+        ({"t/a.t": "system $^X, '-MDice::Roll';"}, "ok", USED),
+        ({"t/a.t": "use App;", "lib/App.pm": "sub a { eval { require Dice::Roll } }"}, "ok", UNKNOWN),
+        ({"t/a.t": "use Test::Requires 'Dice::Roll';\nplan skip_all => 1;"}, "skipped", UNUSED),
         ({"t/a.t": "load($_) for qw(Dice::Roll);"}, "ok", UNKNOWN),
         ({"t/a.t": "", "lib/App/Plugin.pm": "use Dice::Roll;"}, "ok", UNKNOWN),
         ({"t/a.t": "", "Makefile.PL": "PREREQ_PM => {'Dice::Roll' => 0}"}, "ok", UNKNOWN),

@@ -29,6 +29,7 @@ from tests.support.audits import COMPILES, audit_of, installed, spec_with, verdi
         ("maven-local-openjdk21", "Executing: xmvn --batch-mode verify"),
         ("java-21-openjdk-devel", "[INFO] Compiling 2 source files with javac [debug] to target"),
         ("ImageMagick", "convert icon.svg icon.png"),
+        ("automake", "+ autoreconf -fi"),
         ("findutils", "+ find . -name x"),
     ],
 )
@@ -102,7 +103,7 @@ def test_no_evidence(package, output):
     [
         *((each.example, "", each.why) for each in KNOWN.traceless),
         ("python3-requests", "+ python3 setup.py build", "modules are loaded"),
-        ("automake", "+ autoreconf -fi", "autoreconf may run it"),
+        ("libtool", "+ autoreconf -fi", "autoreconf may run it"),
         ("doxygen", "  doxygen:  no", "the output names it"),
         ("lzip", "+ /usr/lib/rpm/rpmuncompress -x a.tar.lz", "rpmuncompress may run it"),
         ("linuxdoc-tools", "", "names of its programs"),

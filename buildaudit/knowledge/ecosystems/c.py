@@ -133,6 +133,7 @@ ECOSYSTEM = Ecosystem(
         g++ c++ gfortran clang clang++: gcc
         kbuild: *
     """),
+    works_through=table("gcc cc g++ c++: binutils glibc-devel kernel-headers"),
     helpers=words("ar ccache ld.lld mold"),
     echoed=words("""
         gcc g++ c++ clang clang++ gfortran nasm yasm swig bison byacc yacc flex gperf ragel objcopy ld.lld

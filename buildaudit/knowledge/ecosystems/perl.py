@@ -47,6 +47,7 @@ ECOSYSTEM = Ecosystem(
     tools=(Tool("the test runner", r"perl-Test-(Simple|Harness)", ("test",), "perl-Test-Simple", weight=20),),
     interpreters=("perl",),
     helpers=words("perl"),
+    works_through=table("perl prove: perl-libs"),
     macros=table("perl-macros: %perl_"),
     loads_silently=table("""
         ExtUtils::MakeMaker Module::Build Module::Build::Tiny: ExtUtils::* CPAN::Meta* Pod::Man Test::Harness

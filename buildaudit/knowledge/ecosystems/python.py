@@ -171,17 +171,20 @@ ECOSYSTEM = Ecosystem(
     plugins=_PYTEST_PLUGINS,
     loads_silently=table("""
         pytest: pytest-* anyio hypothesis typeguard
-        setuptools: wheel setuptools-* cython
+        pip build: wheel setuptools
+        setuptools: setuptools-* cython
         sphinx-build: sphinxcontrib-* alabaster pygments pillow babel
     """),
+    works_through=table("python3 pytest: python3-libs"),
     inputs=table("cython: .pyx"),
     for_testing=words("""
         python*-pytest python*-pytest-* python*dist(pytest*) pytest python*-nose python*dist(nose)
         python*-mock python*dist(mock) python*-hypothesis python*dist(hypothesis)
     """),
     for_developing=words("""
-        black check-manifest codecov coverage coveralls flake8* isort mock mypy nose nose2 pep8 pre-commit
-        pycodestyle pydocstyle pyflakes pylint pytest pytest-runner ruff sphinx* tox twine unittest2
+        black check-manifest codecov coverage coveralls flake8* isort mock mypy nose nose2 pep8 pip
+        pre-commit pycodestyle pydocstyle pyflakes pylint pytest pytest-runner ruff sphinx* tox twine
+        unittest2 wheel
     """),
     loud=words("pytest"),
     generators=dict.fromkeys(("python", "python3dist"), "pythondistdeps.py"),

@@ -60,6 +60,7 @@ ECOSYSTEM = Ecosystem(
         meson: ninja python3
         bazel scons waf: *
     """),
+    works_through=table("autoreconf: automake m4"),
     m4_macros=table("""
         autoconf-archive: AX_
         intltool: IT_PROG_INTLTOOL AC_PROG_INTLTOOL
