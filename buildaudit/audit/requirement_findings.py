@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from buildaudit.audit.carriers import is_entry_point
 from buildaudit.audit.codes import finding
 from buildaudit.audit.holders import Holders
@@ -70,7 +72,7 @@ def about_one(
             f"Nothing shows that {text} itself was used. Replace it by {listed(audited.replace_with, 9)}."
         )
         yield finding("carrier", message, subjects, line=line, evidence=audited.evidence)
-    elif audited.verdict == "no-evidence" and not audited.replace_with and match.group == "requirements":
+    elif replace(audited, ignored=False).is_candidate and match.group == "requirements":
         message = f"Nothing in the build shows that {text} was used."
         yield finding("no-evidence", message, subjects, line=line, evidence=audited.evidence)
     probe = next(filter(None, map(usage.not_found.get, match.holders)), None)

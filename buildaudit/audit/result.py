@@ -59,7 +59,8 @@ class AuditedRequirement(Record, kw_only=True):
 
     @property
     def is_candidate(self) -> bool:
-        return self.verdict == "no-evidence" and not (self.ignored or self.replace_with)
+        is_kept = self.ignored or bool(self.replace_with) or self.status == "in-base"
+        return self.verdict == "no-evidence" and not is_kept
 
 
 class Finding(Record, kw_only=True):

@@ -107,7 +107,7 @@ def audit_source(source: Source, *, use_rpm: bool = False, ignores: Sequence[Ign
         notes=(
             *spec_notes,
             *_notes(source, spec, graph),
-            *lines.notes,
+            *(note for note in lines.notes if note not in spec_notes),
             *runtime_notes,
             *(lines.loaded.notes if lines.loaded else ()),
             *build.notes,

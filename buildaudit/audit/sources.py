@@ -7,7 +7,7 @@ from buildaudit.errors import BuildauditError
 from buildaudit.inputs import remote
 from buildaudit.inputs.source import Source
 from buildaudit.inputs.unread import reason_of
-from buildaudit.model.build import Note
+from buildaudit.model.build import Note, unread_note
 from buildaudit.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -39,9 +39,8 @@ def reading_with_notes(source: Source) -> "tuple[Reading | None, list[Note]]":
         if source.settings.sources or source.srpm_is_named:
             raise
         reason = reason_of(error, place or Path())
-        if any(reason in note.message for note in source.build.notes):
-            return None, []
-        return None, [Note("sources-skipped", f"The sources were not read: {reason}.")]
+        is_known = any(reason in note.message for note in source.build.notes)
+        return None, [] if is_known else [unread_note(reason)]
 
 
 def _place_of(source: Source) -> Path | None:

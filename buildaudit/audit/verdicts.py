@@ -123,7 +123,8 @@ class Judge:
         if not (found and self.sources):
             return bool(found) or self._is_unasked_plugin(match)
         is_plugin = all(trace.kind in KNOWN.languages for trace in found)
-        return is_plugin or not self.sources.doubt(match.holders, is_switched_off=False)
+        doubt = self.sources.doubt(match.holders, is_switched_off=False)
+        return is_plugin or not doubt or any("--version" in place.text for place in doubt.evidence)
 
     def _is_unasked_plugin(self, match: Match) -> bool:
         """A tool loads what registers itself, whether or not the project has a use for it."""

@@ -13,6 +13,7 @@ from buildaudit.spec.recorder.insert import without_recorder
 # The folders of a path are no programs.
 WORD = re.compile(r"(?<![\w.+-])\w[\w.+-]*+(?!/)")
 _FIRST_WORD = re.compile(r"(?:/\S+/)?(\w[\w.+-]*+)(?: -|\Z)")
+_ASKS_VERSION = re.compile(r" +(?:--version|-version|-[vV])(?![\w-])(?! +[\w$./-]*[A-Za-z])")
 _COMMENT = re.compile(r"(?<!\S)(#[^\n]*)")
 _INTERPRETER = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(?:\S*/)?([\w.+-]+)")
 _COMMAND = re.compile(
@@ -27,7 +28,10 @@ _LOOKUP = re.compile(
     r"(?<![\w)}/.])(?:-[IL])?/usr/(?:(?:share|include)/([\w.+-]+)|lib\w*/(lib[\w+-]+))"
     r"|(?<![\w-])-l([\w.+-]+)|(?<![\w.+-])([\w.+-]{1,60}?)-config\b"
 )
-_CHECK = re.compile(r"command -[vV]|\b(?:which|type|hash|wildcard)\s|(?:test|\[) +(?:! +)?-[defrsx] ")
+_CHECK = re.compile(
+    r"(?:command -[vV]|\b(?:which|type|hash))(?: +-\w+)* +(?P<program>[^\s;|&]+)"
+    r"|(?:(?:test|\[) +(?:! +)?-[defrsx]|\(wildcard) +(?P<file>[^\s;|&]+)"
+)
 _MODULES = {
     "python": re.compile(
         r"(?i:python)[\w.)}@]{0,30}\"?(?: +-[A-Za-z]){0,5} +-m *([\w.]+)"
@@ -146,7 +150,10 @@ def note_interpreter(scan: Scan, text: str) -> None:
 
 def _commands(scan: Scan, code: str) -> None:
     for found in _COMMAND.finditer(code):
-        scan.use("command", found[1], found.start(1), "runs")
+        # A test that looks for a program is skipped without it. Elsewhere, that is a probe.
+        is_probe = found[0].startswith(("which", "command")) or _ASKS_VERSION.match(code, found.end())
+        if scan.is_of_tests(scan.path) or not is_probe:
+            scan.use("command", found[1], found.start(1), "runs")
 
 
 def mention(
@@ -157,13 +164,17 @@ def mention(
     scan.mention(vocabulary, named, at)
     if follow:
         follow_named(scan, named)
+    checks = [*_CHECK.finditer(code)]
+    for found in checks:
+        scan.mention("checks", lookup_words(found["program"] or found["file"]), at + found.start())
+    # A variable may hold any program that the code names.
+    if any("$" in (found["program"] or "") for found in checks):
+        scan.mention("checks", (word.lower() for word in named), at)
     for found in _LOOKUP.finditer(code):
         scan.mention("lookups", [found[found.lastindex or 0].lower()], at + found.start())
     for line in code.replace("\\\n", "  ").split("\n"):
         if _PKG_CONFIG.search(line):
             scan.mention("lookups", lookup_words(line), at)
-        if _CHECK.search(line):
-            scan.mention("checks", lookup_words(line), at)
         at += len(line) + 1
     at -= len(code) + 1
     for kind, pattern in _MODULES.items():

@@ -61,6 +61,7 @@ def test_what_a_probe_opened_is_not_used(audit_sources):
     [
         (None, "checking for setfacl... /usr/bin/setfacl", "unknown"),
         ({"Makefile": "all:\n\t@command -v setfacl && touch a"}, "", "unknown"),
+        ({"Makefile": "all:\n\t@for p in setfacl a; do which $$p; done"}, "", "unknown"),
         ({"Makefile": "other:\n\t@setfacl a"}, "", "no-evidence"),
     ],
 )
@@ -81,3 +82,9 @@ def test_a_plugin_that_loads_itself_does_not_make_its_bringer_a_carrier(audit_so
         audit = audit_sources(["python3-mock"], {"tests/test_a.py": code}, **TESTS, record=record)
         line = line_of(audit, "python3-mock")
         assert (line.verdict, line.replace_with) == ("no-evidence", replacement)
+
+
+def test_an_unused_line_of_the_base_is_no_candidate(audit_sources):
+    audit = audit_sources([], None, build="+ make", record=recording(), spec=spec_with("bash"))
+    assert [(each.verdict, each.is_candidate) for each in audit.requirements] == [("no-evidence", False)]
+    assert [finding.code for finding in audit.findings] == ["in-base"]

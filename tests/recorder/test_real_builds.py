@@ -3,8 +3,11 @@
 import subprocess
 
 import pytest
+from msgspec.structs import replace
 
 from buildaudit import api
+from buildaudit.audit.run import audit_requirements
+from buildaudit.inputs.source import Source
 from tests.support.distro.fixtures import lab_result
 from tests.support.kits import by_hand, checks, reproduce
 from tests.support.logs import parse
@@ -24,6 +27,12 @@ def test_a_build_records_what_it_opened(tmp_path, kit, distro):
     assert {"gcc", "make", "expat-devel", "xz-devel", "zlib-devel", "bc"} <= used
     # The last two are only tested for, which reads nothing.
     assert not {"libyaml-devel", "bzip2-devel", "libpng-devel", "lzo-devel", "m4"} & found.keys()
+    recorded = replace(api.show(result), record=api.show(kit / "results").record)
+    source = Source(recorded, api.Settings(), srpm=next(result.glob("*.src.rpm")))
+    lines = {each.name: (each.verdict, each.basis, each.replace_with) for each in audit_requirements(source)}
+    assert lines["libyaml-devel"] == lines["bzip2-devel"] == ("no-evidence", "record", ())
+    assert lines["libpng-devel"] == ("no-evidence", "record", ("zlib-devel",))
+    assert {lines[name][0] for name in ("lzo-devel", "m4", "bc")} == {"unknown"}
 
     # In the same root again, with the database where this rpm does not look for it.
     script = "echo '%_dbpath /builddir/none' >>~/.rpmmacros"

@@ -119,15 +119,17 @@ def test_earlier_runs_of_the_same_build_count_and_an_earlier_build_does_not(host
 
 
 def test_a_declarative_build(host):
-    if b"version 4.1" in host.run("rpm", "--version")[1]:
-        pytest.skip("BuildSystem came with rpm 4.20")
     host.install(used=["used"], idle=["idle"])
     macros = "".join(
         f"%define buildsystem_demo_{step}() cat {host.root}/used\n"
         for step in ("prep", "conf", "build", "install")
     )
     status, log = host.rpmbuild(instrumented(f"{macros}BuildSystem: demo\n{BODY}%files\n"))
-    assert (status, states(parse(log).record)) == (0, {"used": ["opened content"]}), log
+    if b"version 4.1" in host.run("rpm", "--version")[1]:
+        # BuildSystem came with rpm 4.20, and the recorder must not hide that.
+        assert (status, b"Unknown tag: BuildSystem" in log) == (1, True)
+    else:
+        assert (status, states(parse(log).record)) == (0, {"used": ["opened content"]}), log
 
 
 def test_a_failed_build_still_fails_and_says_that_it_has_no_record(host):

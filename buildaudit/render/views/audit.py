@@ -90,6 +90,7 @@ def _verdicts(audit: Audit, sizes: Sizes) -> str:
     words = {
         "used": "used",
         "carrier": "used only for what they bring",
+        "in base": "unused in the base",
         "unknown": "unknown",
         "ignored": "ignored",
     }

@@ -20,9 +20,11 @@ Anchors = Mapping[str, str]
 
 
 def verdict_cell(requirement: AuditedRequirement) -> Cell:
-    """A line that can only be replaced must not look like one that can go."""
+    """A line that can only be replaced, or that costs nothing, must not look like one that can go."""
     if requirement.verdict == "no-evidence" and requirement.replace_with:
         return Cell("carrier")
+    if requirement.verdict == "no-evidence" and requirement.status == "in-base":
+        return Cell("in base")
     return Cell(requirement.verdict, VERDICT_TONES[requirement.verdict])
 
 
