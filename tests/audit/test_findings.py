@@ -5,7 +5,7 @@ import pytest
 from buildaudit.audit.codes import CODES
 from buildaudit.model.failure import Failure
 from tests.support.audits import COMPILES, audit_of, findings, installed, spec_with
-from tests.support.cli import ROOT
+from tests.support.cli import ROOT, buildaudit
 
 
 def said(audit, code):
@@ -109,3 +109,17 @@ def test_options_that_macros_pass_to_every_project_are_no_finding():
     warning = COMPILES + "Manually-specified variables were not used by the project:\n LIB_SUFFIX\n"
     assert said(audit_of([], warning + "-- Build"), "ignored-option") == []
     assert said(audit_of([], warning + " WITH_X\n-- Build"), "ignored-option") == [(("WITH_X",), None)]
+
+
+def test_a_compiler_and_make_are_to_be_declared_even_where_the_base_has_them():
+    others = [installed(name, "base") for name in ("gcc", "make", "sed")]
+    audit = audit_of(["bc"], "+ sed -n 1p a\n+ make\ngcc -o app app.c", others=others)
+    assert [finding.subjects for finding in findings(audit, "transitive")] == [("gcc",), ("make",)]
+
+
+def test_lines_of_the_base_are_not_in_the_default_report():
+    source = ROOT / "tests/data/lab/dnf4-rebuild"
+    said = "sed is already in the base buildroot"
+    for options, is_shown in (((), False), (("--format", "github"), False), (("--all",), True)):
+        assert (said in buildaudit("audit", source, *options).out) == is_shown
+    assert said in buildaudit("audit", source, "--fail-on", "in-base", "--format", "github").out

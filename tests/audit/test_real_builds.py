@@ -1,7 +1,10 @@
 import json
+from collections import Counter
 
 import pytest
 
+from benchmarks.grades import score
+from buildaudit import api
 from tests.support.cli import ROOT, buildaudit
 
 EXAMPLE = ROOT / "specs/tvm019"
@@ -153,3 +156,11 @@ def test_corpus_verdicts(shared, name):
     found = verdicts(audit(shared / "corpus" / name))
     assert {package for package in used if found[package] != "used"} == set()
     assert {package for package, verdict in found.items() if verdict == "no-evidence"} == candidates
+
+
+def test_the_log_alone_gives_no_harmful_advice_on_the_measured_projects(shared):
+    settings = api.Settings(only_repos=(api.Repo("lab", (shared / "projects").as_uri()),))
+    counts = Counter()
+    for truth in (shared / "projects").glob("*/truth.json"):
+        counts += score(api.audit(truth.parent, settings), json.loads(truth.read_text())["lines"])
+    assert (counts["lines"], counts["harmful"], counts["named"]) == (76, 0, 1)

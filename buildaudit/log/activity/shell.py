@@ -177,6 +177,9 @@ def _runs_tests(program: str, arguments: list[str]) -> bool:
 def calls_in(command: Command) -> Iterator[tuple[str, list[str]]]:
     """The program with its arguments, and then what a wrapper such as `env` runs."""
     parts = _words_of(command.text)
+    # Half a word must not pass for a value.
+    if len(command.text.encode()) >= LIMITS["arguments"] - 1:
+        parts.pop()
     while parts and "=" not in parts[0]:
         yield parts[0], parts[1:]
         parts = _wrapped(parts[0].rpartition("/")[2], parts[1:])

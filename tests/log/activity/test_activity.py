@@ -284,3 +284,21 @@ def test_any_mix_of_markers_is_read_and_its_evidence_is_in_the_log(pieces, flat)
     words = " ".join(f"Executing(%check): sh {output} Processing files: app-1-1.x86_64".split())
     for each in (*activity.traces, *activity.probes, *activity.incidents):
         assert " ".join(each.evidence.text.replace("\ufffd", "").split()) in words
+
+
+@pytest.mark.parametrize("flat", [False, True])
+@pytest.mark.parametrize("row", ["   + YAJL ....found", "   + YAJL.......found", "+ YAJL ....found"])
+def test_a_row_of_a_summary_is_no_command(row, flat):
+    activity = activity_of(f"+ cd ..\n{row}\n+ make", flat=flat)
+    assert [command.text.split()[0] for command in activity.commands] == ["cd", "make"]
+
+
+def test_a_list_that_is_indented_further_than_the_trace_is_no_trace():
+    activity = activity_of("+ ./configure\n  + Lua 5.4\n  + make install")
+    assert [command.text for command in activity.commands] == ["./configure", "make install"]
+
+
+@pytest.mark.parametrize("flat", [False, True])
+def test_compiled_files(flat):
+    output = "+ make\ngcc -c src/a.c -o a.o\n  CXX  lib_b.lo\ncopying c.c -> build/c.c\nd.c:1: warning: e"
+    assert activity_of(output, flat=flat).compiled == ("src/a", "a", "lib_b")
