@@ -4,6 +4,7 @@ This misses a file that is only looked for, so it guides the search and never cl
 """
 
 import contextlib
+import math
 import os
 import re
 import time
@@ -15,13 +16,17 @@ from msgspec.structs import replace
 from buildaudit.rebuild.trials import Ending
 
 _SIGNAL = Path("tmp/.check-may-start")
+_ENDED = Path("tmp/.check-has-ended")
 _CHECK = re.compile(r"^%check\b.*\n", re.M)
 # Without its standard error, the wait leaves no line in the shell's trace.
-_WAIT = f"{{ for _ in $(seq 6000); do [ -e /{_SIGNAL} ] && break; sleep 0.05; done; }} 2>/dev/null\n"
+_WAIT = (
+    f"{{ for _ in $(seq 6000); do [ -e /{_SIGNAL} ] && break; sleep 0.05; done;"
+    f" trap '{{ true >/{_ENDED} || true; }} 2>/dev/null' EXIT; }} 2>/dev/null\n"
+)
 
 
 def pausing_before_check(spec: str) -> str:
-    """A spec whose %check waits for a `Watcher` to note what has been read so far."""
+    """A spec whose %check waits for a `Watcher` to note what has been read so far, and marks its end."""
     return _CHECK.sub(lambda line: line[0] + _WAIT, spec)
 
 
@@ -33,7 +38,7 @@ class Watcher:
 
     def on_section(self, section: str) -> None:
         if section == "%check" and self._before_check is None:
-            self._before_check = self._opened()
+            self._before_check = set(self._opened())
             self._reset()
             if not (self._root / _SIGNAL.parent).is_symlink():
                 with contextlib.suppress(FileExistsError):
@@ -42,7 +47,12 @@ class Watcher:
     def completed(self, ending: Ending) -> Ending:
         """With the files that the build opened."""
         last = self._opened()
-        read, in_check = (last, set()) if self._before_check is None else (self._before_check | last, last)
+        if self._before_check is None:
+            return replace(ending, read=tuple(sorted(last)))
+        # rpm's dependency generators run after %check. A spec with a trap of its own leaves no mark.
+        ended = last.pop(f"/{_ENDED}", math.inf)
+        in_check = [path for path, when in last.items() if when <= ended]
+        read = self._before_check.union(last)
         return replace(ending, read=tuple(sorted(read)), read_in_check=tuple(sorted(in_check)))
 
     def _reset(self) -> None:
@@ -53,11 +63,12 @@ class Watcher:
             with contextlib.suppress(PermissionError):
                 os.utime(entry, ns=(0, entry.stat(follow_symlinks=False).st_mtime_ns), follow_symlinks=False)
 
-    def _opened(self) -> set[str]:
+    def _opened(self) -> dict[str, float]:
+        """Each file with the time of its first read, or on a `strictatime` file system of its last."""
         return {
-            entry.path.removeprefix(str(self._root)).encode(errors="backslashreplace").decode()
+            entry.path.removeprefix(str(self._root)).encode(errors="backslashreplace").decode(): when
             for entry in _files(self._root)
-            if entry.stat(follow_symlinks=False).st_atime >= self._since
+            if (when := entry.stat(follow_symlinks=False).st_atime) >= self._since
         }
 
 
