@@ -15,6 +15,7 @@ from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
 from buildaudit.prove.buildroots import Buildroots
 from buildaudit.prove.outcomes import Referee
+from buildaudit.prove.uses import Uses
 from buildaudit.rebuild.bench import open_bench
 from buildaudit.rebuild.limits import Limits
 from buildaudit.rebuild.plan import Options, make_plan
@@ -59,7 +60,7 @@ def measure(scratch, rounds):
         kit = Stock(make_plan(source, Options(image=distro.image)), source.build, bench.folder / "kit")
         packages = kit.pin_recorded()
         baseline = bench.run_one(kit, Order(title="baseline", packages=packages))
-        judge = Referee([baseline], Buildroots(kit, packages, requirements, ()))
+        judge = Referee([baseline], Buildroots(kit, packages, requirements, ()), Uses())
         for repeat in range(1, rounds + 1):
             started = time.perf_counter()
             trial = bench.run_one(

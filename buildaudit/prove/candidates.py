@@ -2,12 +2,13 @@
 
 import fnmatch
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from buildaudit.audit.result import AuditedRequirement
 from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.opened import kind_of_file
 from buildaudit.model.record import Record
 from buildaudit.model.spec import Requirement
 from buildaudit.prove.experiment import Experiment
@@ -16,10 +17,7 @@ from buildaudit.prove.result import ProvedRequirement, Result
 from buildaudit.prove.settle import Candidate, Edit, Hunch, Settlement
 from buildaudit.spec.edit import why_not_editable
 
-# rpm loads every macro file, and a probe opens a description whether or not the library is then used.
-_DESCRIPTION = re.compile(r"\.(?:pc|cmake|attr)$|/macros\.[^/]+$")
 _CONDITIONAL = re.compile(r"\(.* (?:if|unless) ")
-_SHORT_SPEC = 16
 _PATIENCE = 3
 
 
@@ -33,36 +31,44 @@ class Scope(Record, kw_only=True):
 
 def patience_for(count: int, scope: Scope) -> int:
     """How many requirements whose files were read may prove to be used, before the rest are believed."""
-    return count if scope.try_all or count <= _SHORT_SPEC else _PATIENCE
+    return count if scope.try_all else _PATIENCE
 
 
 def by_files_alone(files: Sequence[str]) -> tuple[Result, str]:
     """What the files that the baseline opened say of a requirement that got no trial."""
-    if used := [path for path in files if not _DESCRIPTION.search(path)]:
+    if used := _beyond_probes(files):
         return "needed", f"the build opened {used[0]}"
     return "unproven", f"not tried; only {files[0]} was opened, which shows no use"
 
 
-def guess_from_log(audited: Sequence[AuditedRequirement], scope: Scope) -> list[Candidate]:
+def _beyond_probes(files: Sequence[str]) -> list[str]:
+    return [path for path in files if kind_of_file(path) in ("content", "library")]
+
+
+def _is_entry_point(packages: frozenset[str]) -> bool:
+    return any(fnmatch.filter(packages, pattern) for pattern in KNOWN.entry_points)
+
+
+def guess_from_audit(audited: Sequence[AuditedRequirement], scope: Scope) -> list[Candidate]:
     """All that can be said before the baseline."""
     return [
         Candidate(
             (each.requirement,),
             frozenset(each.packages),
-            "unused" if each.verdict == "no-evidence" else "read",
+            "unused" if each.verdict == "no-evidence" and not each.replace_with else "read",
         )
         for each in audited
-        if scope.try_all or not each.strong
+        if scope.try_all or each.verdict != "used"
     ]
 
 
 class Triage:
-    def __init__(self, experiment: Experiment, audited: Sequence[AuditedRequirement], scope: Scope) -> None:
+    def __init__(self, experiment: Experiment, scope: Scope) -> None:
         requirements, roots = experiment.requirements, experiment.roots
-        self._traces_cut, self._watched = "traces" in experiment.build.cut, experiment.can.watch
-        self._spec, self._read = experiment.spec.text, experiment.judge.files_read
+        self._traces_cut = "traces" in experiment.build.cut
+        self._spec, self._uses, self._audited = experiment.spec.text, experiment.uses, experiment.uses.audited
         self._roots, self._scope = roots, scope
-        self._audited = {each.requirement: each for each in audited}
+        self._texts = frozenset(each.text for each in requirements)
         self._conditional = {each.text for each in requirements if each.condition}
         self._untried: dict[str, tuple[Result, str]] = {}
         """By a requirement's text: the result and reason for those that are no candidates."""
@@ -112,13 +118,18 @@ class Triage:
                 outcome.blamed & {name for each in settlement.edit.dropped for name in each.packages}
             )
             return outcome.kind, outcome.reason + (f" (with {', '.join(gone)} gone too)" if gone else "")
-        if candidate in settlement.spared and self._watched:
-            return by_files_alone(self._files(candidate.packages))
         if candidate in settlement.spared:
-            return "unproven", "not tried; the log suggests a use, and this engine sees no opened files"
+            return self._why_spared(candidate)
         if not candidate.packages:
             return "redundant", "the base buildroot has it; kept, since no build verified that"
         return "unproven", "it was not settled by the builds that ran"
+
+    def _why_spared(self, candidate: Candidate) -> tuple[Result, str]:
+        if shown := self._shown(candidate.packages):
+            return "needed", shown.reason
+        if files := self._uses.files(candidate.packages):
+            return by_files_alone(files)
+        return "unproven", "not tried; the audit cannot tell, and this engine sees no opened files"
 
     def _why_dropped(self, candidate: Candidate, edit: Edit) -> tuple[Result, str]:
         if stand_ins := edit.stand_ins_for(candidate):
@@ -147,46 +158,60 @@ class Triage:
             elif " " in text:
                 obstacle = "it asks for more than the name"
             return ("redundant", f"the base buildroot has it; kept, since {obstacle}") if obstacle else None
-        # Where access times work, a package that was never opened has not been linked or run.
-        if (
-            audited
-            and audited.strong
-            and not self._scope.try_all
-            and (self._files(providers) or not self._read)
-        ):
-            return "needed", audited.reason
+        if not self._scope.try_all and (reason := self._plain_use(text, providers)):
+            return "needed", reason
         return ("unproven", f"it cannot be edited: {obstacle}") if obstacle else None
 
+    def _plain_use(self, text: str, packages: frozenset[str]) -> str | None:
+        """Why no trial of it would lead to a change."""
+        audited, files = self._audited.get(text), self._uses.files(packages)
+        if audited and audited.replace_with and _is_entry_point(packages):
+            return (
+                f"the build uses {', '.join(audited.replace_with)}, and guidelines ask for this name instead"
+            )
+        # The sources may show what never ran, and a probe opens files too. The two together rarely err.
+        is_confirmed = _beyond_probes(files) or not self._uses.watched
+        if audited and audited.verdict == "used" and is_confirmed and (shown := self._shown(packages)):
+            return shown.reason
+        if files and packages <= self._roots.installed(self._others(packages)):
+            return f"the build opened {files[0]}, and another line brings it anyway"
+        return None
+
+    def _others(self, packages: frozenset[str]) -> frozenset[str]:
+        return frozenset(text for text in self._texts if self._roots.providers(text) != packages)
+
+    def _shown(self, packages: frozenset[str]) -> AuditedRequirement | None:
+        return next(filter(None, map(self._uses.shown.get, sorted(packages))), None)
+
     def _candidate(self, texts: list[str], packages: frozenset[str]) -> Candidate:
-        hunch: Hunch = "unused"
-        if self._files(packages):
+        audited = [self._audited[text] for text in texts if text in self._audited]
+        verdicts = {each.verdict for each in audited if packages}
+        hunch: Hunch = "probed" if verdicts - {"no-evidence"} else "unused"
+        # Only the opened files tell a probe from a use.
+        if self._uses.files(packages) or ("used" in verdicts and not self._uses.watched):
             hunch = "read"
-        elif any(self._audited[text].verdict == "used" for text in texts if text in self._audited):
-            # Only the opened files tell a probe from a use.
-            hunch = "probed" if self._watched else "read"
-        is_entry_point = any(fnmatch.filter(packages, pattern) for pattern in KNOWN.entry_points)
-        return Candidate(tuple(texts), packages, hunch, replaceable=bool(packages) and not is_entry_point)
+        return Candidate(
+            tuple(texts),
+            packages,
+            hunch,
+            replaceable=bool(packages) and not _is_entry_point(packages),
+            carries=frozenset(name for each in audited for name in each.replace_with),
+        )
 
     def _certainty_of_use(self, candidate: Candidate) -> tuple[int, ...]:
         """A probe runs one program or opens one description. Real use opens headers, modules and data."""
         if candidate.hunch != "read":
             # The first of several takes the replacement, which should not depend on a condition.
             return (-1, self._conditional.issuperset(candidate.requirements))
-        files = self._files(candidate.packages)
+        files = self._uses.files(candidate.packages)
         audited = [self._audited[text] for text in candidate.requirements if text in self._audited]
-        evidence = [found.text for each in audited for found in each.evidence]
-        only_probed = bool(evidence) and all(
-            re.search(r"(?i)checking|found|--version", line) for line in evidence
-        )
-        used = [path for path in files if not _DESCRIPTION.search(path)]
+        used = _beyond_probes(files)
         return (
-            any(each.strong for each in audited),
+            # No trial clears what the tests opened.
+            not candidate.packages.isdisjoint(self._uses.opened_in_check),
+            any(each.verdict == "used" for each in audited),
+            bool(self._shown(candidate.packages)),
             bool(used),
-            bool(evidence) and not only_probed,
             not all(map(PROGRAM.search, used)),
-            not only_probed,
             len(files),
         )
-
-    def _files(self, packages: Iterable[str]) -> list[str]:
-        return [path for name in sorted(packages) for path in self._read.get(name, ())]

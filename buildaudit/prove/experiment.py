@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from buildaudit.model.build import Build, SpecFile
+from buildaudit.inputs.source import Source
+from buildaudit.model.build import SpecFile
 from buildaudit.model.spec import Requirement
 from buildaudit.prove.buildroots import Buildroots
 from buildaudit.prove.outcomes import Referee
 from buildaudit.prove.settle import Candidate, Edit, Outcome, Settlement, settle
+from buildaudit.prove.uses import uses_of
 from buildaudit.rebuild.bench import Bench
 from buildaudit.rebuild.stock import Stock, readable
 from buildaudit.rebuild.trials import Order, Trial
@@ -22,8 +24,9 @@ _NAMES_IN_A_TITLE = 4
 
 
 class Experiment:
-    def __init__(self, bench: Bench, kit: Stock, baseline: Trial, build: Build, spec: SpecFile) -> None:
-        """`build` is the baseline's, with the pinned packages. `spec` has its bytes intact."""
+    def __init__(self, bench: Bench, kit: Stock, baseline: Trial, source: Source, spec: SpecFile) -> None:
+        """`source` is the baseline's, with the pinned packages. `spec` has its bytes intact."""
+        build = source.build
         self._bench, self._kit, self.can = bench, kit, kit.engine.can
         self.build, self.spec, self.srpm = build, spec, read_rpm(baseline.srpms[0])
         evaluated = evaluate_spec(SpecFile(spec.name, readable(spec.text)), build)
@@ -31,6 +34,7 @@ class Experiment:
         self.requirements = [each for each in self.written if each.active]
         texts = [each.text for each in self.requirements]
         self.roots = Buildroots(kit, build.packages, texts, self.srpm.generated_requires)
+        self.uses = uses_of(source, baseline.saved, self.roots)
         self._generated = frozenset(self.srpm.generated_requires)
         self._static = frozenset(self.srpm.requires) - self._generated | set(texts)
         self._last_difference = 0.0
@@ -38,7 +42,7 @@ class Experiment:
         self._baselines = [baseline]
         while (control := bench.saved(kit, self._next_baseline())) and not self._strays(Edit(), control):
             self._baselines.append(control)
-        self.judge = Referee(self._baselines, self.roots)
+        self.judge = Referee(self._baselines, self.roots, self.uses)
 
     def settle(self, candidates: Sequence[Candidate], patience: int) -> Settlement:
         """A difference counts only once a later baseline lacks it: the date may have changed meanwhile."""
@@ -50,7 +54,7 @@ class Experiment:
 
     @property
     def read(self) -> frozenset[str]:
-        return frozenset(self.judge.files_read)
+        return frozenset(self.uses.opened)
 
     def installed(self, edit: Edit) -> frozenset[str]:
         return self.roots.installed(self._asked(edit))
@@ -87,7 +91,7 @@ class Experiment:
         if odd := self._strays(edit, trial):
             reason = f"this engine cannot pin packages, and the buildroot differs in {min(odd)}"
             return Outcome("unproven", reason, trial=trial.id)
-        outcome = self.judge.judge(trial, missing, self._asked(edit) | self._generated)
+        outcome = self.judge.judge(trial, missing, self._asked(edit) | self._generated, edit.hidden)
         if outcome.kind == "same":
             self._cleared |= edit.dropped
         elif trial.passed and not again:
@@ -126,7 +130,7 @@ class Experiment:
         if control is None or self._strays(Edit(), control):
             return False
         self._baselines.append(control)
-        self.judge = Referee(self._baselines, self.roots)
+        self.judge = Referee(self._baselines, self.roots, self.uses)
         return True
 
 

@@ -12,36 +12,62 @@ from buildaudit.prove.logs import Log, changed_lines, changed_tests, names_its_t
 from buildaudit.prove.payload import Baselines, Payload
 from buildaudit.prove.result import Difference
 from buildaudit.prove.settle import Outcome
+from buildaudit.prove.uses import Uses
 from buildaudit.rebuild.trials import Trial
 from buildaudit.rpmfile import read_rpm
 
 _MAX_DIFFERENCES = 50
-# Opened by whatever lists its folder, which is no sign of use.
-_SCANNED = re.compile(r"\.(?:dist|egg)-info(?:/|$)|\.pth$|/share/aclocal/|/etc/profile\.d/|/specifications/")
 PROGRAM = re.compile(r"/s?bin/|/libexec/")
 
 
 class Referee:
-    def __init__(self, baselines: list[Trial], roots: Buildroots) -> None:
-        """The first baseline is the one that was watched."""
-        self._roots = roots
-        self.files_read = self._by_package(baselines[0].saved.read)
-        self._read_in_check = self._by_package(baselines[0].saved.read_in_check)
+    def __init__(self, baselines: list[Trial], roots: Buildroots, uses: Uses) -> None:
+        self._roots, self._uses = roots, uses
         self._passed = [each for each in baselines if each.passed]
         self.is_flaky = any(not each.passed and not each.is_machines_fault for each in baselines)
         self.payloads = Baselines([Payload(each.rpms) for each in self._passed])
         self._logs = [Log(each.log, each.build) for each in self._passed]
 
-    def judge(self, trial: Trial, missing: frozenset[str], requirements: Collection[str]) -> Outcome:
-        """`missing` are the baseline's packages that it lacks. Its SRPM should have `requirements`."""
+    def judge(
+        self,
+        trial: Trial,
+        missing: frozenset[str],
+        requirements: Collection[str],
+        erased: frozenset[str] = frozenset(),
+    ) -> Outcome:
+        """`missing` are the baseline's packages that it lacks. Its SRPM should have `requirements`.
+
+        `erased` are those among them that other packages require, so that the edit alone leaves them in.
+        """
         outcome = self._compared(trial, missing) if trial.passed else self._failed(trial, missing)
+        outcome = self._allowing_for_force(outcome, missing, erased)
         if outcome.kind == "same" and (odd := set(read_rpm(trial.srpms[0]).requires) ^ set(requirements)):
             outcome = Outcome("unproven", f"the edit also changes the requirement `{min(odd)}`")
         return replace(outcome, trial=trial.id, differences=outcome.differences[:_MAX_DIFFERENCES])
 
-    def _by_package(self, paths: Iterable[str]) -> dict[str, list[str]]:
-        owned = self._roots.headers.by_owner([path for path in paths if not _SCANNED.search(path)])
-        return {self._roots.labels[package]: found for package, found in owned.items()}
+    def _allowing_for_force(
+        self, outcome: Outcome, missing: frozenset[str], erased: frozenset[str]
+    ) -> Outcome:
+        """Erasing a package also breaks those that require it, which removing its line would never do."""
+        if outcome.kind == "same" and (opened := frozenset(erased & self._uses.opened.keys())):
+            path = self._uses.files(opened)[0]
+            reason = f"same result with it erased, but the build opens {path}, and it is installed anyway"
+            return Outcome("unproven", reason, opened)
+        if outcome.kind not in ("changes-output", "changes-tests"):
+            return outcome
+        # What the baseline never opened has broken nothing, and cannot have been broken.
+        uses = self._uses
+        culprits = erased & (uses.opened if uses.watched else uses.suspected).keys()
+        others = (uses.opened if uses.watched else self._roots.packages).keys() - missing
+        broken = [name for name in others if self._roots.brings(name) & culprits]
+        if not broken:
+            return outcome
+        nearest = min(broken, key=lambda name: (len(self._roots.brings(name)), name))
+        reason = (
+            f"the build uses it, perhaps only through {nearest}, which keeps it installed without the line;"
+            f" with it erased by force, {outcome.reason}"
+        )
+        return replace(outcome, kind="needed", reason=reason)
 
     def _failed(self, trial: Trial, missing: frozenset[str]) -> Outcome:
         if trial.saved.status == "uninstallable" or trial.is_machines_fault:
@@ -59,7 +85,7 @@ class Referee:
         rough = self.payloads.rough
         is_cut = any("tests" in each.activity.cut for each in (*self._logs, log))
         if not (payload.differences or payload.doubts or tests or rough or is_cut):
-            return Outcome("same")
+            return self._doubt_about_tests(missing) or Outcome("same")
         lost, gained = changed_lines([each.whole for each in self._logs], log.whole)
         blamed = self._blamed(lost + gained, missing)
         if differences := payload.differences + tests:
@@ -86,23 +112,55 @@ class Referee:
         unseen = f"{rough[0]} {why} to compare"
         if lost or gained:
             return Outcome("unproven", f"{unseen}, and the log differs: `{(gained + lost)[0]}`", blamed)
-        if missing and not self.files_read:
+        if missing and not self._uses.watched:
             return Outcome("unproven", f"{unseen}, and which files the build read is not known")
-        if opened := frozenset(missing & self.files_read.keys()):
-            return Outcome(
-                "unproven", f"{unseen}, and the build read {self.files_read[min(opened)][0]}", opened
-            )
+        if opened := frozenset(missing & self._uses.opened.keys()):
+            return Outcome("unproven", f"{unseen}, and the build read {self._uses.files(opened)[0]}", opened)
         return Outcome("same")
 
+    def _opened_by_tests(self, missing: frozenset[str]) -> list[tuple[str, str]]:
+        return [
+            (name, path)
+            for name in sorted(missing)
+            for path in self._uses.opened_in_check.get(name, ())
+            # Where the end of %check was not seen, rpm's dependency generators are among these.
+            if not path.startswith("/usr/lib/rpm/")
+        ]
+
     def _unseen_tests(self, log: Log, missing: frozenset[str]) -> list[Difference]:
-        """A test can be skipped without a word. Only a runner that lists its tests rules that out."""
+        """A test can be skipped without a word, and a runner may count it as passed."""
         return [
             Difference(None, "%check", f"opened {path} in the baseline, and passes silently without it")
-            for name in sorted(missing)
-            for path in self._read_in_check.get(name, ())
-            # rpm reads its own helpers after %check, to find the result's dependencies.
-            if not path.startswith("/usr/lib/rpm/") and (PROGRAM.search(path) or not names_its_tests(log))
+            for name, path in self._opened_by_tests(missing)
+            # A runner also loads plug-ins, and reads modules to report their versions.
+            if PROGRAM.search(path) or name in self._uses.shown or not names_its_tests(log)
         ]
+
+    def _doubt_about_tests(self, missing: frozenset[str]) -> Outcome | None:
+        """Why tests that look the same may not be."""
+        if opened := self._opened_by_tests(missing):
+            reason = (
+                f"same result and test totals, but %check opened {opened[0][1]}:"
+                " a test may be skipped without it, or the runner may only load it"
+            )
+            return Outcome("unproven", reason, frozenset(name for name, _ in opened))
+        if self._uses.watched or not self._logs[0].check:
+            return None
+        # Without a runner's totals every line of %check was compared, which only a known use outweighs.
+        suspects = {
+            name: line
+            for name in sorted(missing)
+            if (line := self._uses.suspected.get(name))
+            and (line.verdict != "unknown" or names_its_tests(self._logs[0]))
+        }
+        if not suspects:
+            return None
+        line = suspects[min(suspects)]
+        reason = (
+            "same result and test output, but the files that the tests open were not seen,"
+            f" and the audit does not clear {line.requirement}: {line.reason}"
+        )
+        return Outcome("unproven", reason, frozenset(suspects))
 
     def _blamed(self, lines: Iterable[str], missing: frozenset[str]) -> frozenset[str]:
         text, packages = "\n".join(lines), self._roots.pick(missing)

@@ -13,7 +13,7 @@ from buildaudit.inputs.source import Source
 from buildaudit.model import units
 from buildaudit.model.build import Note, SpecFile
 from buildaudit.progress import say
-from buildaudit.prove.candidates import Scope, Triage, guess_from_log, patience_for
+from buildaudit.prove.candidates import Scope, Triage, guess_from_audit, patience_for
 from buildaudit.prove.experiment import Experiment
 from buildaudit.prove.patch import Patch
 from buildaudit.prove.payload import MAX_COMPARED_BYTES
@@ -69,11 +69,12 @@ def prove(
             task=source.build.task,
             packages=packages or kit.pin_resolved(baseline.build.packages),
             packages_complete=True,
+            record=baseline.build.record or source.build.record,
             spec=SpecFile(spec.name, readable(spec.text)),
         )
-        experiment = Experiment(bench, kit, baseline, build, spec)
-        triage = Triage(experiment, audit_requirements(Source(build, source.settings)), scope)
-        return _settled(forecast, bench, kit, experiment, triage, scope)
+        built = Source(build, source.settings, srpm=baseline.srpms[0])
+        experiment = Experiment(bench, kit, baseline, built, spec)
+        return _settled(forecast, bench, kit, experiment, Triage(experiment, scope), scope)
 
 
 def _forecast(source: Source, plan: Plan, folder: Path, scope: Scope) -> Proof:
@@ -93,7 +94,7 @@ def _forecast(source: Source, plan: Plan, folder: Path, scope: Scope) -> Proof:
             )
             for each in audited
         ),
-        expected_builds=expected_builds(guess_from_log(audited, scope), patience_for(len(audited), scope)),
+        expected_builds=expected_builds(guess_from_audit(audited, scope), patience_for(len(audited), scope)),
         complete=False,
         folder=str(folder),
         notes=plan.notes,
@@ -150,7 +151,7 @@ def _notes(plan: Plan, experiment: Experiment, settlement: Settlement) -> Iterat
         )
     elif settlement.by_chance:
         yield Note("flaky", "Two builds of one trial ended differently, so a line may be kept by chance.")
-    if settlement.spared and experiment.can.watch:
+    if settlement.spared and experiment.read:
         count = units.counted(len(settlement.spared), "line")
         message = f"Kept only because the build opened their files, which may be optional to it: {count}."
         yield Note("untried", message)
@@ -163,7 +164,7 @@ def _notes(plan: Plan, experiment: Experiment, settlement: Settlement) -> Iterat
         yield Note("cut-payload", message)
     if rough := [path for path in payloads.rough if path not in payloads.too_large]:
         yield Note("rough", f"A silent change inside {rough[0]} could go unseen: it varies too widely.")
-    if not experiment.read:
+    if not experiment.uses.watched:
         why = "No access times were recorded" if experiment.can.watch else "This engine sees no opened files"
         yield Note("no-access-times", f"{why}, so a test that is skipped without a word goes unseen.")
     if strays := [each.name for each in experiment.roots.unexplained if each.stage in ("static", "dynamic")]:

@@ -14,7 +14,7 @@ from buildaudit.prove.result import Difference
 from buildaudit.rebuild.engine import Abilities
 
 Hunch = Literal["unused", "probed", "read"]
-"""From the baseline: no sign of use; named in the log but never opened; opened, as far as is known."""
+"""From the baseline: no sign of use; some sign, but never opened; opened, as far as is known."""
 
 MAX_STAND_INS = 5
 
@@ -27,6 +27,8 @@ class Candidate(Record):
     """Empty where the base buildroot satisfies them."""
     hunch: Hunch = "unused"
     replaceable: bool = True
+    carries: frozenset[str] = frozenset()
+    """The packages that the audit would put in its place."""
 
 
 class Edit(Record):
@@ -122,7 +124,8 @@ class _Search:
         carriers: list[Candidate] = []
         # Of several that bring the same package, the first in the spec is left to carry it.
         for candidate in reversed(candidates):
-            carries = self._lost(self._without([candidate, *group])) & self._world.read
+            lost = self._lost(self._without([candidate, *group]))
+            carries = lost & (self._world.read | candidate.carries)
             (carriers if carries else group).insert(0, candidate)
         return group, carriers
 
@@ -167,11 +170,14 @@ class _Search:
         self.refused[candidate] = outcome
         blames_others = bool(outcome.blamed - candidate.packages)
         used_itself = candidate.hunch == "read" or outcome.blamed & candidate.packages
-        if not candidate.replaceable or outcome.kind == "unproven" or (used_itself and not blames_others):
+        if not candidate.replaceable or (used_itself and not blames_others):
+            return
+        # A doubt ends only with the packages that it is about.
+        if outcome.kind == "unproven" and (outcome.blamed & candidate.packages or not blames_others):
             return
         carried = self._lost(self._without([candidate])) - candidate.packages
-        likely = self._world.read | outcome.blamed
-        guesses = dict.fromkeys([self._tops(carried & likely), self._tops(carried)])
+        likely = self._world.read | outcome.blamed | candidate.carries
+        guesses = dict.fromkeys(self._tops(carried & names) for names in (candidate.carries, likely, carried))
         if any(self._stands_in(candidate, names) for names in guesses):
             self._trim(candidate, likely)
 

@@ -1,17 +1,20 @@
 """`prove` with an engine that can pin, erase and watch nothing."""
 
 import pytest
+from msgspec.structs import replace
 
 from buildaudit.inputs.load import load_source
+from buildaudit.model.recording import Files, RecordedPackage, Recording
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
+from buildaudit.prove.candidates import Scope
 from buildaudit.prove.run import prove
 from buildaudit.rebuild.engines import ENGINES
 from buildaudit.rebuild.limits import Limits
 from buildaudit.rebuild.plan import Options
 from tests.support.distro.fixtures import make_srpm
 from tests.support.rpms import Rpm, make_repo
-from tests.support.trials import Farm, demo_spec, tool
+from tests.support.trials import Farm, data, demo_spec, tool
 
 pytestmark = pytest.mark.usefixtures("bindings")
 
@@ -26,7 +29,12 @@ def farm(tmp_path, monkeypatch):
         repo = Repo("os", make_repo(tmp_path / "repo", Farm.offered).as_uri())
         settings = Settings(chroot="lab-1-x86_64", only_repos=(repo,))
         source = load_source(str(make_srpm(tmp_path, spec)), settings)
-        return lambda **limits: prove(source, Options(engine="farm"), Limits(**limits))[0]
+
+        def proved(try_all=False, record=None, **limits):
+            recorded = replace(source, build=replace(source.build, record=record))
+            return prove(recorded, Options(engine="farm"), Limits(**limits), Scope(try_all=try_all))[0]
+
+        return proved
 
     return offering
 
@@ -38,7 +46,7 @@ def results(proof):
 def test_what_needs_no_ability_is_settled_and_the_rest_is_unproven(farm):
     spec = demo_spec("suite", "part", "idle", "plugin", build="suite\nplugin > out.txt || true")
     rpms = [tool("suite", requires=["part"]), tool("part"), tool("idle"), tool("plugin", "echo feature")]
-    proof = farm(spec, *rpms)()
+    proof = farm(spec, *rpms)(try_all=True)
     assert results(proof) == {
         "suite": "needed",
         "part": "unproven",
@@ -65,9 +73,14 @@ def test_random_bytes_clear_no_line_where_the_opened_files_are_not_known(farm):
     assert "which files the build read is not known" in proof.requirements[0].reason
 
 
-def test_a_long_spec_is_not_tried_line_by_line(farm):
-    names = [f"tool{number}" for number in range(17)]
+def test_what_the_audit_shows_in_use_gets_no_trial(farm):
+    names = [f"tool{number}" for number in range(5)]
     proof = farm(demo_spec(*names, build="\n".join(names)), *map(tool, names))()
-    tried = [row.result for row in proof.requirements if row.tried]
-    assert (tried, proof.patch) == (["needed"] * 3, None)
-    assert {row.result for row in proof.requirements if not row.tried} == {"unproven"}
+    assert {(row.result, row.tried) for row in proof.requirements} == {("needed", False)}
+    assert (proof.builds, proof.patch) == (1, None)
+
+
+def test_the_record_in_the_log_keeps_a_line_that_the_tests_may_load_without_a_word(farm):
+    record = Recording((RecordedPackage("plugin", (Files("content", 1, ("/usr/share/plugin/data",)),)),))
+    proof = farm(demo_spec("plugin", "idle"), data("plugin"), data("idle"))(try_all=True, record=record)
+    assert results(proof) == {"plugin": "unproven", "idle": "removable"}

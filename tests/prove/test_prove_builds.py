@@ -127,6 +127,27 @@ sh -c 'mute 2>/dev/null; true'
     assert "/usr/bin/mute" in row(proof, "mute")["reason"]
 
 
+@pytest.mark.both_hosts
+def test_equal_totals_clear_only_what_the_tests_did_not_load(demo):
+    metadata = "/usr/lib/python3/site-packages/listed-1.dist-info/METADATA"
+    run = f"cat /usr/share/plugin/data {metadata} >/dev/null 2>&1; echo t/all.t .... ok"
+    # It runs after %check, and finds nothing.
+    generator = {
+        "/usr/lib/rpm/fileattrs/late.attr": "%__late_requires /bin/sh /usr/share/late/find\n%__late_path .\n",
+        "/usr/share/late/find": "cat >/dev/null\n",
+    }
+    rpms = [tool("runner", run), data("plugin"), Rpm("listed", files={metadata: "Name: listed\n"})]
+    spec = demo_spec("runner", "plugin", "listed", "late", check="runner")
+    proof = proved(*demo(spec, *rpms, Rpm("late", files=generator)))
+    assert results(proof) == {
+        "runner": "needed",
+        "plugin": "unproven",
+        "listed": "removable",
+        "late": "removable",
+    }
+    assert "%check opened /usr/share/plugin/data" in row(proof, "plugin")["reason"]
+
+
 def test_a_timestamp_neither_blocks_a_verdict_nor_hides_a_change(demo):
     build = """\
 [ -e /usr/share/plugin/data ] && plugin=1 || plugin=0

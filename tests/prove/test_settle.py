@@ -167,6 +167,14 @@ def test_a_replacement_is_the_package_that_is_needed_and_not_one_on_the_way():
     assert stand_ins(world.settled()) == [("a", "deep")]
 
 
+def test_what_the_audit_would_put_in_its_place_is_tried_first():
+    parts = [f"part{number}" for number in range(9)]
+    world = Simulation(["all"], [{"part7"}], {"all": parts})
+    carrier = Candidate(("all",), frozenset(["all"]), carries=frozenset(["part7"]))
+    assert stand_ins(settle([carrier], world, 3)) == [("all", "part7")]
+    assert len(world.built) == 3
+
+
 def test_a_package_that_was_only_probed_is_no_replacement():
     settlement = Simulation(["a"], [], {"a": ["probed"]}, read=frozenset(["probed"])).settled()
     assert (dropped(settlement), stand_ins(settlement)) == (["a"], [])

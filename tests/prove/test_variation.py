@@ -4,7 +4,6 @@ import gzip
 import io
 import random
 import zipfile
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -14,7 +13,6 @@ from buildaudit.model.activity import Activity
 from buildaudit.model.activity import TestResult as Result
 from buildaudit.model.build import Build
 from buildaudit.prove.logs import Log, changed_tests
-from buildaudit.prove.outcomes import Referee
 from buildaudit.prove.payload import Baselines, Comparison, Payload
 from buildaudit.prove.variation import learn, learn_islands, learn_strings
 from tests.support.distro.repackage import check
@@ -211,24 +209,6 @@ def test_a_test_that_a_cut_list_lacks_may_have_run():
 
     assert changes([cut(a="pass", b="pass")], cut(a="pass", c="pass")) == []
     assert changes([cut(a="pass", b="pass")], cut(a="skip", c="pass")) == ["a is skipped"]
-
-
-def test_cut_lists_of_tests_prove_nothing():
-    def judged(**activity):
-        trial = SimpleNamespace(
-            passed=True,
-            rpms=[],
-            log="",
-            build=Build(activity=Activity(**activity)),
-            saved=SimpleNamespace(read=(), read_in_check=()),
-        )
-        headers = SimpleNamespace(by_owner=lambda paths: {}, with_file_named_in=lambda *_: set())
-        roots = SimpleNamespace(headers=headers, pick=lambda names: ())
-        return Referee([trial, trial], roots)._compared(trial, frozenset())
-
-    assert judged().kind == "same"
-    outcome = judged(cut=("tests",))
-    assert (outcome.kind, "limit" in outcome.reason) == ("unproven", True)
 
 
 @pytest.mark.usefixtures("bindings")

@@ -54,12 +54,12 @@ def test_a_spec_that_was_edited_meanwhile_is_not_overwritten(tmp_path):
 @pytest.mark.parametrize(
     ("files", "result"),
     [
-        (["/usr/lib/rpm/macros.d/macros.systemd"], "unproven"),
+        (["/usr/lib64/libz.so.1"], "needed"),
         (["/usr/lib64/pkgconfig/zlib.pc"], "unproven"),
         (["/usr/lib64/pkgconfig/zlib.pc", "/usr/include/zlib.h"], "needed"),
     ],
 )
-def test_what_rpm_or_a_probe_opens_makes_no_line_needed(files, result):
+def test_what_a_probe_opens_makes_no_line_needed(files, result):
     assert by_files_alone(files)[0] == result
 
 
