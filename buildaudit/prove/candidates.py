@@ -171,8 +171,8 @@ class Triage:
             )
         # The sources may show what never ran, and a probe opens files too. The two together rarely err.
         is_confirmed = _beyond_probes(files) or not self._uses.watched
-        if audited and audited.verdict == "used" and is_confirmed and (shown := self._shown(packages)):
-            return shown.reason
+        if audited and audited.verdict == "used" and is_confirmed and self._shown(packages):
+            return audited.reason
         if files and packages <= self._roots.installed(self._others(packages)):
             return f"the build opened {files[0]}, and another line brings it anyway"
         return None
@@ -208,7 +208,7 @@ class Triage:
         used = _beyond_probes(files)
         return (
             # No trial clears what the tests opened.
-            not candidate.packages.isdisjoint(self._uses.opened_in_check),
+            not (candidate.packages - self._uses.idle).isdisjoint(self._uses.opened_in_check),
             any(each.verdict == "used" for each in audited),
             bool(self._shown(candidate.packages)),
             bool(used),

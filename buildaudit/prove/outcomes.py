@@ -138,7 +138,7 @@ class Referee:
 
     def _doubt_about_tests(self, missing: frozenset[str]) -> Outcome | None:
         """Why tests that look the same may not be."""
-        if opened := self._opened_by_tests(missing):
+        if opened := self._opened_by_tests(missing - self._uses.idle):
             reason = (
                 f"same result and test totals, but %check opened {opened[0][1]}:"
                 " a test may be skipped without it, or the runner may only load it"

@@ -72,7 +72,7 @@ def prove(
             record=baseline.build.record or source.build.record,
             spec=SpecFile(spec.name, readable(spec.text)),
         )
-        built = Source(build, source.settings, srpm=baseline.srpms[0])
+        built = Source(build, replace(source.settings, srpm=None, sources=None), srpm=baseline.srpms[0])
         experiment = Experiment(bench, kit, baseline, built, spec)
         return _settled(forecast, bench, kit, experiment, Triage(experiment, scope), scope)
 

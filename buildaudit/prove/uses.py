@@ -30,6 +30,8 @@ class Uses(Record, kw_only=True):
     """The packages whose use the log or the sources show, whatever was opened, each with its line."""
     suspected: dict[str, AuditedRequirement] = {}
     """The packages that `audited` does not clear, each with its line."""
+    idle: frozenset[str] = frozenset()
+    """What the tests only load, as the sources show: a plug-in that nothing uses, and what it brings."""
 
     def files(self, packages: Iterable[str]) -> list[str]:
         return _telling(path for name in sorted(packages) for path in self.opened.get(name, ()))
@@ -56,13 +58,17 @@ def uses_of(baseline: Source, ending: Ending, roots: Buildroots) -> Uses:
     unrecorded = audit(None)
     audited = audit(record) if record else unrecorded
     carried = {name: line for line in audited for name in line.replace_with}
+    suspected = by_provider(each for each in audited if each.verdict != "no-evidence")
+    in_check = _without_listed(by_label(ending.read_in_check))
+    cleared = by_provider(each for each in unrecorded if each.is_candidate).keys() - suspected.keys()
     return Uses(
         watched=watched,
         opened=_without_listed(read),
-        opened_in_check=_without_listed(by_label(ending.read_in_check)),
+        opened_in_check=in_check,
         audited={each.requirement: each for each in audited},
         shown=by_provider(each for each in unrecorded if each.verdict == "used"),
-        suspected=by_provider(each for each in audited if each.verdict != "no-evidence") | carried,
+        suspected=suspected | carried,
+        idle=frozenset().union(*map(roots.brings, cleared & in_check.keys())).difference(suspected),
     )
 
 

@@ -63,6 +63,11 @@ def test_equal_totals_clear_nothing_that_the_tests_opened(in_check, shown, kind)
     assert all(path in outcome.reason for path in in_check)
 
 
+def test_a_plug_in_that_the_sources_show_to_be_idle_can_go():
+    uses = Uses(watched=True, opened_in_check={"optional": [MODULE]}, idle=GONE)
+    assert judged(uses, trial(test_totals={"pass": 9})).kind == "same"
+
+
 @pytest.mark.parametrize(
     ("suspected", "baseline", "kind"),
     [
