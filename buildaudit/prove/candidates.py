@@ -1,6 +1,7 @@
 """Sorts a spec's requirements by what the baseline shows: which to keep untried, and which to try first."""
 
 import fnmatch
+import posixpath
 import re
 from collections.abc import Sequence
 
@@ -18,6 +19,8 @@ from buildaudit.prove.settle import Candidate, Edit, Hunch, Settlement
 from buildaudit.spec.edit import why_not_editable
 
 _CONDITIONAL = re.compile(r"\(.* (?:if|unless) ")
+_OPTIONAL_RUN = re.compile(r"--version|\|\||2> ?/dev/null|\b(?:command -v|which) ")
+_WORD = re.compile(r"[\w.+-]+")
 _PATIENCE = 3
 
 
@@ -43,6 +46,15 @@ def by_files_alone(files: Sequence[str]) -> tuple[Result, str]:
 
 def _beyond_probes(files: Sequence[str]) -> list[str]:
     return [path for path in files if kind_of_file(path) in ("content", "library")]
+
+
+def may_run_idly(files: Sequence[str], evidence: Sequence[str], spec: str) -> bool:
+    """Whether only programs were opened, by a line that asks for a version or allows for their absence."""
+    if not all(map(PROGRAM.search, files)):
+        return False
+    names = {posixpath.basename(path) for path in files}
+    calls = [line for line in spec.splitlines() if names.intersection(_WORD.findall(line))]
+    return any(map(_OPTIONAL_RUN.search, (*evidence, *calls)))
 
 
 def _is_entry_point(packages: frozenset[str]) -> bool:
@@ -151,7 +163,8 @@ class Triage:
         if _CONDITIONAL.match(text) or not providers:
             return "unproven", "what it asks for depends on the chroot"
         if providers & self._roots.base:
-            if audited and audited.verdict == "used":
+            # rpm's own scripts open the base's files in every build.
+            if audited and audited.verdict == "used" and self._shown(providers):
                 obstacle = "the build uses it, and another chroot's base may lack it"
             elif self._traces_cut:
                 obstacle = "the traces that would show a use were cut at a limit"
@@ -169,13 +182,18 @@ class Triage:
             return (
                 f"the build uses {', '.join(audited.replace_with)}, and guidelines ask for this name instead"
             )
-        # The sources may show what never ran, and a probe opens files too. The two together rarely err.
-        is_confirmed = _beyond_probes(files) or not self._uses.watched
-        if audited and audited.verdict == "used" and is_confirmed and self._shown(packages):
+        if audited and self._is_surely_used(audited, packages):
             return audited.reason
         if files and packages <= self._roots.installed(self._others(packages)):
             return f"the build opened {files[0]}, and another line brings it anyway"
         return None
+
+    def _is_surely_used(self, audited: AuditedRequirement, packages: frozenset[str]) -> bool:
+        """The sources may show what never ran, and a probe opens files too. The two together rarely err."""
+        files = _beyond_probes(self._uses.files(packages))
+        if audited.verdict != "used" or not self._shown(packages) or (self._uses.watched and not files):
+            return False
+        return audited.strong or not may_run_idly(files, [each.text for each in audited.evidence], self._spec)
 
     def _others(self, packages: frozenset[str]) -> frozenset[str]:
         return frozenset(text for text in self._texts if self._roots.providers(text) != packages)

@@ -91,6 +91,7 @@ def test_every_line_of_truth_gets_the_right_advice(distro, tmp_path):
     assert row(proof, "lzo-devel")["differences"][0]["subject"] == "/usr/bin/truth"
     assert [name for name in results(proof) if not row(proof, name)["tried"]] == [
         "gcc",
+        "make",
         "pkgconfig(expat)",
         "xz-devel",
     ]
@@ -260,6 +261,7 @@ def test_a_budget_and_an_interruption_lose_nothing(distro, tmp_path):
     spec = demo_spec("used", "idle", build="trap 'test $? = 0 || sleep 5' EXIT; used")
     folder = result_folder(tmp_path / "result", spec, rpms)
     words = [folder, *distro.options(extra=make_repo(tmp_path / "extra", rpms)), "--work", tmp_path / "work"]
+    words.append("--try-all")
     assert proved(*words, "--budget", 0)["builds"] == 0
     first = proved(*words, "--budget", 1)
     assert (first["builds"], first["complete"], first["patch"]) == (1, False, None)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from buildaudit.errors import BuildauditError
-from buildaudit.prove.candidates import by_files_alone
+from buildaudit.prove.candidates import by_files_alone, may_run_idly
 from buildaudit.prove.patch import Patch
 from buildaudit.rebuild.access import Watcher
 from buildaudit.rebuild.trials import load_trial
@@ -61,6 +61,19 @@ def test_a_spec_that_was_edited_meanwhile_is_not_overwritten(tmp_path):
 )
 def test_what_a_probe_opens_makes_no_line_needed(files, result):
     assert by_files_alone(files)[0] == result
+
+
+@pytest.mark.parametrize(
+    ("files", "evidence", "spec", "is_idle"),
+    [
+        (["/usr/bin/bc"], ["bc --version | head -1"], "", True),
+        (["/usr/bin/bc"], ["+ bc"], "if command -v bc; then bc; fi", True),
+        (["/usr/bin/bc"], ["+ bc"], "bc <sums\nbc-like || :", False),
+        (["/usr/bin/bison", "/usr/share/bison/yacc.c"], ["bison --version"], "", False),
+    ],
+)
+def test_a_program_that_the_build_may_do_without_gets_a_trial(files, evidence, spec, is_idle):
+    assert may_run_idly(files, evidence, spec) == is_idle
 
 
 def test_no_budget_gives_the_forecast():
