@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from buildaudit.audit.result import AuditedRequirement
 from buildaudit.knowledge.ecosystems import KNOWN
-from buildaudit.knowledge.opened import kind_of_file
 from buildaudit.model.record import Record
 from buildaudit.model.spec import Requirement
 from buildaudit.prove.experiment import Experiment
 from buildaudit.prove.outcomes import PROGRAM
 from buildaudit.prove.result import ProvedRequirement, Result
 from buildaudit.prove.settle import Candidate, Edit, Hunch, Settlement
+from buildaudit.prove.uses import beyond_probes
 from buildaudit.spec.edit import why_not_editable
 
 _CONDITIONAL = re.compile(r"\(.* (?:if|unless) ")
@@ -35,17 +35,6 @@ class Scope(Record, kw_only=True):
 def patience_for(count: int, scope: Scope) -> int:
     """How many requirements whose files were read may prove to be used, before the rest are believed."""
     return count if scope.try_all else _PATIENCE
-
-
-def by_files_alone(files: Sequence[str]) -> tuple[Result, str]:
-    """What the files that the baseline opened say of a requirement that got no trial."""
-    if used := _beyond_probes(files):
-        return "needed", f"the build opened {used[0]}"
-    return "unproven", f"not tried; only {files[0]} was opened, which shows no use"
-
-
-def _beyond_probes(files: Sequence[str]) -> list[str]:
-    return [path for path in files if kind_of_file(path) in ("content", "library")]
 
 
 def may_run_idly(files: Sequence[str], evidence: Sequence[str], spec: str) -> bool:
@@ -137,11 +126,9 @@ class Triage:
         return "unproven", "it was not settled by the builds that ran"
 
     def _why_spared(self, candidate: Candidate) -> tuple[Result, str]:
-        if shown := self._shown(candidate.packages):
-            return "needed", shown.reason
-        if files := self._uses.files(candidate.packages):
-            return by_files_alone(files)
-        return "unproven", "not tried; the audit cannot tell, and this engine sees no opened files"
+        if used := [each for each in self._lines(candidate.requirements) if each.verdict == "used"]:
+            return "needed", used[0].reason
+        return "unproven", f"not tried; the build opened {self._uses.files(candidate.packages)[0]}"
 
     def _why_dropped(self, candidate: Candidate, edit: Edit) -> tuple[Result, str]:
         if stand_ins := edit.stand_ins_for(candidate):
@@ -190,7 +177,7 @@ class Triage:
 
     def _is_surely_used(self, audited: AuditedRequirement, packages: frozenset[str]) -> bool:
         """The sources may show what never ran, and a probe opens files too. The two together rarely err."""
-        files = _beyond_probes(self._uses.files(packages))
+        files = beyond_probes(self._uses.files(packages))
         if audited.verdict != "used" or not self._shown(packages) or (self._uses.watched and not files):
             return False
         return audited.strong or not may_run_idly(files, [each.text for each in audited.evidence], self._spec)
@@ -198,15 +185,21 @@ class Triage:
     def _others(self, packages: frozenset[str]) -> frozenset[str]:
         return frozenset(text for text in self._texts if self._roots.providers(text) != packages)
 
-    def _shown(self, packages: frozenset[str]) -> AuditedRequirement | None:
-        return next(filter(None, map(self._uses.shown.get, sorted(packages))), None)
+    def _lines(self, texts: Sequence[str]) -> list[AuditedRequirement]:
+        return [self._audited[text] for text in texts if text in self._audited]
+
+    def _shown(self, packages: frozenset[str]) -> bool:
+        return not packages.isdisjoint(self._uses.shown)
 
     def _candidate(self, texts: list[str], packages: frozenset[str]) -> Candidate:
-        audited = [self._audited[text] for text in texts if text in self._audited]
+        audited = self._lines(texts)
         verdicts = {each.verdict for each in audited if packages}
         hunch: Hunch = "probed" if verdicts - {"no-evidence"} else "unused"
-        # Only the opened files tell a probe from a use.
-        if self._uses.files(packages) or ("used" in verdicts and not self._uses.watched):
+        files = self._uses.files(packages)
+        # A line that is likely to stay would sink a group.
+        if ("used" in verdicts and (files or not self._uses.watched)) or (
+            beyond_probes(files) and verdicts != {"no-evidence"}
+        ):
             hunch = "read"
         return Candidate(
             tuple(texts),
@@ -222,13 +215,13 @@ class Triage:
             # The first of several takes the replacement, which should not depend on a condition.
             return (-1, self._conditional.issuperset(candidate.requirements))
         files = self._uses.files(candidate.packages)
-        audited = [self._audited[text] for text in candidate.requirements if text in self._audited]
-        used = _beyond_probes(files)
+        audited = self._lines(candidate.requirements)
+        used = beyond_probes(files)
         return (
             # No trial clears what the tests opened.
             not (candidate.packages - self._uses.idle).isdisjoint(self._uses.opened_in_check),
             any(each.verdict == "used" for each in audited),
-            bool(self._shown(candidate.packages)),
+            self._shown(candidate.packages),
             bool(used),
             not all(map(PROGRAM.search, used)),
             len(files),

@@ -1,5 +1,6 @@
 """Turns the edits that `settle` asks for into real builds, and repeats the baseline when it must."""
 
+import functools
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from buildaudit.model.spec import Requirement
 from buildaudit.prove.buildroots import Buildroots
 from buildaudit.prove.outcomes import Referee
 from buildaudit.prove.settle import Candidate, Edit, Outcome, Settlement, settle
-from buildaudit.prove.uses import uses_of
+from buildaudit.prove.uses import beyond_probes, uses_of
 from buildaudit.rebuild.bench import Bench
 from buildaudit.rebuild.stock import Stock, readable
 from buildaudit.rebuild.trials import Order, Trial
@@ -55,6 +56,10 @@ class Experiment:
     @property
     def read(self) -> frozenset[str]:
         return frozenset(self.uses.opened)
+
+    @functools.cached_property
+    def consumed(self) -> frozenset[str]:
+        return frozenset(name for name, files in self.uses.opened.items() if beyond_probes(files))
 
     def installed(self, edit: Edit) -> frozenset[str]:
         return self.roots.installed(self._asked(edit))

@@ -24,7 +24,8 @@ _COUNTER = re.compile(r"(?<![\w/.])\d+/\d+(?![\w/])")
 _SKIPPED_TESTS = re.compile(
     r"\b(?:skip|disabl)\w*\b.{0,60}\btests?\b|\btests?\b.{0,60}\b(?:skipped|disabled)\b", re.I
 )
-_SKIP = re.compile(r"skip|not (?:found|available|installed|run)|missing|disabl|unavailable|no such", re.I)
+_SKIP = re.compile(r"skip|not run|disabl", re.I)
+_ABSENCE = re.compile(r"not (?:found|available|installed)|missing|unavailable|no such", re.I)
 
 
 class Log:
@@ -84,6 +85,12 @@ def changed_tests(baselines: Sequence[Log], trial: Log) -> list[Difference]:
         )
         for line, when in lines
     ]
+
+
+def new_absence(baselines: Sequence[Log], trial: Log) -> str | None:
+    """A line that misses something. It may stand for a skipped test, or only report versions."""
+    lost, gained = changed_lines([log.check for log in baselines], trial.check)
+    return next(filter(_ABSENCE.search, gained + lost), None)
 
 
 def _changed_results(baselines: Sequence[Activity], trial: Activity) -> list[Difference]:

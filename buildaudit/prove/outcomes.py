@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from buildaudit.knowledge.mentions import mention_of
 from buildaudit.model.limits import LIMITS
 from buildaudit.prove.buildroots import Buildroots
-from buildaudit.prove.logs import Log, changed_lines, changed_tests, names_its_tests
+from buildaudit.prove.logs import Log, changed_lines, changed_tests, names_its_tests, new_absence
 from buildaudit.prove.payload import Baselines, Payload
 from buildaudit.prove.result import Difference
 from buildaudit.prove.settle import Outcome
@@ -85,7 +85,7 @@ class Referee:
         rough = self.payloads.rough
         is_cut = any("tests" in each.activity.cut for each in (*self._logs, log))
         if not (payload.differences or payload.doubts or tests or rough or is_cut):
-            return self._doubt_about_tests(missing) or Outcome("same")
+            return self._doubt_about_tests(log, missing) or Outcome("same")
         lost, gained = changed_lines([each.whole for each in self._logs], log.whole)
         blamed = self._blamed(lost + gained, missing)
         if differences := payload.differences + tests:
@@ -136,7 +136,7 @@ class Referee:
             if PROGRAM.search(path) or name in self._uses.shown or not names_its_tests(log)
         ]
 
-    def _doubt_about_tests(self, missing: frozenset[str]) -> Outcome | None:
+    def _doubt_about_tests(self, log: Log, missing: frozenset[str]) -> Outcome | None:
         """Why tests that look the same may not be."""
         if opened := self._opened_by_tests(missing - self._uses.idle):
             reason = (
@@ -144,6 +144,9 @@ class Referee:
                 " a test may be skipped without it, or the runner may only load it"
             )
             return Outcome("unproven", reason, frozenset(name for name, _ in opened))
+        if absence := new_absence(self._logs, log):
+            reason = f"same result and test totals, but %check differs in `{absence}`"
+            return Outcome("unproven", reason, self._blamed([absence], missing))
         if self._uses.watched or not self._logs[0].check:
             return None
         # Without a runner's totals every line of %check was compared, which only a known use outweighs.

@@ -14,7 +14,7 @@ from buildaudit.prove.result import Difference
 from buildaudit.rebuild.engine import Abilities
 
 Hunch = Literal["unused", "probed", "read"]
-"""From the baseline: no sign of use; some sign, but never opened; opened, as far as is known."""
+"""From the baseline: no sign of use; no more than a probe leaves; opened, and likely to be used."""
 
 MAX_STAND_INS = 5
 
@@ -58,6 +58,10 @@ class World(Protocol):
     @property
     def read(self) -> frozenset[str]:
         """The packages whose files the baseline opened."""
+
+    @property
+    def consumed(self) -> frozenset[str]:
+        """Those of which it opened more than a probe does."""
 
     def installed(self, edit: Edit) -> frozenset[str]: ...
 
@@ -125,7 +129,7 @@ class _Search:
         # Of several that bring the same package, the first in the spec is left to carry it.
         for candidate in reversed(candidates):
             lost = self._lost(self._without([candidate, *group]))
-            carries = lost & (self._world.read | candidate.carries)
+            carries = lost & (self._world.consumed | candidate.carries)
             (carriers if carries else group).insert(0, candidate)
         return group, carriers
 

@@ -26,8 +26,8 @@ class Uses(Record, kw_only=True):
     opened_in_check: dict[str, list[str]] = {}
     audited: dict[str, AuditedRequirement] = {}
     """By a requirement's text, at the best grade."""
-    shown: dict[str, AuditedRequirement] = {}
-    """The packages whose use the log or the sources show, whatever was opened, each with its line."""
+    shown: frozenset[str] = frozenset()
+    """The packages whose use the log or the sources show, whatever was opened."""
     suspected: dict[str, AuditedRequirement] = {}
     """The packages that `audited` does not clear, each with its line."""
     idle: frozenset[str] = frozenset()
@@ -35,6 +35,11 @@ class Uses(Record, kw_only=True):
 
     def files(self, packages: Iterable[str]) -> list[str]:
         return _telling(path for name in sorted(packages) for path in self.opened.get(name, ()))
+
+
+def beyond_probes(files: Iterable[str]) -> list[str]:
+    """pkg-config opens every description in its folders when it looks for one that is not there."""
+    return [path for path in files if kind_of_file(path) in ("content", "library")]
 
 
 def uses_of(baseline: Source, ending: Ending, roots: Buildroots) -> Uses:
@@ -66,7 +71,7 @@ def uses_of(baseline: Source, ending: Ending, roots: Buildroots) -> Uses:
         opened=_without_listed(read),
         opened_in_check=in_check,
         audited={each.requirement: each for each in audited},
-        shown=by_provider(each for each in unrecorded if each.verdict == "used"),
+        shown=frozenset(by_provider(each for each in unrecorded if each.verdict == "used")),
         suspected=suspected | carried,
         idle=frozenset().union(*map(roots.brings, cleared & in_check.keys())).difference(suspected),
     )

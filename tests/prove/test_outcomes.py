@@ -48,10 +48,10 @@ def line(verdict):
 @pytest.mark.parametrize(
     ("in_check", "shown", "kind"),
     [
-        ([MODULE], line("used"), "changes-tests"),
-        ([MODULE], {}, "unproven"),
-        (["/usr/bin/optional"], {}, "changes-tests"),
-        ([], line("used"), "same"),
+        ([MODULE], GONE, "changes-tests"),
+        ([MODULE], frozenset(), "unproven"),
+        (["/usr/bin/optional"], frozenset(), "changes-tests"),
+        ([], GONE, "same"),
     ],
 )
 def test_equal_totals_clear_nothing_that_the_tests_opened(in_check, shown, kind):
@@ -61,6 +61,14 @@ def test_equal_totals_clear_nothing_that_the_tests_opened(in_check, shown, kind)
     outcome = judged(uses, trial(test_totals={"pass": 9}))
     assert outcome.kind == kind
     assert all(path in outcome.reason for path in in_check)
+
+
+@pytest.mark.parametrize(
+    ("printed", "kind"), [("# Optional missing", "unproven"), ("# skipping Optional", "changes-tests")]
+)
+def test_a_report_of_versions_is_no_lost_test(printed, kind):
+    before, after = (trial(text, test_totals={"pass": 9}) for text in ("# Optional 1.2", printed))
+    assert judged(Uses(watched=True), before, after).kind == kind
 
 
 def test_a_plug_in_that_the_sources_show_to_be_idle_can_go():

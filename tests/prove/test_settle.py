@@ -25,6 +25,10 @@ class Simulation:
     built: dict = field(default_factory=dict)
     can: Abilities = field(default_factory=lambda: Abilities(pin=True, erase=True, watch=True))
 
+    @property
+    def consumed(self):
+        return self.read
+
     def brings(self, package):
         found, waiting = set(), [package]
         while waiting:

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from buildaudit.errors import BuildauditError
-from buildaudit.prove.candidates import by_files_alone, may_run_idly
+from buildaudit.prove.candidates import may_run_idly
 from buildaudit.prove.patch import Patch
 from buildaudit.rebuild.access import Watcher
 from buildaudit.rebuild.trials import load_trial
@@ -49,18 +49,6 @@ def test_a_spec_that_was_edited_meanwhile_is_not_overwritten(tmp_path):
     with pytest.raises(BuildauditError, match="was edited while"):
         Patch(b"diff", b"before", b"after", spec).apply()
     assert spec.read_bytes() == b"edited"
-
-
-@pytest.mark.parametrize(
-    ("files", "result"),
-    [
-        (["/usr/lib64/libz.so.1"], "needed"),
-        (["/usr/lib64/pkgconfig/zlib.pc"], "unproven"),
-        (["/usr/lib64/pkgconfig/zlib.pc", "/usr/include/zlib.h"], "needed"),
-    ],
-)
-def test_what_a_probe_opens_makes_no_line_needed(files, result):
-    assert by_files_alone(files)[0] == result
 
 
 @pytest.mark.parametrize(
