@@ -91,6 +91,7 @@ def test_every_line_of_truth_gets_the_right_advice(distro, tmp_path):
     assert row(proof, "lzo-devel")["differences"][0]["subject"] == "/usr/bin/truth"
     assert [name for name in results(proof) if not row(proof, name)["tried"]] == [
         "gcc",
+        "make",
         "pkgconfig(expat)",
         "xz-devel",
     ]
@@ -125,6 +126,27 @@ sh -c 'mute 2>/dev/null; true'
     proof = proved(*demo(spec, tool("linter", "echo style is fine"), tool("mute"), tool("idle")))
     assert results(proof) == {"linter": "changes-tests", "mute": "changes-tests", "idle": "removable"}
     assert "/usr/bin/mute" in row(proof, "mute")["reason"]
+
+
+@pytest.mark.both_hosts
+def test_equal_totals_clear_only_what_the_tests_did_not_load(demo):
+    metadata = "/usr/lib/python3/site-packages/listed-1.dist-info/METADATA"
+    run = f"cat /usr/share/plugin/data {metadata} >/dev/null 2>&1; echo t/all.t .... ok"
+    # It runs after %check, and finds nothing.
+    generator = {
+        "/usr/lib/rpm/fileattrs/late.attr": "%__late_requires /bin/sh /usr/share/late/find\n%__late_path .\n",
+        "/usr/share/late/find": "cat >/dev/null\n",
+    }
+    rpms = [tool("runner", run), data("plugin"), Rpm("listed", files={metadata: "Name: listed\n"})]
+    spec = demo_spec("runner", "plugin", "listed", "late", check="runner")
+    proof = proved(*demo(spec, *rpms, Rpm("late", files=generator)))
+    assert results(proof) == {
+        "runner": "needed",
+        "plugin": "unproven",
+        "listed": "removable",
+        "late": "removable",
+    }
+    assert "%check opened /usr/share/plugin/data" in row(proof, "plugin")["reason"]
 
 
 def test_a_timestamp_neither_blocks_a_verdict_nor_hides_a_change(demo):
@@ -239,6 +261,7 @@ def test_a_budget_and_an_interruption_lose_nothing(distro, tmp_path):
     spec = demo_spec("used", "idle", build="trap 'test $? = 0 || sleep 5' EXIT; used")
     folder = result_folder(tmp_path / "result", spec, rpms)
     words = [folder, *distro.options(extra=make_repo(tmp_path / "extra", rpms)), "--work", tmp_path / "work"]
+    words.append("--try-all")
     assert proved(*words, "--budget", 0)["builds"] == 0
     first = proved(*words, "--budget", 1)
     assert (first["builds"], first["complete"], first["patch"]) == (1, False, None)

@@ -25,6 +25,10 @@ class Simulation:
     built: dict = field(default_factory=dict)
     can: Abilities = field(default_factory=lambda: Abilities(pin=True, erase=True, watch=True))
 
+    @property
+    def consumed(self):
+        return self.read
+
     def brings(self, package):
         found, waiting = set(), [package]
         while waiting:
@@ -165,6 +169,14 @@ def test_of_two_routes_to_an_unread_package_one_is_replaced():
 def test_a_replacement_is_the_package_that_is_needed_and_not_one_on_the_way():
     world = Simulation(["a"], [{"deep"}], {"a": ["middle", "spare"], "middle": ["deep", "other"]})
     assert stand_ins(world.settled()) == [("a", "deep")]
+
+
+def test_what_the_audit_would_put_in_its_place_is_tried_first():
+    parts = [f"part{number}" for number in range(9)]
+    world = Simulation(["all"], [{"part7"}], {"all": parts})
+    carrier = Candidate(("all",), frozenset(["all"]), carries=frozenset(["part7"]))
+    assert stand_ins(settle([carrier], world, 3)) == [("all", "part7")]
+    assert len(world.built) == 3
 
 
 def test_a_package_that_was_only_probed_is_no_replacement():

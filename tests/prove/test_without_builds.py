@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from buildaudit.errors import BuildauditError
-from buildaudit.prove.candidates import by_files_alone
+from buildaudit.prove.candidates import may_run_idly
 from buildaudit.prove.patch import Patch
 from buildaudit.rebuild.access import Watcher
 from buildaudit.rebuild.trials import load_trial
@@ -52,15 +52,16 @@ def test_a_spec_that_was_edited_meanwhile_is_not_overwritten(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("files", "result"),
+    ("files", "evidence", "spec", "is_idle"),
     [
-        (["/usr/lib/rpm/macros.d/macros.systemd"], "unproven"),
-        (["/usr/lib64/pkgconfig/zlib.pc"], "unproven"),
-        (["/usr/lib64/pkgconfig/zlib.pc", "/usr/include/zlib.h"], "needed"),
+        (["/usr/bin/bc"], ["bc --version | head -1"], "", True),
+        (["/usr/bin/bc"], ["+ bc"], "if command -v bc; then bc; fi", True),
+        (["/usr/bin/bc"], ["+ bc"], "bc <sums\nbc-like || :", False),
+        (["/usr/bin/bison", "/usr/share/bison/yacc.c"], ["bison --version"], "", False),
     ],
 )
-def test_what_rpm_or_a_probe_opens_makes_no_line_needed(files, result):
-    assert by_files_alone(files)[0] == result
+def test_a_program_that_the_build_may_do_without_gets_a_trial(files, evidence, spec, is_idle):
+    assert may_run_idly(files, evidence, spec) == is_idle
 
 
 def test_no_budget_gives_the_forecast():
