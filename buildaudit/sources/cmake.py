@@ -15,6 +15,7 @@ _LISTS = "CMakeLists.txt"
 _QUOTED = r'"(?>[^"\\]++|\\.)*+"?'
 _COMMENT = re.compile(rf"{_QUOTED}|(#\[(=*)\[.*?(?:\]\2\]|\Z)|#[^\n]*)", re.S)
 _TOKEN = re.compile(rf'{_QUOTED}|[()]|[^\s()"]+', re.S)
+_PART_FOUND = re.compile(r"(?:\w::|[A-Za-z\d]_(?=[A-Za-z\d]++_(?:FOUND|LIB|INCLUDE)))([A-Za-z\d]++)")
 _PLATFORM = {
     **dict.fromkeys(("UNIX", "LINUX"), True),
     **dict.fromkeys(("WIN32", "MSVC", "MINGW", "CYGWIN", "APPLE", "IOS", "ANDROID", "EMSCRIPTEN"), False),
@@ -69,6 +70,13 @@ def _commands(text: str) -> Iterator[tuple[str, list[str], int]]:
             arguments.append(token[0].strip('"'))
 
 
+def _results_of_finders(scan: Scan, arguments: list[str], at: int) -> None:
+    """One of CMake's own modules may look for many libraries, and open none: `X11_Xrandr_FOUND`."""
+    names = [name.lower() for each in arguments for name in _PART_FOUND.findall(each)]
+    scan.mention("lookups", names, at)
+    scan.mention("checks", names, at)
+
+
 class _Project:
     def __init__(self, scan: Scan) -> None:
         activity = scan.build.activity
@@ -89,6 +97,8 @@ class _Project:
         for name, arguments, at in _commands(text):
             if name in ("if", "elseif"):
                 scan.mention("conditions", re.split(r"[^a-z\d]+", " ".join(arguments).lower()), at)
+            if branches[-1][0] is not None:
+                _results_of_finders(scan, arguments, at)
             if name in ("if", "function", "macro", "foreach", "while"):
                 branches.append(self._branches(branches[-1][0], arguments if name == "if" else []))
             elif name in ("elseif", "else") and branches[1:]:
@@ -136,6 +146,7 @@ class _Project:
             scan.follow(tree.named(f"Find{first}.cmake"), max(certainty, MAYBE), self.read)
             components = [first + each for each in arguments[1:] if not each.isupper() and each[:1].isalpha()]
             self._ask(scan, "module", [first, *components], arguments, at, certainty)
+            _results_of_finders(scan, [f"{first}::{each}" for each in arguments[1:]], at)
         elif command in ("pkg_check_modules", "pkg_search_module"):
             names = [
                 re.split("[<>=]", each)[0] for each in arguments[1:] if not re.fullmatch("[A-Z_]{5,}", each)

@@ -143,6 +143,8 @@ FOUND = "+ ./configure\nchecking for inflate in -lz... yes\n"
             "+ cmake .",
             UNUSED,
         ),
+        ({"CMakeLists.txt": "find_package(A)\nif(NOT A_zlib_FOUND)\nendif()"}, "+ cmake .", UNKNOWN),
+        ({"CMakeLists.txt": "find_package(A REQUIRED COMPONENTS ZLIB)"}, "+ cmake .", UNKNOWN),
         ({"CMakeLists.txt": "app_need(ZLIB)"}, "+ cmake .", UNKNOWN),
         ({"CMakeLists.txt": "find_package(ZLIB)"}, "+ cmake .\n-- Found ZLIB: /usr/lib64/libz.so", UNUSED),
         (

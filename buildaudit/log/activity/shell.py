@@ -25,7 +25,7 @@ _GOES_ON = r"(?: ?'[^']*+|.?)\Z"
 # A name and a date are the header of a diff, and a name and a row of dots are a line of a summary.
 _PROGRAM = (
     r"'\[' |[A-Za-z_]\w*="
-    r"|(?!\d+\s)[\w./:](?>(?!\.\.\.)[\w./+-])*+(?!\S|\s\d{4}-\d\d-\d\d |[ \t]+\.\.\.)"
+    r"|(?!\d[\d.]*\s)[\w./:](?>(?!\.\.\.)[\w./+-])*+(?!\S|\s\d{4}-\d\d-\d\d |[ \t]+\.\.\.)"
 )
 # A sum in a compiler's excerpt of the source.
 _IN_EXCERPT = r"\d \| (?:(?! \| )[^^]){0,200}$"

@@ -302,3 +302,10 @@ def test_a_list_that_is_indented_further_than_the_trace_is_no_trace():
 def test_compiled_files(flat):
     output = "+ make\ngcc -c src/a.c -o a.o\n  CXX  lib_b.lo\ncopying c.c -> build/c.c\nd.c:1: warning: e"
     assert activity_of(output, flat=flat).compiled == ("src/a", "a", "lib_b")
+
+
+def test_a_sum_of_times_is_no_command():
+    activity = activity_of(
+        "+ make test\nFiles=1, 0 wallclock secs ( 0.03 sys + 0.24 cusr = 0.40 CPU)", flat=True
+    )
+    assert [trace.name for trace in activity.traces] == ["make", "libc.so.6"]
