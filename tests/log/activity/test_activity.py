@@ -308,4 +308,4 @@ def test_a_sum_of_times_is_no_command():
     activity = activity_of(
         "+ make test\nFiles=1, 0 wallclock secs ( 0.03 sys + 0.24 cusr = 0.40 CPU)", flat=True
     )
-    assert [trace.name for trace in activity.traces] == ["make", "libc.so.6"]
+    assert [trace.name for trace in activity.traces] == ["make"]
