@@ -37,7 +37,7 @@ def is_right(row, truth):
             return row.action == "keep"
         return row.action == "replace" and set(row.replace_with) == set(truth["replace_with"])
     if truth["class"] == "in-base":
-        return row.action == "keep" or (row.action == "remove" and not truth["used"])
+        return row.action == "keep" or (row.action == "remove" and not truth.get("used", True))
     if truth["class"] == "removable":
         return row.action == "remove"
     return row.action == "keep" and (not row.tried or row.result in (truth["class"], "unproven"))

@@ -27,13 +27,13 @@ class ByRecord:
                     )
         return None
 
-    def with_macros(self) -> list[str]:
-        """rpm reads every file of macros, so the record knows them where no metadata does."""
-        return [
+    def holding(self, part: str) -> set[str]:
+        """The packages that were seen to have such a path."""
+        return {
             each.name
             for each in self._recording.packages
-            if any("/macros." in path for files in (*each.opened, *each.unseen) for path in files.examples)
-        ]
+            if any(part in path for files in (*each.opened, *each.unseen) for path in files.examples)
+        }
 
     def would_show(self, packages: Sequence[Package]) -> bool:
         """Of packages of which nothing was opened."""

@@ -24,6 +24,7 @@ _UNDERSTOOD = {
     *KNOWN.loud,
     *KNOWN.echoed,
     *names.commands_of("gnupg2"),
+    *("dbus-run-session", "hardlink", "pathfix.py", "rename", "tox", "xvfb-run"),
 }
 _TOOLCHAIN = {name for compiler in KNOWN.compilers for name in KNOWN.covers.get(compiler, ())}
 _Word = tuple[Vocabulary, Iterable[str], str]
@@ -40,7 +41,7 @@ class BySources:
             self._attribute(use)
         modules = {each.name for each in build.activity.traces if each.kind in _READ and not each.probed}
         modules |= {use.name.partition(".")[0] for use in reading.uses.values() if use.kind in _READ}
-        self._active = log.found | modules
+        self._modules, self._active = modules, log.found | modules
         self._stranger = any(
             trace.kind == "command"
             and not (
@@ -104,7 +105,7 @@ class BySources:
             called = [macro for macro in macros if macro.startswith(KNOWN.m4_macros.get(name, ()))]
             signs: list[_Word] = [("m4", called, "calls")]
             if self._log.tests:
-                signs.append(("options", self._plugin_words(name), "uses"))
+                signs.append(("options", sorted({*self._plugin_words(name)} - self.reading.edited), "uses"))
             if found := self._first(signs):
                 return Judgement("used", "sources", found.reason, found.evidence)
         return None
@@ -127,7 +128,7 @@ class BySources:
         if is_switched_off and not (use and use.kind in _READ):
             return None
         is_unlinked = any(map(self._log.is_header_only, holders)) or not self._log.shows_results
-        if use and (use.certainty == Certainty.MAYBE or (use.certainty == Certainty.GATED and is_unlinked)):
+        if use and (use.certainty == Certainty.MAYBE or (use.verb == "includes" and is_unlinked)):
             known = self.used(use)
             return hint("sources", f"{known.reason}, but the build may not have come to that", known.evidence)
         return self._first(word for holder in holders for word in self._words(holder))
@@ -178,12 +179,32 @@ class BySources:
                     [*_spellings(name), *([last] if len(last) > 3 and last[0].isupper() else ())],
                     "names",
                 )
-        macros = self.reading.words.get("m4", ())
-        if holder not in KNOWN.m4_macros and (held.has_m4 or not held.is_listed):
-            known = tuple(start for row in KNOWN.m4_macros.values() for start in row)
-            word = names.source_word(holder).rstrip("0123456789")
-            foreign = (each for each in macros if not each.startswith(known))
-            yield "m4", [each for each in foreign if held.has_m4 or word in each.lower()], "calls"
+        yield from self._m4_words(holder)
+        if self._log.is_header_only(holder):
+            yield "conditions", [names.source_word(holder)], "has a macro about"
+
+    def _m4_words(self, holder: str) -> Iterator[_Word]:
+        held, word = self._holders.contents[holder], names.source_word(holder).rstrip("0123456789")
+        known = tuple(start for row in KNOWN.m4_macros.values() for start in row)
+        for vocabulary in ("m4", "m4-files"):
+            macros = self.reading.words.get(vocabulary, {})
+            if holder in KNOWN.m4_macros:
+                yield (
+                    vocabulary,
+                    [each for each in macros if each.startswith(KNOWN.m4_macros[holder])],
+                    "calls",
+                )
+            elif held.has_m4 or not held.is_listed:
+                foreign = (each for each in macros if not each.startswith(known))
+                # A file of macros is full of words that only look like one.
+                is_any = held.has_m4 and vocabulary == "m4"
+                yield vocabulary, [each for each in foreign if is_any or word in each.lower()], "calls"
+
+    def m4_doubt(self, holders: Sequence[str]) -> Judgement | None:
+        """For packages whose macros aclocal read, as it reads everyone's."""
+        if not (self._has_read_m4 and self.reading.is_whole):
+            return hint("sources", "configure.ac may call its macros")
+        return self._first(word for holder in holders for word in self._m4_words(holder))
 
     def _first(self, words: Iterable[_Word]) -> Judgement | None:
         for vocabulary, candidates, verb in words:
@@ -200,11 +221,16 @@ class BySources:
         for loader in sorted(self._active & KNOWN.loads_silently.keys()):
             if any(_fits(name, KNOWN.loads_silently[loader]) for name in modules):
                 return loader
+        # A module finds its parts and plug-ins by its own name.
+        for loader in sorted(self._modules - KNOWN.loads_silently.keys() - {"sphinx"}):
+            if any(_fits(name, (f"{loader}::*", f"{loader}-*")) for name in modules):
+                return loader
         return None
 
     def is_idle_plugin(self, holders: Sequence[str]) -> bool:
         """For one of which `by_sign` found no sign."""
-        return self._is_complete and any(map(self._plugin_words, holders))
+        words = [word for holder in holders for word in self._plugin_words(holder)]
+        return self._is_complete and bool(words) and self.reading.edited.isdisjoint(words)
 
     @property
     def _is_complete(self) -> bool:
@@ -229,8 +255,11 @@ class BySources:
         if names.is_devel(name):
             is_known = held.has_headers if held.is_listed else "include" not in self._unclaimed
             is_loaded = self._log.introspects and self.reading.runs_own_code
-            return is_known and not is_loaded and not self._log.why_pointed_to(name)
-        return name in KNOWN.single_tools or (held.is_listed and bool(held.programs))
+            is_sought = self.reading.computes_packages and (held.has_cmake or not held.is_listed)
+            return is_known and not (is_loaded or is_sought) and not self._log.why_pointed_to(name)
+        is_loaded = self.reading.runs_own_code and bool(held.sonames or commands & KNOWN.started_by_libraries)
+        is_only_a_tool = held.is_listed and bool(held.programs) and not (held.has_data or is_loaded)
+        return is_only_a_tool or (name in KNOWN.single_tools and not held.has_data)
 
     def is_echoed(self, name: str) -> bool:
         """Whether the log would show a recipe that runs it."""

@@ -41,6 +41,9 @@ _PROGRAM = re.compile(r".*/s?bin/([^/]+)$")
 _LIBRARY = re.compile(r".*/(lib[^/]+?)\.(so|a)(\.[\d.]+)?$")
 _MODULES = [(kind, re.compile(form)) for kind, each in KNOWN.languages.items() for form in each.files]
 _HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx")
+_SHARED_DATA = re.compile(
+    r"/(?:girepository-[\d.]+|gettext/its|dbus-1|mime|glib-2.0/schemas|xml|sgml|fonts)(?:/|$)"
+)
 _SEARCHED = re.compile(r"/usr/include/(?:[\w-]+-linux-\w+/)?")
 
 
@@ -59,8 +62,11 @@ class Contents:
     has_headers: bool = False
     has_library: bool = False
     """To link against."""
+    has_data: bool = False
+    """For other packages' programs to find."""
     registers: bool = False
     """It has entry points, by which a tool may find it as a plug-in."""
+    has_cmake: bool = False
     has_m4: bool = False
     has_macros: bool = False
     has_generators: bool = False
@@ -88,6 +94,7 @@ class Holders:
 
     def _index(self, holder: str, name: str) -> None:
         held = self.contents[holder]
+        held.has_cmake |= name.startswith("cmake(")
         for command in names.commands_of(name):
             self._add("program", command, holder)
             held.programs.update(() if held.is_listed else [command])
@@ -123,7 +130,9 @@ class Holders:
                 held.has_library = True
             elif "-packages/" in path or "gems/" in path or not folder.startswith("/usr/share/"):
                 self._index_modules(holder, path)
+            held.has_data = held.has_data or bool(_SHARED_DATA.search(folder))
             held.registers |= name == "entry_points.txt"
+            held.has_cmake |= name.endswith(".cmake")
             held.has_m4 |= folder == "/usr/share/aclocal"
             held.has_macros |= name.startswith("macros.") and "/rpm" in folder
             held.has_generators |= folder == "/usr/lib/rpm/fileattrs"

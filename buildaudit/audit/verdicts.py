@@ -44,7 +44,11 @@ class Judge:
 
             self.sources = BySources(reading, build, usage.holders, self.log)
         self.record = ByRecord(build.record) if build.record and not build.record.problem else None
-        for name in self.record.with_macros() if self.record else ():
+        # rpm and aclocal read every file of macros, so the record knows them where no metadata does.
+        self._read_by_aclocal = self.record.holding("/aclocal/") if self.record else set()
+        for name in self._read_by_aclocal:
+            usage.holders.contents[name].has_m4 = True
+        for name in self.record.holding("/macros.") if self.record else ():
             usage.holders.contents[name].has_macros = True
         basis: Basis = "sources" if reading else "log"
         self._macros = ByMacros(build.spec, usage.holders, basis, shows_results=self.log.shows_results)
@@ -59,7 +63,8 @@ class Judge:
         if found and not (self._obstacle or match.group == "generated"):
             return self._only_found(match, found)
         unbreq = by_unbreq(self._build.activity.unbreq, match)
-        if unbreq and not (unbreq.verdict == "no-evidence" and (obstacle or self.sources or self.record)):
+        is_outranked = bool(self.sources or self.record) or match.status == "in-base"
+        if unbreq and not (unbreq.verdict == "no-evidence" and (obstacle or is_outranked)):
             return unbreq
         if obstacle:
             return Judgement("unknown", None, obstacle)
@@ -141,7 +146,12 @@ class Judge:
 
     def _only_found(self, match: Match, found: Sequence[Trace]) -> Judgement:
         holders, sources, evidence = match.holders, self.sources, (found[0].evidence,)
-        if sources and not self._why_not_judged(match) and not any(map(self._macros.doubt, holders)):
+        if (
+            sources
+            and match.status != "in-base"
+            and not self._why_not_judged(match)
+            and not any(map(self._macros.doubt, holders))
+        ):
             if sources.is_idle_plugin(holders) and not sources.best(holders):
                 reason = "it is loaded, but no test or option uses it"
                 return Judgement("no-evidence", "sources", reason, evidence, is_idle=True)
@@ -170,25 +180,41 @@ class Judge:
             reason = "it was loaded as a plug-in, but nothing in the sources asks for it"
             return Judgement("unknown", "record", reason, is_idle=True)
         if record and self._is_untouched(match) and not macros:
-            return (sources and sources.tested_for(holders)) or record.unused(packages)
+            return self._unopened_use(holders) or record.unused(packages)
         if match.status == "in-base":
-            return Judgement("unknown", "log", "rpm and any script may use the base buildroot unseen")
+            named = sources and sources.doubt(holders, is_switched_off=False)
+            return named or Judgement(
+                "unknown", "log", "rpm and any script may use the base buildroot unseen"
+            )
         feature = self._features.deciding(match)
         is_off = bool(feature and feature.kind == "option" and not feature.enabled)
         if sources and (doubt := sources.doubt(holders, is_switched_off=is_off)):
             return doubt
-        if sources and not macros and all(map(sources.would_show, own)):
+        # pkg-config reads every .pc file when it misses one. CMake reads only what it looks for.
+        described = record and record.opened(packages, "description")
+        is_cleared = sources and not macros and all(map(sources.would_show, own))
+        if described and (not is_cleared or (record and not record.holding(".cmake").isdisjoint(own))):
+            return hint("record", f"{described.reason}, as a probe does", described.evidence)
+        if sources and is_cleared:
             if (loader := sources.loader_of(holders)) and not sources.is_idle_plugin(holders):
                 return hint("sources", f"{loader} may load it unasked")
             reason = "nothing in the sources that the build reached asks for it"
             return self.log.doubt(holders, with_mentions=False) or Judgement("no-evidence", "sources", reason)
-        if record and (described := record.opened(packages, "description")):
-            return hint("record", f"{described.reason}, as a probe does", described.evidence)
         if self.log.compiles and (setting := self._features.asking_for(holders)):
             if any(map(self.log.is_header_only, own)):
                 return Judgement("used", "log", f"{setting} asks for it, and its headers leave no trace")
             return hint("log", f"{setting} asks for it, though the result does not link it")
         return self.log.judge(holders, packages)
+
+    def _unopened_use(self, holders: Sequence[str]) -> Judgement | None:
+        has_m4 = not self._read_by_aclocal.isdisjoint(holders)
+        if not self.sources:
+            return (
+                hint("record", "aclocal read its macros; the sources would tell if one is called")
+                if has_m4
+                else None
+            )
+        return self.sources.tested_for(holders) or (self.sources.m4_doubt(holders) if has_m4 else None)
 
     def _is_strong(self, trace: Trace, holders: Sequence[str]) -> bool:
         if trace.kind == "command":
@@ -220,6 +246,4 @@ class Judge:
             return "the project's own metadata asks for it"
         if match.status == "unknown" and names.is_virtual(names.without_isa(requirement.name)):
             return "without metadata, its package is not known"
-        if match.status == "in-base" and not self._is_untouched(match):
-            return "rpm and any script may use the base buildroot unseen"
         return None

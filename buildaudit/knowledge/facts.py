@@ -184,6 +184,8 @@ class Ecosystem(Record, kw_only=True):
     """How their names start. Their scripts can load a library by name."""
     runs_silently: Table = {}
     """Programs that run others and print nothing of it. `*` is any program."""
+    started_by_libraries: Words = frozenset()
+    """Programs that a library may start for the code that calls it."""
     works_through: Table = {}
     """Programs, with the other packages that they always use."""
     loads_silently: Table = {}

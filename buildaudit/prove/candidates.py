@@ -151,7 +151,7 @@ class Triage:
             return "unproven", "what it asks for depends on the chroot"
         if providers & self._roots.base:
             # rpm's own scripts open the base's files in every build.
-            if audited and audited.verdict == "used" and self._shown(providers):
+            if audited and audited.verdict == "used" and providers & self._uses.named:
                 obstacle = "the build uses it, and another chroot's base may lack it"
             elif self._traces_cut:
                 obstacle = "the traces that would show a use were cut at a limit"

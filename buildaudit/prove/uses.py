@@ -28,6 +28,8 @@ class Uses(Record, kw_only=True):
     """By a requirement's text, at the best grade."""
     shown: frozenset[str] = frozenset()
     """The packages whose use the log or the sources show, whatever was opened."""
+    named: frozenset[str] = frozenset()
+    """Those, and the packages that the log or the sources only point to."""
     suspected: dict[str, AuditedRequirement] = {}
     """The packages that `audited` does not clear, each with its line."""
     idle: frozenset[str] = frozenset()
@@ -72,6 +74,7 @@ def uses_of(baseline: Source, ending: Ending, roots: Buildroots) -> Uses:
         opened_in_check=in_check,
         audited={each.requirement: each for each in audited},
         shown=frozenset(by_provider(each for each in unrecorded if each.verdict == "used")),
+        named=frozenset(by_provider(each for each in unrecorded if each.evidence)),
         suspected=suspected | carried,
         idle=frozenset().union(*map(roots.brings, cleared & in_check.keys())).difference(suspected),
     )

@@ -57,6 +57,8 @@ def start(scan: Scan) -> None:
         for name, place in called.items()
         if regenerates and (name not in defined or name.startswith(("LT_", "AM_", "AC_", "IT_", "GTK_DOC")))
     }
+    others = scan.reading.words.get("m4-files", {}).items() if regenerates else ()
+    scan.reading.words["m4-files"] = {name: place for name, place in others if name not in defined}
 
 
 def is_generated(scan: Scan, path: str) -> bool:
@@ -73,16 +75,20 @@ def _is_announced(scan: Scan) -> bool:
 def _read_macros(scan: Scan, text: str) -> None:
     """Most of a file of macros is never called, so only what the log shows counts, and its silent lookups."""
     code = _without_probes(scan, blanked(_COMMENT, text), announced_only=True)
+    scan.mention("m4-files", (name for name in _macros_in(code) if not name.startswith(("LT_", "PKG_"))))
     for found in re.finditer(r"(?:PKG_CHECK_(?:EXISTS|VAR)\(|\$PKG_CONFIG\b).*", code):
         scan.mention("lookups", shell.lookup_words(found[0]), found.start())
 
 
+def _macros_in(code: str) -> list[str]:
+    called = (found[1] or found[2] for found in _MACRO.finditer(code))
+    defined = {*_DEFINITION.findall(code)}
+    return [name for name in called if name not in defined and not _OWN_MACROS.fullmatch(name)]
+
+
 def read(scan: Scan, text: str) -> None:
     code = blanked(_COMMENT, text)
-    defined = {*_DEFINITION.findall(code)}
-    for found in _MACRO.finditer(code):
-        if (name := found[1] or found[2]) not in defined and not _OWN_MACROS.fullmatch(name):
-            scan.mention("m4", [name], found.start())
+    scan.mention("m4", _macros_in(code))
     for found in re.finditer(r"#\s*include\s*<([^>\n]+)>", code):
         scan.use("include", found[1], found.start(), "tries", MAYBE)
     shell.mention(scan, _without_prose(_without_probes(scan, code, announced_only=_is_announced(scan))))

@@ -7,16 +7,17 @@ from collections import defaultdict
 from buildaudit.knowledge.ecosystems.c import is_toolchain_header
 from buildaudit.sources import shell
 from buildaudit.sources.reading import Certainty
-from buildaudit.sources.scan import GATED, MAYBE, SURE, Scan
+from buildaudit.sources.scan import GATED, MAYBE, PROBED, SURE, Scan
 from buildaudit.sources.tree import name_of
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu", ".m", ".mm", ".S")
+_HEADERS = (".h", ".hh", ".hpp", ".hxx")
 # Another tool turns these into a source of the same name.
 _TEMPLATES = (".xs", ".y", ".yy", ".ypp", ".l", ".ll", ".lpp", ".rl", ".re", ".i", ".gperf", ".in")
 _OBJECT_FOLDER = re.compile(r"CMakeFiles/[^/]+\.dir/|\.libs/|[^/]+\.p/|__/")
 _TOKEN = re.compile(
     r"""/\*.*?(?:\*/|\Z)|//[^\n]*|"(?P<string>(?>[^"\\\n]++|\\.)*+)"?|'(?:\\.|")'"""
-    r"|\#[ \t]*(?P<directive>include(?:_next)?|import|ifdef|ifndef|if|elif|else|endif)\b[ \t]*"
+    r"|\#[ \t]*(?P<directive>include(?:_next)?|import|define|ifdef|ifndef|if|elif|else|endif)\b[ \t]*"
     r"""(?:(?P<header><[^>\n]+>|"[^"\n]+")|(?P<condition>(?>[^\n\\/]++|\\\n?|/(?![*/]))*+))""",
     re.S,
 )
@@ -39,7 +40,7 @@ _Branch = Certainty | None
 def start(scan: Scan) -> None:
     """After the build files, which tell whether the log would name each file."""
     activity, tree = scan.build.activity, scan.tree
-    compiled = _compiled(scan)
+    compiled, has_strangers = _compiled(scan)
     scan.follow(sorted(compiled), SURE, read)
     if not (compiled or shell.compiler_ran(scan)):
         return
@@ -50,38 +51,38 @@ def start(scan: Scan) -> None:
         and not any(trace.kind == "hidden" and shell.is_script(trace.name) for trace in activity.traces)
         and not any(_SILENT_COMPILER.search(tree.text(path)) for path in makefiles)
     )
+    sources = tree.with_ending(*_SOURCES, *_TEMPLATES[:-1])
+    has_compiled_tests = any(map(scan.is_of_tests, compiled))
     # A test may compile a program of its own.
-    others = [
-        path
-        for path in tree.with_ending(*_SOURCES, *_TEMPLATES[:-1])
-        if not shows_all
-        or (scan.ran_tests and scan.is_of_tests(path) and not _has_compiled_tests(scan, compiled))
-    ]
-    scan.follow(others, MAYBE, read)
+    by_tests = filter(scan.is_of_tests, sources) if scan.ran_tests and not has_compiled_tests else ()
+    scan.follow(by_tests if shows_all else sources, MAYBE, read)
+    # An option can include any header, and a generated file any source, as in a unity build.
+    unlikely = [*tree.with_ending(*_HEADERS), *(sources if has_strangers else ())]
+    scan.follow((path for path in unlikely if has_compiled_tests or not scan.is_of_tests(path)), PROBED, read)
 
 
-def _has_compiled_tests(scan: Scan, compiled: set[str]) -> bool:
-    return any(map(scan.is_of_tests, compiled))
-
-
-def _compiled(scan: Scan) -> set[str]:
-    """Build systems name an object after its source, each in a way of its own."""
+def _compiled(scan: Scan) -> tuple[set[str], bool]:
+    """With whether some are not among the sources. Each build system has its way of naming an object."""
     by_stem = defaultdict(list)
     for path in scan.tree.with_ending(*_SOURCES, *_TEMPLATES):
         stem, ending = posixpath.splitext(path.removesuffix(".in"))
         if ending in _SOURCES or not path.endswith(".in"):
             by_stem[name_of(stem)].append((path, stem))
-    compiled = set()
+    compiled, has_strangers = set(), False
     for shown in scan.build.activity.compiled:
         shown = _OBJECT_FOLDER.sub("", shown.strip("'\""))
         shown = shown.rpartition(".")[0] if shown.endswith(_SOURCES) else shown
         name = name_of(shown)
         # automake puts the target in front, and Meson the folders.
         stems = (name[at.end() :] for at in re.finditer(r"^|[-_]", name))
-        if rivals := next(filter(None, map(by_stem.get, stems)), None):
-            shared = {path: _shared_folders(shown, stem) for path, stem in rivals}
-            compiled |= {path for path, count in shared.items() if count == max(shared.values())}
-    return compiled
+        rivals = next(filter(None, map(by_stem.get, stems)), [])
+        # Most objects name their source's folder, which spares comparing with each of many `main.c`.
+        exact = [(path, stem) for path, stem in rivals if stem.endswith("/" + shown.lstrip("./"))]
+        shared = {path: _shared_folders(shown, stem) for path, stem in exact or rivals}
+        most = max(shared.values(), default=0)
+        compiled |= {path for path, count in shared.items() if count == most}
+        has_strangers |= not rivals
+    return compiled, has_strangers
 
 
 def _shared_folders(shown: str, stem: str) -> int:
@@ -103,6 +104,8 @@ def read(scan: Scan, text: str) -> None:
         if directive is None:
             if scan.ran_tests and current is not None and token["string"]:
                 shell.mention_in_string(scan, token["string"], token.start(), spawns=spawns)
+        elif directive == "define":
+            _defined(scan, token)
         elif directive.startswith(("include", "import")):
             if current is not None and token["header"]:
                 _include(scan, token["header"], token.start(), current)
@@ -115,6 +118,15 @@ def read(scan: Scan, text: str) -> None:
             rest = branches[-1][1]
             own, otherwise = _branches_of(scan, token, optional) if directive == "elif" else (SURE, None)
             branches[-1] = _within(rest, own), _within(rest, otherwise)
+
+
+def _defined(scan: Scan, token: re.Match[str]) -> None:
+    """A macro may make another package's header include more, or name a program that the tests run."""
+    name, _, value = (token["condition"] or "").partition(" ")
+    if _FEATURE.fullmatch(name):
+        scan.mention("conditions", name.lower().split("_"), token.start())
+    for string in re.findall(r'"([^"]+)"', value) if scan.ran_tests else ():
+        shell.mention_in_string(scan, string, token.start(), spawns=False)
 
 
 def _within(outer: _Branch, inner: _Branch) -> _Branch:

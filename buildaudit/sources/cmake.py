@@ -26,6 +26,16 @@ _FINDERS: dict[str, TraceKind] = {
     "find_path": "include",
     "find_file": "include",
 }
+_KEYWORDS = (
+    "REQUIRED",
+    "QUIET",
+    "COMPONENTS",
+    "OPTIONAL_COMPONENTS",
+    "CONFIG",
+    "MODULE",
+    "NO_MODULE",
+    "EXACT",
+)
 _PROSE = ("message", "option", "project", "set_package_properties", "add_feature_info", "mark_as_advanced")
 
 _Branch = Certainty | None
@@ -83,13 +93,22 @@ class _Project:
         texts = "\n".join(map(scan.tree.text, scan.tree.with_ending(_LISTS, ".cmake")))
         changed = {*re.findall(r"(?i)\b(?:set|cmake_dependent_option)\s*\(\s*(\w+)", texts)}
         defaults = re.findall(r'(?i)\boption\s*\(\s*(\w+)\s+"[^"]{0,500}"\s*(\w*)\s*\)', texts)
-        given = {name: value or "OFF" for name, value in defaults} | activity.options
+        # A bundled project may have an option of the same name.
+        usual = {name: value or "OFF" for name, value in defaults}
+        changed |= {
+            name for name, value in defaults if usual[name] != (value or "OFF")
+        } - activity.options.keys()
+        given = usual | activity.options
         values = {name: value for name, value in given.items() if name not in changed}
         # Of a build that configures several variants, the last one's options say too little.
         is_once = sum(call.program == "cmake" and "-D" in "".join(call.arguments) for call in scan.calls) <= 1
         self._values = {name: truth_of(value) for name, value in values.items() if is_once} | _PLATFORM
+        self._announced = {probe.name.lower() for probe in activity.probes}
         self._stops = [
-            each.lower() for each in re.findall(r"(?i)(if\s*\(.*\n.*(?:FATAL|SEND)_ERROR.*)", texts)
+            each.lower()
+            for each in re.findall(
+                r"(?i)if\s*\(.*\n.*(?:FATAL|SEND)_ERROR.*|set_package_properties[^)]{0,500}REQUIRED", texts
+            )
         ]
 
     def read(self, scan: Scan, text: str) -> None:
@@ -144,9 +163,13 @@ class _Project:
             scan.mention("lookups", [name.removeprefix("Find").lower()], at)
         elif command in ("find_package", "find_dependency"):
             scan.follow(tree.named(f"Find{first}.cmake"), max(certainty, MAYBE), self.read)
-            components = [first + each for each in arguments[1:] if not each.isupper() and each[:1].isalpha()]
+            parts = [
+                each for each in arguments[1:] if each not in _KEYWORDS and "VERSION" not in each.upper()
+            ]
+            scan.reading.computes_packages |= "$" in first + "".join(parts)
+            components = [first + each for each in parts if each[:1].isalpha()]
             self._ask(scan, "module", [first, *components], arguments, at, certainty)
-            _results_of_finders(scan, [f"{first}::{each}" for each in arguments[1:]], at)
+            _results_of_finders(scan, [f"{first}::{each}" for each in parts], at)
         elif command in ("pkg_check_modules", "pkg_search_module"):
             names = [
                 re.split("[<>=]", each)[0] for each in arguments[1:] if not re.fullmatch("[A-Z_]{5,}", each)
@@ -173,7 +196,9 @@ class _Project:
         is_required = "REQUIRED" in arguments
         may_stop = any(arguments[0].lower() in each for each in self._stops)
         for name in names:
-            certainty = MAYBE if is_required or may_stop or kind != "module" else PROBED
+            # What a package that was found without a word then decides is not known.
+            is_plain = kind == "module" and name.lower() in self._announced
+            certainty = PROBED if is_plain and not (is_required or may_stop) else MAYBE
             if is_required and (name.lower() in scan.found or (reach == SURE and kind == "module")):
                 certainty = SURE
             scan.use(kind, name, at, "requires" if is_required else "looks for", certainty)

@@ -40,10 +40,15 @@ def read(scan: Scan, text: str) -> None:
             for module in re.findall(r"'([\w.]+)'", listed):
                 scan.use("python", module, token.start(), "looks for", MAYBE)
         if token[1] in _PROBES:
-            _probe(scan, _PROBES[token[1]], arguments, token.start(), code[position : position + 400])
+            _probe(scan, _PROBES[token[1]], arguments, token.start(), is_idle=_is_idle(code, token.start()))
 
 
-def _probe(scan: Scan, kind: TraceKind, arguments: list[str], at: int, following: str) -> None:
+def _is_idle(code: str, at: int) -> bool:
+    """Whether the result of the call at `at` is thrown away. Any other file may use a variable."""
+    return not code[code.rfind("\n", max(0, at - 200), at) + 1 : at].strip()
+
+
+def _probe(scan: Scan, kind: TraceKind, arguments: list[str], at: int, *, is_idle: bool) -> None:
     named = [name for each in arguments if each[:1] in "'[" for name in re.findall(r"'([^']+)'", each)]
     required = next(
         (each.partition(":")[2].strip() for each in arguments if each.startswith("required")), None
@@ -51,7 +56,7 @@ def _probe(scan: Scan, kind: TraceKind, arguments: list[str], at: int, following
     certainty: Certainty = MAYBE
     if required == "true" or (required is None and kind != "include") or _is_enabled(scan, required or ""):
         certainty = SURE
-    elif required == "false" and not re.search(r"\b(?:error|assert)\s*\(", following):
+    elif required == "false" and is_idle:
         certainty = PROBED
     for name in named:
         if name.lower() in scan.found:

@@ -31,6 +31,11 @@ class Change(Record):
     creates: bool
     deletes: bool
 
+    def only_adding(self) -> "Change":
+        """Its new lines at the start of the file, and all of the old ones left."""
+        rows = tuple(row for hunk in self.hunks for row in hunk.rows if row[:1] == b"+")
+        return Change(self.paths, (Hunk(0, rows),), self.creates, deletes=False)
+
 
 def changes_in(patch: bytes) -> Iterator[Change]:
     patch, position = patch.replace(b"\r\n", b"\n") + b"\n", 0

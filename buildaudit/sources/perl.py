@@ -15,11 +15,13 @@ _NO_CODE_BEFORE_END = re.compile(r"(^=[a-z](?s:.*?)(?:^=cut\b|\Z)|(?<![^\s;{}])#
 _LOAD = re.compile(
     rf"""(?:^|[;{{}}(&|!=?]|\b(?:and|or|if|unless|not)\b|\beval\s*+\(?\s*+(?:["']|qq?\s*\W))[ \t+]*+"""
     rf"""(?P<verb>use|no|require)\s+(?P<name>{_NAME})(?=(?P<rest>[^;]{{0,400}}))"""
-    rf"""|\b(?:(?:use|require)_ok|extends|with|test_requires|test_needs)\b[\s(]*+(?:["']|qw?\W)\s*(?P<quoted>{_NAME})"""
+    rf"""|(?:\b(?:(?:use|require)_ok|test_requires|test_needs)|^[ \t]*+(?:extends|with))\b"""
+    rf"""[\s(]*+(?:["']|qw?\W)\s*(?P<quoted>{_NAME})"""
     rf"""|(?<![\w-])-M(?P<option>{_NAME})""",
     re.M,
 )
 _GUARD = re.compile(r"\b(?:eval|try|test_requires|test_needs)\b[^;]*\Z")
+_BY_ENVIRONMENT = re.compile(r"\$ENV\{\W?\w*(?:AUTHOR|RELEASE|EXTENDED)\w*\W?\}[^;}]*\Z")
 _LOADING_ITS_ARGUMENTS = ("base", "parent", "if", "ok", "autouse", "Test::Requires", "Test::Needs")
 _FILE = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.p[lm]\b")
 _SKIPS_AT_ONCE = re.compile(
@@ -37,7 +39,7 @@ def start(scan: Scan) -> None:
     scripts = [
         path
         for call in scan.calls
-        for word in call.operands[:1]
+        for word in call.operands[:3]
         if call.program.startswith("perl") and name_of(word) in _BUILD_SCRIPTS
         if (path := tree.resolve(call.folder, word))
     ]
@@ -52,16 +54,13 @@ def start(scan: Scan) -> None:
         return
     deleted = ran[0].deleted if ran else frozenset()
     scan.left_out |= deleted
+    scan.knows_tests = True
+    scan.follow(path for path in tree.named("test.pl") if tree.shown(path) == "test.pl")
     usual = [path for path in tree.with_ending(".t") if "/t/" in path and path not in deleted]
     scan.follow(listed or [path for path in usual if path.rpartition("/")[0].endswith("/t")])
     # A verbose runner's results are not read, so its list may be a part.
     if not listed or any(re.search(r"VERBOSE|verbose|-\w*v", " ".join(call.arguments)) for call in ran):
         scan.follow(usual, MAYBE)
-    # Modules load each other by computed names, and a test may compile them all.
-    modules = (path for path in tree.files if re.search(r"\.pm$|/(?:bin|scripts?)/[^/]+$", path))
-    scan.follow(
-        (path for path in modules if not re.match(r"(?:xt|eg|examples?|maint)/", tree.shown(path))), MAYBE
-    )
 
 
 def read(scan: Scan, text: str) -> None:
@@ -80,7 +79,10 @@ def read(scan: Scan, text: str) -> None:
         if is_skipped and (is_optional or not (found["verb"] in ("use", "no") or at < last_skip)):
             continue
         # Outside the tests, what is loaded only if it is there may have no effect.
-        _load(scan, name, at, MAYBE if is_optional and (scan.path or "").endswith(".pm") else SURE)
+        is_idle = is_optional and (scan.path or "").endswith(".pm")
+        _load(
+            scan, name, at, MAYBE if is_idle or _BY_ENVIRONMENT.search(code, max(0, at - 120), at) else SURE
+        )
         if is_skipped and name.startswith("Test::"):
             continue
         if name in _LOADING_ITS_ARGUMENTS and "-norequire" not in found["rest"]:
@@ -101,6 +103,7 @@ def _is_skipped(scan: Scan) -> bool:
 def _load(scan: Scan, name: str, at: int, certainty: Certainty) -> None:
     if _OTHER_SYSTEM.match(name) or re.fullmatch(r"v\d+|qw|qq?", name):
         return
+    name = name.removeprefix("inc::")
     # MakeMaker puts the modules of the top folder under the distribution's name.
     file = name.replace("::", "/") + ".pm"
     own = scan.tree.ending_in(file) or [

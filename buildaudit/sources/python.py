@@ -6,7 +6,7 @@ import re
 import sys
 from dataclasses import dataclass
 
-from buildaudit.knowledge.ecosystems.python import ADDED_TO_PYTHON, DROPPED_FROM_PYTHON
+from buildaudit.knowledge.ecosystems.python import ADDED_TO_PYTHON, DROPPED_FROM_PYTHON, STEADY_IN_PYTHON
 from buildaudit.sources import shell
 from buildaudit.sources.reading import Certainty
 from buildaudit.sources.scan import MAYBE, SURE, Scan
@@ -65,7 +65,7 @@ def read(scan: Scan, text: str) -> None:
     is_test = scan.is_of_tests(scan.path) or name_of(scan.path or "").startswith(("test", "conftest"))
     spawns, version = bool(_SPAWNS.search(text)), scan.python_version
     if is_test:
-        scan.mention("options", dict.fromkeys(re.findall(r"\w+", text)))
+        scan.mention("options", dict.fromkeys(re.findall(r"(?:mark\.)?\w+", text)))
     blocks = [_Block(-1, SURE)]
     # The line break in front puts each token that starts with one at the start of its line.
     for token in _TOKEN.finditer(f"\n{text}"):
@@ -76,7 +76,7 @@ def read(scan: Scan, text: str) -> None:
             if token["lead"][0] == "\n":
                 _leave(blocks, len(token["lead"]) - 1)
             for module in _imported(token):
-                _note_in_try(blocks[-1], module, version)
+                _note_in_try(blocks[-1], module, version, is_member=bool(token["module"]))
                 if (certainty := blocks[-1].certainty) is not None:
                     _import(scan, module, token.end("lead") - 1, certainty)
         elif token["string"]:
@@ -137,18 +137,18 @@ def _is_only_imported(scan: Scan) -> bool:
     return path.endswith(".py") and not is_named and path not in scan.scripts
 
 
-def _note_in_try(block: _Block, module: str, version: tuple[int, ...]) -> None:
+def _note_in_try(block: _Block, module: str, version: tuple[int, ...], *, is_member: bool) -> None:
     """The fallback for something that Python itself has is never taken."""
     if block.is_try:
-        parts = module.split(".")
-        since = max(ADDED_TO_PYTHON.get(".".join(parts[:end]), (3, 6)) for end in (1, 2))
-        is_there = _is_standard(parts[0]) and version >= since
+        is_there = _is_standard(module, version) and (not is_member or module.startswith(STEADY_IN_PYTHON))
         block.otherwise = None if is_there and (block.otherwise is None or not block.has_imports) else MAYBE
         block.has_imports = True
 
 
-def _is_standard(module: str) -> bool:
-    return module in sys.stdlib_module_names and module not in DROPPED_FROM_PYTHON
+def _is_standard(module: str, version: tuple[int, ...]) -> bool:
+    parts = module.split(".")
+    since = max(ADDED_TO_PYTHON.get(".".join(parts[:end]), (3, 6)) for end in (1, 2))
+    return parts[0] in sys.stdlib_module_names and parts[0] not in DROPPED_FROM_PYTHON and version >= since
 
 
 def _imported(token: re.Match[str]) -> list[str]:
@@ -165,8 +165,12 @@ def _import(scan: Scan, module: str, at: int, certainty: Certainty) -> None:
         folder = posixpath.normpath(scan.folder + "/.." * (len(module) - len(module.lstrip(".")) - 1))
         scan.follow(_files_of(scan, folder, parts), certainty, read)
         return
-    if _is_standard(parts[0]):
+    if _is_standard(module, scan.python_version):
         return
+    if parts[0] in sys.stdlib_module_names:
+        # A backport may have its name, and no other package need account for it.
+        scan.reading.own_modules.add(parts[0])
+        certainty = max(certainty, SURE if scan.python_version else MAYBE)
     roots = [*(each for each in ancestors(scan.folder) if f"{each}/__init__.py" not in scan.tree.files)]
     roots += [f"{root}/{folder}" for root in roots for folder in ("src", "lib", "python")]
     own = next(filter(None, (_files_of(scan, root, parts) for root in roots)), [])
@@ -198,6 +202,8 @@ def _string(scan: Scan, token: re.Match[str], *, spawns: bool) -> None:
     # The name of the function that it is the first argument of.
     before = token.string[max(0, at - 40) : token.start()].rstrip()
     function = before[:-1] if before.endswith("(") else ""
+    if before.endswith("extern from"):
+        scan.use("include", string.strip("<>"), at, "includes", MAYBE)
     if function.endswith(_CHECKS):
         scan.mention("checks", shell.lookup_words(string), at)
     if (scan.path or "").endswith("/setup.py"):

@@ -12,142 +12,158 @@ from buildaudit.sources.tree import name_of
 _SETTINGS = ("setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pyproject.toml")
 _COMMENT = re.compile(r"(?<!\S)(#[^\n]*)")
 _TEST_FILE = re.compile(r"(?:test.*|.*_tests?|conftest)\.py")
-_NOT_IMPORTED = re.compile(
-    r"(?:docs?|examples?|samples?|demos?|benchmarks?|tools|ci|\.\w+)/|(?:setup|noxfile)\.py$"
-)
-_SETUP_REQUIRES = re.compile(r"setup_requires\s*=\s*(\[[^\]]{0,2000}\]|(?:.*(?:\n[ \t]+\S.*)*))")
+_VALUE = r"\s*=\s*(\[[^\]]{0,2000}\]|.*(?:\n[ \t]+\S.*)*)"
+_SETUP_REQUIRES = re.compile(f"setup_requires{_VALUE}")
+_TEST_PATHS = re.compile(f"^testpaths{_VALUE}", re.M)
+_RUNNER_SETTINGS = re.compile(f"^(?:addopts|required_plugins|filterwarnings|(?=timeout))\\w*{_VALUE}", re.M)
+_FOR_SPHINX = re.compile(f"^(?:extensions|html_theme){_VALUE}", re.M)
+_STRING = re.compile(r"""["']([^"'\n]+)["']""")
 # At the start of a line, of a value or of a string, and after the environments that tox has it for.
 _LISTED = re.compile(r"""(?:^|["'=;]|: )[ \t]*+([a-z][\w.-]*+)(?=[ \t]*+(?:$|["'<>=!~;@,\[(]))""", re.M)
 _NAME = re.compile(r"\s*([A-Za-z][\w.-]*)")
 _RUNNERS = re.compile(r"\b(?:py\.?test|unittest|nosetests|nose2?|tox|trial|stestr|green|setup\.py test)\b")
+_WITH_VALUES = ("--deselect", "--ignore", "--ignore-glob", "--cov", "--rootdir", "-c", "-k", "-m", "-p")
 
 
 def start(scan: Scan) -> None:
     tree, traces = scan.tree, scan.build.activity.traces
-    modules = {trace.name for trace in traces if trace.kind == "python" and not trace.probed}
-    programs = {
-        name for name in scan.ran if name.startswith(("python", "pytest", "py.test", "sphinx", "tox"))
-    }
-    if not (modules or programs):
+    active = scan.ran | {trace.name for trace in traces if trace.kind == "python" and not trace.probed}
+    runs_python = any(name.startswith(("python", "pytest", "py.test", "sphinx", "tox")) for name in active)
+    if not (runs_python or (scan.ran_tests and tree.with_ending(".py"))):
         return
     scan.reading.languages.add("python")
-    settings = [path for name in _SETTINGS for path in tree.named(name) if not scan.is_of_tests(path)]
     scan.runs_doctests = any("doctest" in " ".join(call.arguments) for call in scan.calls) or any(
         b"doctest" in tree.files[path] for path in tree.with_ending(".py", *_SETTINGS)
     )
     lists = [path for path in tree.with_ending(".txt", ".in") if "requirements" in tree.shown(path)]
-    scan.follow([*settings, *lists], SURE, _read_settings)
-    if _builds_a_wheel(scan):
-        scan.follow(path for path in tree.named("setup.py") if tree.shown(path) == "setup.py")
+    scan.follow([*(path for name in _SETTINGS for path in tree.named(name)), *lists], SURE, _read_settings)
+    setups = [path for path in tree.named("setup.py") if path in scan.scripts or _is_built(scan, path)]
+    scan.follow(setups, SURE, _read_setup, again=True)
     scan.run()
-    for path in [path for path in tree.named("setup.py") if path in scan.reading.reached]:
-        scan.path = path
-        _setup_requires(scan, tree.text(path))
-    scan.path = None
-    runners = [call for call in scan.calls if _RUNNERS.search(" ".join((call.program, *call.arguments[:6])))]
-    for call in [
-        call for call in runners if call.program.startswith(("py", "nose", "tox", "trial", "coverage"))
-    ]:
-        _tests_of(scan, call)
-    own = [path for path in tree.with_ending(".py") if not _NOT_IMPORTED.match(tree.shown(path))]
-    if any(
-        "import_all_modules" in " ".join(call.arguments) or "import_all" in call.path for call in scan.calls
-    ):
-        scan.follow(
-            path
-            for path in own
-            if f"{path.rpartition('/')[0]}/__init__.py" in tree.files
-            if not scan.is_of_tests(path)
-        )
-    documents = any(name.startswith("sphinx") for name in programs | modules)
-    if documents:
-        scan.follow(tree.named("conf.py"))
-    if "cython" in modules or any(name.startswith("cython") for name in scan.ran):
+    for call in scan.calls:
+        line = " ".join((call.program, *call.arguments))
+        if call.program.startswith(("py", "nose", "tox", "trial", "coverage")) and _RUNNERS.search(
+            line[:200]
+        ):
+            _tests_of(scan, call)
+        if "import_all_modules" in line:
+            scan.follow(_in_packages(scan), MAYBE if re.search(r" -(?:[et]|-exclude|-only)", line) else SURE)
+        if "sphinx" in line:
+            scan.mention("modules", (word.partition("=")[2] for word in call.arguments))
+    options = (each.text for each in scan.build.activity.commands if each.text.startswith("PYTEST_"))
+    _options(scan, " ".join(options))
+    if any(name.startswith("sphinx") for name in active):
+        scan.reading.runs_own_code = scan.builds_docs = True
+        scan.follow(tree.named("conf.py"), SURE, _read_sphinx_settings)
+    if any(name.startswith("cython") for name in active):
         scan.follow(tree.with_ending(".pyx", ".pxd", ".pxi"), MAYBE, python.read)
-    if scan.ran_tests or documents:
-        scan.reading.runs_own_code = True
-        # Modules import each other by computed names too.
-        rest = [
-            path
-            for path in own
-            if path not in scan.left_out and (scan.ran_tests or not scan.is_of_tests(path))
-        ]
-        scan.follow(rest, MAYBE)
-        scan.follow(
-            tree.with_ending(".rst", ".md", ".txt") if scan.runs_doctests else (), MAYBE, python.read_examples
-        )
+    if scan.runs_doctests and scan.reading.runs_own_code:
+        scan.follow(tree.with_ending(".rst", ".md", ".txt"), MAYBE, python.read_examples)
 
 
-def _builds_a_wheel(scan: Scan) -> bool:
+def _in_packages(scan: Scan) -> list[str]:
+    modules = (path for path in scan.tree.with_ending(".py") if not scan.is_of_tests(path))
+    return [path for path in modules if f"{path.rpartition('/')[0]}/__init__.py" in scan.tree.files]
+
+
+def _is_built(scan: Scan, path: str) -> bool:
+    """Whether a wheel was built in the file's folder."""
     return any(
         "pyproject_" in " ".join(call.arguments) or {"pip", "build"} & {*call.arguments[:4]}
         for call in scan.calls
         if call.program.startswith("python") and "setup.py" not in call.arguments
+        if any(
+            scan.tree.resolve(call.folder, f"{word}/{name_of(path)}") == path
+            for word in (".", *call.operands)
+        )
     )
 
 
 def _tests_of(scan: Scan, call: Call) -> None:
-    tree = scan.tree
-    options = re.findall(r"--ignore(?:-glob)?[= ](\S+)", " ".join(call.arguments))
-    ignored = {
-        path for word in options if (place := tree.resolve(call.folder, word)) for path in tree.under(place)
-    }
-    ignored |= {path for word in options if "*" in word for path in tree.files if fnmatch(path, f"*{word}")}
-    words = [word.partition("::")[0] for word in call.operands if word not in options and word != "setup.py"]
-    given = [
-        place
-        for word in words
-        if (place := tree.resolve(call.folder, word.replace(".", "/")) or tree.resolve(call.folder, word))
-    ]
-    paths = [
-        path for place in given or [tree.resolve(call.folder, ".") or tree.top] for path in tree.under(place)
-    ]
-    tests = {path for path in paths if _TEST_FILE.fullmatch(name_of(path)) or path in given}
-    left_out = (ignored | call.deleted) - scan.reading.reached
-    scan.left_out |= left_out
-    for path in sorted(tests - left_out):
-        is_collected = bool(given) or scan.is_of_tests(path) or "/" not in tree.shown(path)
-        scan.follow([path], SURE if is_collected else MAYBE)
-    scan.follow(path for path in tree.named("conftest.py") if tree.shown(path) == "conftest.py")
-    scan.mention("options", (word.partition("=")[0] for word in call.arguments))
-    if call.arguments[:2] == ("setup.py", "test"):
+    tree, arguments = scan.tree, call.arguments
+    scan.knows_tests = True
+    ignored = re.findall(r"--ignore(?:-glob)?[= ](\S+)", " ".join(arguments))
+    left_out = {path for place in _places(scan, call, ignored) for path in tree.under(place)}
+    left_out |= {path for word in ignored if "*" in word for path in tree.files if fnmatch(path, f"*{word}")}
+    scan.left_out |= (left_out | call.deleted) - scan.reading.reached
+    pairs = zip(("", *arguments), arguments, strict=False)
+    words = [word for before, word in pairs if word[:1] != "-" and before not in _WITH_VALUES]
+    given = _places(scan, call, [word.partition("::")[0] for word in words if word != "setup.py"])
+    given = given or _places(scan, call, _test_paths(scan, call))
+    for path in (path for place in given or _places(scan, call, ["."]) for path in tree.under(place)):
+        if (_TEST_FILE.fullmatch(name_of(path)) or path in given) and path not in scan.left_out:
+            is_collected = bool(given) or scan.is_of_tests(path) or "/" not in tree.shown(path)
+            scan.follow([path], SURE if is_collected else MAYBE)
+    scan.follow(_places(scan, call, ["conftest.py"]))
+    _options(scan, " ".join(arguments))
+    # setuptools then insists on all that the project lists, and reads only the metadata of some.
+    if arguments[:2] == ("setup.py", "test"):
         scan.mention("modules", scan.reading.words.get("listed", {}))
+        scan.mention("checks", scan.reading.words.get("listed", {}))
+
+
+def _places(scan: Scan, call: Call, words: list[str]) -> list[str]:
+    """Of paths, or of modules' names."""
+    resolve = scan.tree.resolve
+    found = (resolve(call.folder, word) or resolve(call.folder, word.replace(".", "/")) for word in words)
+    return list(filter(None, found))
+
+
+def _test_paths(scan: Scan, call: Call) -> list[str]:
+    texts = (scan.tree.text(path) for path in _places(scan, call, [*_SETTINGS]) if path in scan.tree.files)
+    found = next(filter(None, map(_TEST_PATHS.search, texts)), None)
+    return re.findall(r"[\w./-]+", found[1]) if found else []
+
+
+def _options(scan: Scan, text: str, at: int = 0) -> None:
+    """`-n8` is `-n`."""
+    scan.mention("options", re.findall(r"(?<![\w-])(?:--[\w-]+|-[a-z])", text), at)
 
 
 def _read_settings(scan: Scan, text: str) -> None:
     code, name = blanked(_COMMENT, text), name_of(scan.path or "")
     scan.mention("listed", _LISTED.findall(code.lower()))
-    for found in re.finditer(
-        r"^(?:addopts|timeout|required_plugins|filterwarnings)\b.*(?:\n[ \t\]].*)*", code, re.M
-    ):
-        scan.mention("options", re.findall(r"[\w-]+", found[0]), found.start())
-        scan.mention("modules", re.findall(r"[\w-]+", found[0]), found.start())
+    for found in _RUNNER_SETTINGS.finditer(code):
+        _options(scan, f"--{found[0]}", found.start())
+        scan.mention("modules", re.findall(r"[\w-]+", found[1]), found.start())
     if name == "tox.ini" and any("tox" in (call.program, *call.arguments[:3]) for call in scan.calls):
         shell.mention(scan, code)
-        scan.mention("options", re.findall(r"[\w-]+", code))
-    if name == "setup.cfg":
-        _setup_requires(scan, code)
-    if name == "pyproject.toml" and _builds_a_wheel(scan):
+        _options(scan, code)
+    for found in _SETUP_REQUIRES.finditer(code if name == "setup.cfg" else ""):
+        _require(scan, found[1].split("\n"), found.start())
+    if name == "pyproject.toml" and _is_built(scan, scan.path or ""):
         try:
             system = tomllib.loads(text)["build-system"]
             wanted = [*system.get("requires", ()), system.get("build-backend", "").partition(".")[0]]
         except (tomllib.TOMLDecodeError, RecursionError, KeyError, AttributeError, TypeError):
             return
-        for requirement in wanted:
-            _require(scan, str(requirement), max(0, text.find(str(requirement))))
+        _require(scan, [*map(str, wanted)], max(0, text.find("[build-system]")))
 
 
-def _setup_requires(scan: Scan, code: str) -> None:
-    for found in _SETUP_REQUIRES.finditer(code):
-        is_setup_py = scan.path is not None and scan.path.endswith(".py")
-        for each in re.findall(r"""["']([^"']+)["']""", found[1]) if is_setup_py else found[1].split("\n"):
-            _require(scan, each, found.start())
+def _read_setup(scan: Scan, text: str) -> None:
+    python.read(scan, text)
+    for found in _SETUP_REQUIRES.finditer(blanked(_COMMENT, text)):
+        _require(scan, _STRING.findall(found[1]), found.start())
         # A list that is computed may hold any that the file names.
-        if is_setup_py and not found[1].startswith("["):
+        if not found[1].startswith("["):
             scan.mention("modules", scan.reading.words.get("listed", {}))
 
 
-def _require(scan: Scan, requirement: str, at: int) -> None:
-    if name := _NAME.match(requirement):
-        is_sure = ";" not in requirement and scan.tree.shown(scan.path or "").count("/") == 0
-        scan.use("python", name[1].replace(".", "-"), at, "requires", SURE if is_sure else MAYBE)
+def _read_sphinx_settings(scan: Scan, text: str) -> None:
+    python.read(scan, text)
+    for found in _FOR_SPHINX.finditer(blanked(_COMMENT, text)):
+        for name in _STRING.findall(found[1]):
+            scan.use(
+                "python",
+                ".".join(name.split(".")[:2]),
+                found.start(),
+                "loads",
+                MAYBE if " if " in found[1] else SURE,
+            )
+
+
+def _require(scan: Scan, requirements: list[str], at: int) -> None:
+    for requirement in requirements:
+        if name := _NAME.match(requirement):
+            is_sure = ";" not in requirement and "/" not in scan.tree.shown(scan.path or "")
+            scan.use("python", name[1].replace(".", "-"), at, "requires", SURE if is_sure else MAYBE)

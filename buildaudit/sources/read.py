@@ -6,11 +6,11 @@ from pathlib import Path
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Build, Note
 from buildaudit.model.units import listed
-from buildaudit.sources import autoconf, c, cmake, given, meson, perl, python, python_project, shell
+from buildaudit.sources import autoconf, c, cmake, given, meson, perl, python, python_project, rest, shell
 from buildaudit.sources.archives import UnreadableArchiveError, is_archive
 from buildaudit.sources.reading import Reading
-from buildaudit.sources.replay import Replay, words_in
-from buildaudit.sources.scan import MAYBE, Reader, Scan
+from buildaudit.sources.replay import Replay, is_patch, words_in
+from buildaudit.sources.scan import Reader, Scan
 from buildaudit.sources.tree import name_of
 
 _BY_ENDING: tuple[tuple[tuple[str, ...], Reader], ...] = (
@@ -26,6 +26,8 @@ def read_sources(build: Build, place: Path) -> tuple[Reading | None, list[Note]]
     sizes, words = given.sizes_in(place), set(words_in(build.activity))
     named = {name_of(word) for word in words} & sizes.keys()
     lacking = sorted({name_of(word) for word in words if re.search("/SOURCES/[^/]+$", word)} - named)
+    if any(name_of(word) == "patch" for word in words):
+        named.update(filter(is_patch, sizes))
     try:
         replay = Replay(build.activity, given.contents_in(place, sizes, named))
     except UnreadableArchiveError as error:
@@ -70,6 +72,9 @@ def _scanned(build: Build, replay: Replay) -> Reading:
             return next(
                 (each for name, each in _BY_INTERPRETER.items() if name in interpreter.lower()), shell.read
             )
+        # cram's tests have Perl's ending.
+        if path.endswith(".t") and re.search(rb"^  \$ ", tree.files[path], re.M):
+            return shell.read
         return next(
             (each for endings, each in _BY_ENDING if path.removesuffix(".in").endswith(endings)), None
         )
@@ -77,11 +82,9 @@ def _scanned(build: Build, replay: Replay) -> Reading:
     scan = Scan(tree, build, replay.calls, reader_of)
     for start in (shell.start, perl.start, python_project.start, autoconf.start, cmake.start, meson.start):
         start(scan)
-    if scan.ran_tests:
-        tests = [path for path in tree.files if scan.is_of_tests(path) and path not in scan.left_out]
-        scan.follow((path for path in tests if reader_of(path) is shell.read), MAYBE)
-    scan.run()
-    c.start(scan)
+    for start in (rest.start, c.start):
+        scan.run()
+        start(scan)
     scan.run()
     for program, endings in KNOWN.inputs.items():
         for scan.path in tree.with_ending(*endings)[:1]:

@@ -26,11 +26,11 @@ class Certainty(IntEnum):
     GATED = 2
     """It is in the branch of an optional feature."""
     PROBED = 3
-    """A build file looks for it, and does without it."""
+    """A build file looks for it and does without it, or a file includes it that was hardly compiled."""
 
 
 Vocabulary = Literal[
-    "programs", "recipes", "lookups", "checks", "conditions", "modules", "listed", "options", "m4"
+    "programs", "recipes", "lookups", "checks", "conditions", "modules", "listed", "options", "m4", "m4-files"
 ]
 """Where a word stands, and so what it may mean.
 
@@ -43,6 +43,7 @@ modules     in a string of Perl or Python: it may be loaded by name
 listed      in the project's lists of what it needs, in lower case
 options     in the tests or their settings: an option, a fixture or a mark of the runner's plug-ins
 m4          a macro that configure.ac calls, and that the project does not define
+m4-files    the same in the project's files of macros, most of which are never called
 """
 
 Verb = Literal["includes", "imports", "loads", "runs", "requires", "looks for", "tries", "names"]
@@ -69,6 +70,10 @@ class Reading:
         """What was surely compiled, or included."""
         self.languages: set[TraceKind] = set()
         """Those of which some code was reached."""
+        self.edited: set[str] = set()
+        """The words in the scripts by which %prep edits files. They may have been added, or taken out."""
+        self.computes_packages = False
+        """Whether CMake looks for a package whose name is in a variable."""
         self.own_modules: set[str] = set()
         self.runs_own_code = False
         self.is_whole = True

@@ -1,6 +1,7 @@
 """Follows the traced commands that unpack, patch, move and delete files, without running any."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Mapping
 
 from buildaudit.knowledge.facts import words
@@ -44,6 +45,10 @@ def words_in(activity: Activity) -> Iterator[str]:
             yield from (word.rpartition("=")[2] for word in (path, *arguments))
 
 
+def is_patch(name: str) -> bool:
+    return name.endswith((".patch", ".diff"))
+
+
 class Replay:
     def __init__(self, activity: Activity, given: Mapping[str, bytes]) -> None:
         self.tree = Tree()
@@ -60,23 +65,39 @@ class Replay:
         self._folder = self._previous = "/"
         self._pushed: list[str] = []
         self._deleted: frozenset[str] = frozenset()
-        for command in activity.commands:
-            for path, arguments in calls_in(command):
-                self.calls.append(Call(path, tuple(arguments), self._folder, command.phase, self._deleted))
-                self._follow(self.calls[-1])
+        self._applied = 0
+        traced = [
+            (path, (*words,), each.phase) for each in activity.commands for path, words in calls_in(each)
+        ]
+        for number, (path, arguments, phase) in enumerate(traced):
+            self.calls.append(Call(path, arguments, self._folder, phase, self._deleted))
+            # The parts of a pipe are traced in any order.
+            near = (
+                each
+                for each in traced[max(0, number - 1) : number + 2]
+                if name_of(each[0]) in ("tar", "gtar")
+            )
+            self._follow(self.calls[-1], next((each[1] for each in near if "-" in each[1]), ()))
         # Old releases of rpm announce a patch, and pass it on standard input.
         self._folder = self.tree.top
         for name in (name for name in activity.patches if name in given):
             self._take(self._joined(name))
+        # So may a spec, without a word. Which of its patches that was is not known.
+        if sum(call.program == "patch" for call in self.calls) > self._applied:
+            for name in (name for name in given if is_patch(name) and name not in self._done):
+                self._take(self._joined(name), is_sure=False)
         packed = [name for name in given if is_archive(name) and name not in self._unpacked]
         self.gaps += [f"the log does not show {name} being unpacked" for name in packed]
 
-    def _follow(self, call: Call) -> None:
+    def _follow(self, call: Call, piped_to: tuple[str, ...]) -> None:
         operands = call.operands
         if call.program == "popd":
             self._folder = self._pushed.pop() if self._pushed else self._folder
         elif call.program in ("cd", "pushd"):
             self._change_folder(call)
+        elif call.program == "mkdir":
+            for word in operands:
+                self.tree.add_folder(self._joined(word))
         elif call.program == "rm":
             self._delete(call)
         else:
@@ -84,7 +105,7 @@ class Replay:
                 if name_of(word) in self._given and word[0] == "/":
                     self._take(word)
                 if is_archive(word) and call.program in _UNPACKERS:
-                    self._unpack(word, _destination(call))
+                    self._unpack(word, *_destination(call, piped_to))
             if call.program in ("cp", "mv", "ln", "install") and call.phase == "%prep" and operands[1:]:
                 self._copy(operands[:-1], operands[-1], keep=call.program != "mv")
 
@@ -94,6 +115,8 @@ class Replay:
         if call.program == "pushd":
             self._pushed.append(self._folder)
         self._folder = self.tree.resolve(self._folder, target) or self._joined(target)
+        if self.tree.floor == "/":
+            self.tree.floor = self._folder
 
     def _joined(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self._folder, path))
@@ -121,7 +144,7 @@ class Replay:
                         new + path.removeprefix(origin), tree.files[path] if keep else tree.files.pop(path)
                     )
 
-    def _take(self, path: str) -> None:
+    def _take(self, path: str, *, is_sure: bool = True) -> None:
         if (name := name_of(path)) in self._done:
             return
         self._done.add(name)
@@ -134,15 +157,16 @@ class Replay:
             self.gaps.append(error.message)
             return
         if changes := list(changes_in(data)):
-            # Not `all` of a generator: the changes after one that does not fit count too.
-            if False in [self._apply(change) for change in changes]:
+            self._applied += 1
+            fitted = [self._apply(change if is_sure else change.only_adding()) for change in changes]
+            if not all(fitted):
                 self.misfits.append(name)
-        elif name.endswith((".patch", ".diff")) and b"\n*** " in b"\n" + data:
+        elif is_patch(name) and b"\n*** " in b"\n" + data:
             self.gaps.append(f"{name} is no unified diff")
         else:
             self.tree.add(path, data)
 
-    def _unpack(self, word: str, folder: str) -> None:
+    def _unpack(self, word: str, folder: str, stripped: int) -> None:
         name, path = name_of(word), self.tree.resolve(self._folder, word)
         if not (packed := self.tree.files.get(path or "")):
             return
@@ -153,8 +177,11 @@ class Replay:
                 raise UnreadableArchiveError(
                     f"{name} is nested deeper than the limit of {archives.MAX_NESTING}"
                 )
-            for member, data in self._unpacker.members(name, packed):
-                paths.append(posixpath.join(folder, member))
+            members = list(self._unpacker.members(name, packed))
+            # rpm strips only a folder that holds everything.
+            stripped *= len({member.partition("/")[0] for member, _ in members}) == 1
+            for member, data in members:
+                paths.append(posixpath.join(folder, member.split("/", stripped)[-1]))
                 self.tree.add(paths[-1], data or b"")
                 if is_archive(member):
                     self._depths[name_of(member)] = depth
@@ -185,11 +212,14 @@ class Replay:
         return True
 
 
-def _destination(call: Call) -> str:
-    given = (
-        word
-        for option, word in zip(call.arguments, call.arguments[1:], strict=False)
-        if option in ("-C", "-d")
+def _destination(call: Call, piped_to: tuple[str, ...]) -> tuple[str, int]:
+    """The folder, and how many of each path's own folders are left out."""
+    line = " ".join(
+        call.arguments if call.program in ("tar", "gtar", "unzip") else (*call.arguments, *piped_to)
     )
-    folder = next(given, ".")
-    return call.folder if is_archive(folder) else posixpath.normpath(posixpath.join(call.folder, folder))
+    named = re.search(
+        r"(?:^| )(?:-C ?|--directory[= ]" + ("|-d " if call.program == "unzip" else "") + r")(\S+)", line
+    )
+    strips = re.search(r"--strip(?:-components)?[= ](\d)", line)
+    stripped = int(strips[1]) if strips else int(bool(named) and call.program == "rpmuncompress")
+    return posixpath.normpath(posixpath.join(call.folder, named[1] if named else ".")), stripped

@@ -16,7 +16,9 @@ SURE, MAYBE, GATED, PROBED = Certainty
 Reader = Callable[["Scan", str], None]
 """Given the text of `scan.path`, records what it asks for and which files it leads to."""
 
-_IN_TESTS = re.compile(r"(?:^|/)(?:[\w-]*[_-])?(?:t|xt|tests?|testing|testsuite|unittests?|checks?)/", re.I)
+_IN_TESTS = re.compile(
+    r"(?:^|/)(?:[\w-]*[_-])?(?:t|xt|tests?|testing|testsuite|unittests?|checks?|regress\w*)/", re.I
+)
 
 
 class Scan:
@@ -36,18 +38,31 @@ class Scan:
         self.scripts: set[str] = set()
         """What a traced command ran as a program."""
         self.seen_strings: set[str] = set()
-        self.runs_doctests = False
-        self._reader_of = reader_of
+        self.runs_doctests = self.builds_docs = False
+        self.knows_tests = False
+        """Whether the tests were run by a runner whose choice of files is known."""
+        self.reader_of = reader_of
         self._queue: list[tuple[Certainty, int, str]] = []
         self._readers: dict[str, tuple[Certainty, Reader]] = {}
 
-    def follow(self, paths: Iterable[str], certainty: Certainty = SURE, reader: Reader | None = None) -> None:
+    def follow(
+        self,
+        paths: Iterable[str],
+        certainty: Certainty = SURE,
+        reader: Reader | None = None,
+        *,
+        again: bool = False,
+    ) -> None:
+        """`again` replaces the reader of a file that still waits."""
         certainty = max(certainty, self.certainty)
         for path in paths:
             known = self._readers.get(path)
-            if (known is None or certainty < known[0]) and (chosen := reader or self._reader_of(path)):
+            if (known is None or certainty < known[0] or again) and (
+                chosen := reader or self.reader_of(path)
+            ):
                 self._readers[path] = certainty, chosen
-                heapq.heappush(self._queue, (certainty, path.count("/"), path))
+                if known is None or certainty < known[0]:
+                    heapq.heappush(self._queue, (certainty, path.count("/"), path))
 
     def run(self) -> None:
         while self._queue:
@@ -59,7 +74,8 @@ class Scan:
         self.path, self.certainty = None, SURE
 
     def use(self, kind: TraceKind, name: str, at: int, verb: Verb, certainty: Certainty = SURE) -> None:
-        key = kind, name, max(certainty, self.certainty)
+        is_edited = self.path and name.partition(".")[0] in self.reading.edited
+        key = kind, name, max(certainty, self.certainty, MAYBE if is_edited else SURE)
         if key not in self.reading.uses:
             self.reading.uses[key] = Use(*key, verb, (self.path, at))
 

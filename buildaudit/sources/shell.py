@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.facts import words
 from buildaudit.sources.reading import Certainty, Vocabulary
+from buildaudit.sources.replay import Call
 from buildaudit.sources.scan import MAYBE, SURE, Scan, blanked
 from buildaudit.sources.tree import name_of
 from buildaudit.spec.recorder.insert import without_recorder
@@ -14,6 +15,8 @@ from buildaudit.spec.recorder.insert import without_recorder
 WORD = re.compile(r"(?<![\w.+-])\w[\w.+-]*+(?!/)")
 _FIRST_WORD = re.compile(r"(?:/\S+/)?(\w[\w.+-]*+)(?: -|\Z)")
 _ASKS_VERSION = re.compile(r" +(?:--version|-version|-[vV])(?![\w-])(?! +[\w$./-]*[A-Za-z])")
+_EDITS = re.compile(r"\b(?:sed|perl)\b.* -\w{0,5}i")
+_HERE_DOCUMENT = re.compile(r"""<<-?[ \t]*['"\\]?(\w+)(?s:.*?)(?:^\1$|\Z)""", re.M)
 _COMMENT = re.compile(r"(?<!\S)(#[^\n]*)")
 _INTERPRETER = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(?:\S*/)?([\w.+-]+)")
 _COMMAND = re.compile(
@@ -71,8 +74,14 @@ def start(scan: Scan) -> None:
         if call.program in ("find", "sh", "bash"):
             _commands(scan, line.partition(" -c ")[2] or line)
         runs = [call.path] if "/" in call.path else []
-        if call.program.startswith(("sh", "bash", "source", ".", *KNOWN.interpreters)):
-            runs += call.operands[:1]
+        is_interpreter = call.program.startswith(("sh", "bash", "source", ".", *KNOWN.interpreters))
+        if is_interpreter and "-m" not in call.arguments[:4]:
+            # The script comes after the values of options, and before its own arguments.
+            runs += [word for word in call.operands if tree.resolve(call.folder, word) in tree.files][:1]
+        if call.phase == "%prep" and _EDITS.search(line):
+            edited = re.findall(r"\w+(?:::\w+)*|--?\w[\w-]*", " ".join(_scripts_of(scan, call)))
+            scan.reading.edited.update(edited)
+            scan.mention("modules", edited)
         found = (tree.resolve(call.folder, word) for word in runs)
         scan.scripts.update(path for path in found if path and path in tree.files)
     scan.follow(sorted(scan.scripts))
@@ -81,12 +90,17 @@ def start(scan: Scan) -> None:
         is_traced = not any(call.program == "set" and "+x" in call.arguments for call in scan.calls)
         text = without_recorder(spec.text)
         unseen = re.findall(r"%\((.*)", text) if is_traced else text.partition("\n%prep")[2:]
+        unseen = [*(found[0] for found in _HERE_DOCUMENT.finditer(text)), *unseen]
         mention(scan, blanked(_COMMENT, "\n".join(unseen).partition("\n%files")[0]), follow=False)
     if not scan.ran.isdisjoint(("make", "gmake")):
         scan.follow(filter(is_makefile, _of_makes(scan)), MAYBE)
     if scan.ran_tests:
         tests = (test.name for test in scan.build.activity.tests if test.result != "skip")
         scan.follow(path for name in tests for each in (name, f"{name}.sh") for path in tree.ending_in(each))
+
+
+def _scripts_of(scan: Scan, call: Call) -> list[str]:
+    return [word for word in call.operands if not scan.tree.resolve(call.folder, word)]
 
 
 def _assignments(scan: Scan) -> list[str]:

@@ -12,12 +12,19 @@ class Tree:
         """What is no text is empty."""
         self.top = "/"
         """The project's own folder."""
+        self.floor = "/"
+        """The folder that the build starts in."""
         self._folders: set[str] = set()
+        self._by_endings: dict[tuple[str, ...], list[str]] = {}
 
     def add(self, path: str, data: bytes) -> None:
         self.files[path] = data
-        while (path := posixpath.dirname(path)) not in self._folders:
+        self.add_folder(posixpath.dirname(path))
+
+    def add_folder(self, path: str) -> None:
+        while path not in self._folders:
             self._folders.add(path)
+            path = posixpath.dirname(path)
 
     def is_folder(self, path: str) -> bool:
         return path in self._folders
@@ -28,6 +35,8 @@ class Tree:
             path = posixpath.normpath(posixpath.join(base, written))
             if path in self.files or path in self._folders:
                 return path
+            if base == self.floor:
+                break
         return None
 
     def under(self, path: str) -> list[str]:
@@ -50,7 +59,10 @@ class Tree:
         return [path for path in self.named(name_of(tail)) if path.endswith(f"/{tail}")]
 
     def with_ending(self, *endings: str) -> list[str]:
-        return [path for path in self.files if path.endswith(endings)]
+        """Only once the tree is complete."""
+        if endings not in self._by_endings:
+            self._by_endings[endings] = [path for path in self.files if path.endswith(endings)]
+        return self._by_endings[endings]
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

@@ -1,20 +1,10 @@
 import pytest
 
-from buildaudit.knowledge.opened import kind_of_file
-from buildaudit.model.recording import Files, RecordedPackage, Recording
+from buildaudit.model.recording import Recording
 from tests.support.audits import spec_with
-from tests.support.sources import audit_with, line_of
+from tests.support.sources import SITE, audit_with, line_of, recording
 
-SITE = "/usr/lib/python3.12/site-packages"
 TESTS = {"build": "+ python3 setup.py build", "check": "+ pytest"}
-
-
-def recording(opened=None, unseen=None):
-    def files(paths, name):
-        return tuple(Files(kind_of_file(path), 1, (path,)) for path in (paths or {}).get(name, "").split())
-
-    names = {*(opened or ()), *(unseen or ())}
-    return Recording(tuple(RecordedPackage(name, files(opened, name), files(unseen, name)) for name in names))
 
 
 @pytest.mark.parametrize(

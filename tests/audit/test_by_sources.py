@@ -414,3 +414,10 @@ def test_the_srpm_a_folder_and_a_checkout_give_the_same_verdicts(tmp_path):
     assert "is no folder" in buildaudit("audit", results, "--sources", srpm).err
     note = buildaudit("audit", results, "--sources", results).out
     assert "The sources were not read: dnf4-rebuild lacks truth-1.0.tar.gz." in note
+
+
+def test_a_line_of_the_base_that_a_makefile_names_has_that_as_its_evidence(audit_sources):
+    audit = audit_sources([], {"Makefile": "A := $(shell bash a)"}, build="+ make", spec=spec_with("bash"))
+    assert [(each.verdict, each.reason) for each in audit.requirements] == [
+        (UNKNOWN, "Makefile may run bash")
+    ]

@@ -5,8 +5,10 @@ import tarfile
 
 from buildaudit.audit.run import audit_source
 from buildaudit.inputs.source import Source
+from buildaudit.knowledge.opened import kind_of_file
 from buildaudit.log.activity.read import read_activity
 from buildaudit.log.transcript import Span, Transcript
+from buildaudit.model.recording import Files, RecordedPackage, Recording
 from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
 from buildaudit.sources.read import read_sources
@@ -21,54 +23,54 @@ UNPACKS = f"""\
 + /usr/lib/rpm/rpmuncompress -x {SOURCES}/app-1.tar.gz
 + cd app-1
 """
-_SITE = "/usr/lib/python3.12/site-packages"
+SITE = "/usr/lib/python3.12/site-packages"
 
 
-def _with(name, *paths, **fields):
+def holding(name, *paths, **fields):
     return Rpm(name, files=dict.fromkeys(paths, ""), **fields)
 
 
-def _python(name, module=None, *more, **fields):
-    info = [f"{_SITE}/{name}-1.dist-info/{file}" for file in ("METADATA", *more)]
-    return _with(f"python3-{name}", f"{_SITE}/{module or name}/__init__.py", *info, **fields)
+def python_rpm(name, module=None, *more, **fields):
+    info = [f"{SITE}/{name}-1.dist-info/{file}" for file in ("METADATA", *more)]
+    return holding(f"python3-{name}", f"{SITE}/{module or name}/__init__.py", *info, **fields)
 
 
-def _perl(module):
+def perl_rpm(module):
     path = f"/usr/share/perl5/vendor_perl/{module.replace('::', '/')}.pm"
-    return _with(f"perl-{module.replace('::', '-')}", path, provides=[f"perl({module})"])
+    return holding(f"perl-{module.replace('::', '-')}", path, provides=[f"perl({module})"])
 
 
 RPMS = {
     rpm.name: rpm
     for rpm in (
-        _with("bash", "/usr/bin/bash"),
-        _with("acl", "/usr/bin/setfacl"),
-        _with("automake", "/usr/bin/automake", "/usr/bin/aclocal", "/usr/bin/autoreconf"),
-        _with("libtool", "/usr/bin/libtoolize", "/usr/share/aclocal/libtool.m4", requires=["automake"]),
-        _with("doxygen", "/usr/bin/doxygen"),
-        _with("bison", "/usr/bin/bison"),
-        _with("graphviz", "/usr/bin/dot", provides=["perl(gv)"]),
-        _with("docbook-style-xsl", "/usr/share/sgml/docbook/a.xsl"),
-        _with("systemd-rpm-macros", "/usr/lib/rpm/macros.d/macros.systemd"),
-        _with("widget-rpm-macros", "/usr/lib/rpm/macros.d/macros.widget"),
-        _with("widget", "/usr/bin/widget", requires=["widget-rpm-macros"]),
-        _with("tiny-devel", "/usr/include/tiny/tiny.hpp"),
-        _with(
+        holding("bash", "/usr/bin/bash"),
+        holding("acl", "/usr/bin/setfacl"),
+        holding("automake", "/usr/bin/automake", "/usr/bin/aclocal", "/usr/bin/autoreconf"),
+        holding("libtool", "/usr/bin/libtoolize", "/usr/share/aclocal/libtool.m4", requires=["automake"]),
+        holding("doxygen", "/usr/bin/doxygen"),
+        holding("bison", "/usr/bin/bison"),
+        holding("graphviz", "/usr/bin/dot", provides=["perl(gv)"]),
+        holding("docbook-style-xsl", "/usr/share/sgml/docbook/a.xsl"),
+        holding("systemd-rpm-macros", "/usr/lib/rpm/macros.d/macros.systemd"),
+        holding("widget-rpm-macros", "/usr/lib/rpm/macros.d/macros.widget"),
+        holding("widget", "/usr/bin/widget", requires=["widget-rpm-macros"]),
+        holding("tiny-devel", "/usr/include/tiny/tiny.hpp"),
+        holding(
             "zlib-devel",
             "/usr/include/zlib.h",
             "/usr/lib64/libz.so",
             provides=["pkgconfig(zlib)", "cmake(ZLIB)"],
         ),
-        _with("python3", "/usr/bin/python3", version="3.12"),
-        _with("python3-rpm-macros", "/usr/lib/rpm/macros.d/macros.python3"),
-        _with("python3-devel", "/usr/include/python3.12/Python.h", requires=["python3-rpm-macros"]),
-        _python("pytest"),
-        _python("pytest-cov", "pytest_cov", "entry_points.txt"),
-        _python("pytest-odd", "pytest_odd", "entry_points.txt"),
-        _python("hook", None, "entry_points.txt"),
-        _python("mock", requires=["python3-hook"]),
-        _python("dice", "rolling"),
-        *map(_perl, ("Dice::Roll", "DBD::SQLite")),
+        holding("python3", "/usr/bin/python3", version="3.12"),
+        holding("python3-rpm-macros", "/usr/lib/rpm/macros.d/macros.python3"),
+        holding("python3-devel", "/usr/include/python3.12/Python.h", requires=["python3-rpm-macros"]),
+        python_rpm("pytest"),
+        python_rpm("pytest-cov", "pytest_cov", "entry_points.txt"),
+        python_rpm("pytest-odd", "pytest_odd", "entry_points.txt"),
+        python_rpm("hook", None, "entry_points.txt"),
+        python_rpm("mock", requires=["python3-hook"]),
+        python_rpm("dice", "rolling"),
+        *map(perl_rpm, ("Dice::Roll", "DBD::SQLite")),
     )
 }
 
@@ -129,3 +131,11 @@ def audit_with(folder, repo, asked, files, given=None, **sections):
 
 def line_of(audit, name):
     return next(each for each in audit.requirements if each.name == name)
+
+
+def recording(opened=None, unseen=None):
+    def files(paths, name):
+        return tuple(Files(kind_of_file(path), 1, (path,)) for path in (paths or {}).get(name, "").split())
+
+    names = {*(opened or ()), *(unseen or ())}
+    return Recording(tuple(RecordedPackage(name, files(opened, name), files(unseen, name)) for name in names))

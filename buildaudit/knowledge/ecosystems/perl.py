@@ -48,12 +48,15 @@ ECOSYSTEM = Ecosystem(
     interpreters=("perl",),
     helpers=words("perl"),
     works_through=table("perl prove: perl-libs"),
+    runs_silently=table("Test::Spelling: aspell hunspell ispell"),
     macros=table("perl-macros: %perl_"),
     loads_silently=table("""
         ExtUtils::MakeMaker Module::Build Module::Build::Tiny: ExtUtils::* CPAN::Meta* Pod::Man Test::Harness
         Module::Build: Software::License* Module::Metadata version
         JSON JSON::MaybeXS: *JSON::XS JSON::PP
         DBI: DBD::*
+        HTTP::Tiny LWP::UserAgent: IO::Socket::SSL LWP::Protocol::* Mozilla::CA Net::SSLeay
+        XML::Simple: XML::Parser XML::SAX* XML::LibXML
         perl: Encode* PerlIO* Errno charnames overloading re utf8 IO::File IO::Handle Tie::Hash::NamedCapture
     """),
     for_testing=words("perl(Test::*) perl(Test2::*) perl-Test-* perl-Test2-*"),

@@ -50,27 +50,25 @@ ADDED_TO_PYTHON = {
     "contextvars": (3, 7),
     "dataclasses": (3, 7),
     "importlib.metadata": (3, 8),
-    "functools": (3, 9),
     "graphlib": (3, 9),
-    "importlib.resources": (3, 9),
+    "importlib.resources": (3, 7),
     "zoneinfo": (3, 9),
-    "enum": (3, 11),
     "tomllib": (3, 11),
-    **dict.fromkeys(("asyncio", "compression", "contextlib", "typing", "warnings"), (4, 0)),
 }
-"""The release from which a module of Python's own has all that projects try to import from it."""
+STEADY_IN_PYTHON = ("collections.", "configparser.", "http.", "io.", "queue.", "unittest.mock", "urllib.")
+"""What projects import from these has long been there. Other modules still gain names."""
 # Folders of the project itself, and namespaces that many distributions share.
 _NO_DISTRIBUTION = DROPPED_FROM_PYTHON | words(
     "azure backports conftest google jaraco sphinxcontrib src test tests utils zope"
 )
 _PYTEST_PLUGINS = table("""
     python3dist(pytest-benchmark): --benchmark-disable --benchmark-skip --benchmark-only benchmark
-    python3dist(pytest-cov): --cov --cov-report --cov-config --no-cov no_cover
+    python3dist(pytest-cov): --cov --cov-report --cov-config --no-cov no_cover mark.no_cover
     python3dist(pytest-httpserver): httpserver
     python3dist(pytest-mock): mocker class_mocker module_mocker package_mocker session_mocker
     python3dist(pytest-qt): qtbot qapp qtlog
-    python3dist(pytest-timeout): --timeout timeout
-    python3dist(pytest-xdist): --numprocesses --dist -n -nauto worker_id xdist_group
+    python3dist(pytest-timeout): --timeout mark.timeout
+    python3dist(pytest-xdist): --numprocesses --dist -n worker_id mark.xdist_group
 """)
 _PLUGIN_WITH = inverted(_PYTEST_PLUGINS)
 
@@ -106,7 +104,7 @@ _PYTHON = Language(
     files={
         r".*/(?:site|dist)-packages/(\w+)(?:\.py|/__init__\.py|(?:\.[\w-]+)?\.so)$": "/site-packages/six.py",
         # Several distributions share a namespace, such as `zope`.
-        r".*/(?:site|dist)-packages/(\w+/\w+)(?:\.py|/__init__\.py)$": "/site-packages/zope/event.py",
+        r".*/(?:site|dist)-packages/(\w+/\w+)(?:\.py$|/.*__init__\.py$)": "/site-packages/zope/event.py",
     },
     separator=".",
     other_names=_MODULES,
@@ -171,6 +169,10 @@ ECOSYSTEM = Ecosystem(
     plugins=_PYTEST_PLUGINS,
     loads_silently=table("""
         pytest: pytest-* anyio hypothesis typeguard
+        bs4: html5lib lxml
+        nbsphinx: ipykernel
+        pandas: jinja2 lxml matplotlib openpyxl pyarrow scipy sqlalchemy tables xlrd xlsxwriter
+        requests urllib3: brotli pysocks socks
         pip build: wheel setuptools
         setuptools: setuptools-* cython
         sphinx-build: sphinxcontrib-* alabaster pygments pillow babel
@@ -188,7 +190,11 @@ ECOSYSTEM = Ecosystem(
     """),
     loud=words("pytest"),
     generators=dict.fromkeys(("python", "python3dist"), "pythondistdeps.py"),
-    runs_silently=table("setuptools_scm setuptools-scm pbr hatch-vcs: git"),
+    runs_silently=table("""
+        GitPython setuptools_scm setuptools-scm pbr hatch-vcs: git
+        graphviz pydot: dot
+        nbsphinx pypandoc: pandoc
+    """),
     helpers=words("python python2 python3 marshalparser"),
     echoed=words("python python2 python3 pytest"),
     traced=words("pytest python python3"),

@@ -37,6 +37,7 @@ ECOSYSTEM = Ecosystem(
     runs_silently=table("""
         doxygen sphinx-build: dot pdflatex
         xmlto a2x: xsltproc
+        convert magick: gs rsvg-convert
     """),
     single_tools=words("doxygen help2man libxslt pandoc scdoc xmlto"),
     inputs=table("makeinfo: .texi .texinfo"),

@@ -111,6 +111,7 @@ ECOSYSTEM = Ecosystem(
             "ncurses-compat-libs",
         ),
     ),
+    started_by_libraries=words("dbus-daemon dbus-launch gpg gpg-agent ssh Xvfb"),
     helpers=words("git msgfmt which hostname"),
     echoed=words("protoc xxd msgfmt openssl git dos2unix gpgv"),
     traced=words("""
