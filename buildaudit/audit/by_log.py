@@ -28,7 +28,6 @@ class ByLog:
         self._links = any(trace.kind == "soname" for trace in traces)
         if self._links and "make" in self.ran and not self.ran & KNOWN.compilers:
             self._hidden = self._hidden or "make"
-        self.shows_recipes = not self._hidden
         self.compiles = bool(self.ran & KNOWN.compilers)
         self.tests = ran_tests(build.activity)
         if "commands" in build.cut:
@@ -68,6 +67,12 @@ class ByLog:
     def is_loud(self, name: str) -> bool:
         module = names.module_of(name)
         return not KNOWN.loud.isdisjoint([*names.commands_of(name), *([module[1].lower()] if module else ())])
+
+    def would_echo(self, name: str) -> bool:
+        """Whether the log would show a recipe that runs the package's program."""
+        is_sought = name in KNOWN.echoed or name in self._usage.holders.requested
+        is_plain = name in KNOWN.single_tools and name in self._contents[name].programs
+        return is_sought and is_plain and not (self._hidden or name in self._usage.doubts)
 
     def is_header_only(self, name: str) -> bool:
         held = self._contents[name]

@@ -44,11 +44,14 @@ class Judge:
 
             self.sources = BySources(reading, build, usage.holders, self.log)
         self.record = ByRecord(build.record) if build.record and not build.record.problem else None
-        # rpm and aclocal read every file of macros, so the record knows them where no metadata does.
-        self._read_by_aclocal = self.record.holding("/aclocal/") if self.record else set()
+        self._read_by_aclocal, self._read_by_cmake, read_by_rpm = (
+            self.record.holding(part) if self.record else set()
+            for part in ("/aclocal/", ".cmake", "/macros.")
+        )
+        # Every file of macros is read, so the record knows them where no metadata does.
         for name in self._read_by_aclocal:
             usage.holders.contents[name].has_m4 = True
-        for name in self.record.holding("/macros.") if self.record else ():
+        for name in read_by_rpm:
             usage.holders.contents[name].has_macros = True
         basis: Basis = "sources" if reading else "log"
         self._macros = ByMacros(build.spec, usage.holders, basis, shows_results=self.log.shows_results)
@@ -107,13 +110,12 @@ class Judge:
         if not (sources := self.sources):
             return None
         holders = match.holders
-        use = sources.has(holders, "requires", at_most=Certainty.SURE)
+        use = sources.best(holders, "requires", at_most=Certainty.SURE)
         # An import that the build came to would have opened a file.
         if not self._is_untouched(match):
-            best = sources.best(holders)
-            use = best if best and best.certainty == Certainty.SURE else None
+            use = sources.best(holders, at_most=Certainty.SURE)
             if found or self._features.asking_for(holders):
-                use = use or sources.has(holders, "includes", at_most=Certainty.GATED)
+                use = use or sources.best(holders, "includes", at_most=Certainty.GATED)
         return sources.used(use) if use else sources.by_sign(holders)
 
     def _is_untouched(self, match: Match) -> bool:
@@ -128,7 +130,7 @@ class Judge:
         if not (found and self.sources):
             return bool(found) or self._is_unasked_plugin(match)
         is_plugin = all(trace.kind in KNOWN.languages for trace in found)
-        doubt = self.sources.doubt(match.holders, is_switched_off=False)
+        doubt = self.sources.doubt(match.holders)
         return is_plugin or not doubt or any("--version" in place.text for place in doubt.evidence)
 
     def _is_unasked_plugin(self, match: Match) -> bool:
@@ -141,34 +143,28 @@ class Judge:
             and all(
                 contents[each.name].registers and sources.would_show(each.name) for each in match.packages
             )
-            and not sources.doubt(match.holders, is_switched_off=False)
+            and not sources.doubt(match.holders)
         )
 
     def _only_found(self, match: Match, found: Sequence[Trace]) -> Judgement:
         holders, sources, evidence = match.holders, self.sources, (found[0].evidence,)
-        if (
-            sources
-            and match.status != "in-base"
-            and not self._why_not_judged(match)
-            and not any(map(self._macros.doubt, holders))
-        ):
-            if sources.is_idle_plugin(holders) and not sources.best(holders):
+        is_kept = (
+            match.status == "in-base" or self._why_not_judged(match) or any(map(self._macros.doubt, holders))
+        )
+        if sources and not is_kept:
+            if sources.is_idle_plugin(holders):
                 reason = "it is loaded, but no test or option uses it"
                 return Judgement("no-evidence", "sources", reason, evidence, is_idle=True)
-            is_visible = any(self.log.is_loud(each) or sources.is_echoed(each) for each in holders) or (
-                self.log.shows_results
-                and all(trace.kind != "program" for trace in found)
-                and any(map(names.is_devel, holders))
-            )
-            if (
-                is_visible
-                and sources.is_only_probed(holders)
-                and not sources.doubt(holders, is_switched_off=False)
-            ):
+            if self._would_show_work(holders, found) and sources.is_only_probed(holders):
                 reason = f"{describe(found[0])}, but it is optional and nothing uses it"
                 return Judgement("no-evidence", "sources", reason, evidence)
         reason = f"{describe(found[0])}, but nothing shows that it was used; the build may still insist on it"
         return hint("sources" if sources else "log", reason, evidence)
+
+    def _would_show_work(self, holders: Sequence[str], found: Sequence[Trace]) -> bool:
+        is_library = any(map(names.is_devel, holders)) and all(trace.kind != "program" for trace in found)
+        is_loud = any(self.log.is_loud(each) or self.log.would_echo(each) for each in holders)
+        return is_loud or (is_library and self.log.shows_results)
 
     def _without_use(self, match: Match) -> Judgement:
         holders, packages, sources, record = match.holders, match.packages, self.sources, self.record
@@ -182,7 +178,7 @@ class Judge:
         if record and self._is_untouched(match) and not macros:
             return self._unopened_use(holders) or record.unused(packages)
         if match.status == "in-base":
-            named = sources and sources.doubt(holders, is_switched_off=False)
+            named = sources and sources.doubt(holders)
             return named or Judgement(
                 "unknown", "log", "rpm and any script may use the base buildroot unseen"
             )
@@ -191,9 +187,9 @@ class Judge:
         if sources and (doubt := sources.doubt(holders, is_switched_off=is_off)):
             return doubt
         # pkg-config reads every .pc file when it misses one. CMake reads only what it looks for.
-        described = record and record.opened(packages, "description")
         is_cleared = sources and not macros and all(map(sources.would_show, own))
-        if described and (not is_cleared or (record and not record.holding(".cmake").isdisjoint(own))):
+        described = record and record.opened(packages, "description")
+        if described and (not is_cleared or not self._read_by_cmake.isdisjoint(own)):
             return hint("record", f"{described.reason}, as a probe does", described.evidence)
         if sources and is_cleared:
             if (loader := sources.loader_of(holders)) and not sources.is_idle_plugin(holders):
@@ -208,19 +204,15 @@ class Judge:
 
     def _unopened_use(self, holders: Sequence[str]) -> Judgement | None:
         has_m4 = not self._read_by_aclocal.isdisjoint(holders)
-        if not self.sources:
-            return (
-                hint("record", "aclocal read its macros; the sources would tell if one is called")
-                if has_m4
-                else None
-            )
-        return self.sources.tested_for(holders) or (self.sources.m4_doubt(holders) if has_m4 else None)
+        if self.sources:
+            return self.sources.tested_for(holders) or (self.sources.m4_doubt(holders) if has_m4 else None)
+        reason = "aclocal read its macros; the sources would tell if one is called"
+        return hint("record", reason) if has_m4 else None
 
     def _is_strong(self, trace: Trace, holders: Sequence[str]) -> bool:
         if trace.kind == "command":
-            return trace.name in KNOWN.compilers and not {*holders} & {
-                *KNOWN.works_through.get(trace.name, ())
-            }
+            is_its_helper = not {*holders}.isdisjoint(KNOWN.works_through.get(trace.name, ()))
+            return trace.name in KNOWN.compilers and not is_its_helper
         if trace.kind != "soname":
             return False
         # Packages of headers or of static libraries share a library's name, and do not hold it.

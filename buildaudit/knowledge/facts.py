@@ -186,6 +186,8 @@ class Ecosystem(Record, kw_only=True):
     """Programs that run others and print nothing of it. `*` is any program."""
     started_by_libraries: Words = frozenset()
     """Programs that a library may start for the code that calls it."""
+    plain_programs: Words = frozenset()
+    """Beside the single tools: they follow no file of their own that could ask for a package."""
     works_through: Table = {}
     """Programs, with the other packages that they always use."""
     loads_silently: Table = {}

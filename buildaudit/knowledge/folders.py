@@ -1,8 +1,14 @@
-"""The folders that are one and the same in a buildroot."""
+"""The folders of a buildroot."""
 
 import posixpath
 import re
 
+from buildaudit.knowledge.facts import words
+
+# Of /usr/share. Many packages put a file in these.
+COMMON_FOLDERS = words(
+    "aclocal applications bash-completion cmake doc icons info licenses locale man pkgconfig zsh"
+)
 _MERGED_INTO_USR = re.compile(r"^(?:/usr)?/(?:s?(bin)|(lib|lib64))/")
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from buildaudit.knowledge.ecosystems.c import is_toolchain_header
 from buildaudit.sources import shell
 from buildaudit.sources.reading import Certainty
-from buildaudit.sources.scan import GATED, MAYBE, PROBED, SURE, Scan
+from buildaudit.sources.scan import GATED, MAYBE, PROBED, SURE, Branch, Scan, within
 from buildaudit.sources.tree import name_of
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu", ".m", ".mm", ".S")
@@ -32,9 +32,6 @@ _SPAWNS = re.compile(r"\b(?:system|popen|exec[lv]p?e?|\w*spawn\w*|QProcess)\b")
 _SILENT_COMPILER = re.compile(
     r"^\t(?:@|\$[({](?:Q|QUIET|SILENT)\w*[)}]).*\$[({]C(?:C|XX)[)}]|^\.SILENT", re.M
 )
-
-_Branch = Certainty | None
-"""None is a branch that is not taken."""
 
 
 def start(scan: Scan) -> None:
@@ -98,7 +95,7 @@ def read(scan: Scan, text: str) -> None:
     # Who loads a library by name needs its headers, and links nothing.
     optional = MAYBE if "dlopen" in text or "dlsym" in text else GATED
     spawns = scan.ran_tests and bool(_SPAWNS.search(text))
-    branches: list[tuple[_Branch, _Branch]] = [(SURE, None)]
+    branches: list[tuple[Branch, Branch]] = [(SURE, None)]
     for token in _TOKEN.finditer(text):
         directive, current = token["directive"], branches[-1][0]
         if directive is None:
@@ -111,13 +108,13 @@ def read(scan: Scan, text: str) -> None:
                 _include(scan, token["header"], token.start(), current)
         elif directive.startswith("if"):
             own, otherwise = _branches_of(scan, token, optional)
-            branches.append((_within(current, own), _within(current, otherwise)))
+            branches.append((within(current, own), within(current, otherwise)))
         elif branches[1:] and directive == "endif":
             branches.pop()
         elif branches[1:]:
             rest = branches[-1][1]
             own, otherwise = _branches_of(scan, token, optional) if directive == "elif" else (SURE, None)
-            branches[-1] = _within(rest, own), _within(rest, otherwise)
+            branches[-1] = within(rest, own), within(rest, otherwise)
 
 
 def _defined(scan: Scan, token: re.Match[str]) -> None:
@@ -129,11 +126,7 @@ def _defined(scan: Scan, token: re.Match[str]) -> None:
         shell.mention_in_string(scan, string, token.start(), spawns=False)
 
 
-def _within(outer: _Branch, inner: _Branch) -> _Branch:
-    return None if outer is None or inner is None else max(outer, inner)
-
-
-def _branches_of(scan: Scan, token: re.Match[str], optional: Certainty) -> tuple[_Branch, _Branch]:
+def _branches_of(scan: Scan, token: re.Match[str], optional: Certainty) -> tuple[Branch, Branch]:
     """The branch that a condition opens, and the one that follows it."""
     condition = token["condition"] or ""
     macros = [word for word in re.findall(r"\w+", condition) if word != "defined"]
@@ -145,7 +138,7 @@ def _branches_of(scan: Scan, token: re.Match[str], optional: Certainty) -> tuple
     if not macros or re.search("[<>=]", condition) or (negations and (len(macros) > 1 or negations > 1)):
         return MAYBE, MAYBE
     fits = any if "||" not in condition else all
-    own: tuple[_Branch, _Branch] = MAYBE, MAYBE
+    own: tuple[Branch, Branch] = MAYBE, MAYBE
     if fits(map(_FOREIGN.fullmatch, macros)):
         own = None, SURE
     elif "&&" not in condition and any(map(_NATIVE.fullmatch, macros)):

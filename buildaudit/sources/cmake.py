@@ -8,7 +8,7 @@ from buildaudit.knowledge.switches import truth_of
 from buildaudit.model.activity import TraceKind
 from buildaudit.sources import shell
 from buildaudit.sources.reading import Certainty
-from buildaudit.sources.scan import MAYBE, PROBED, SURE, Scan, blanked
+from buildaudit.sources.scan import MAYBE, PROBED, SURE, Branch, Scan, blanked, within
 from buildaudit.sources.tree import ancestors, shallowest
 
 _LISTS = "CMakeLists.txt"
@@ -37,9 +37,6 @@ _KEYWORDS = (
     "EXACT",
 )
 _PROSE = ("message", "option", "project", "set_package_properties", "add_feature_info", "mark_as_advanced")
-
-_Branch = Certainty | None
-"""None is a branch that is not taken."""
 
 
 def start(scan: Scan) -> None:
@@ -85,6 +82,8 @@ def _results_of_finders(scan: Scan, arguments: list[str], at: int) -> None:
     names = [name.lower() for each in arguments for name in _PART_FOUND.findall(each)]
     scan.mention("lookups", names, at)
     scan.mention("checks", names, at)
+    # CMake stops at a variable that was not found, even in a target that is never built.
+    scan.mention("lookups", re.findall(r"\$\{([a-z\d]+)_(?:librar|include)", " ".join(arguments).lower()), at)
 
 
 class _Project:
@@ -112,7 +111,7 @@ class _Project:
         ]
 
     def read(self, scan: Scan, text: str) -> None:
-        branches: list[tuple[_Branch, _Branch]] = [(SURE, None)]
+        branches: list[tuple[Branch, Branch]] = [(SURE, None)]
         for name, arguments, at in _commands(text):
             if name in ("if", "elseif"):
                 scan.mention("conditions", re.split(r"[^a-z\d]+", " ".join(arguments).lower()), at)
@@ -126,11 +125,11 @@ class _Project:
             elif name.startswith("end") and branches[1:] and name != "endblock":
                 branches.pop()
             elif name == "return" and branches[-1][0] is not None:
-                branches = [(None if own is None else max(own, MAYBE), rest) for own, rest in branches]
+                branches = [(within(own, MAYBE), rest) for own, rest in branches]
             elif (certainty := branches[-1][0]) is not None and arguments and name not in _PROSE:
                 self._command(scan, name, arguments, at, certainty)
 
-    def _branches(self, outer: _Branch, condition: list[str]) -> tuple[_Branch, _Branch]:
+    def _branches(self, outer: Branch, condition: list[str]) -> tuple[Branch, Branch]:
         holds = self._holds(" ".join(condition))
         if outer is None or holds is not None:
             return (outer, None) if holds else (None, outer)

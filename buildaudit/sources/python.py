@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from buildaudit.knowledge.ecosystems.python import ADDED_TO_PYTHON, DROPPED_FROM_PYTHON, STEADY_IN_PYTHON
 from buildaudit.sources import shell
 from buildaudit.sources.reading import Certainty
-from buildaudit.sources.scan import MAYBE, SURE, Scan
+from buildaudit.sources.scan import MAYBE, SURE, Branch, Scan, within
 from buildaudit.sources.tree import ancestors, name_of
 
 _TOKEN = re.compile(
@@ -51,9 +51,8 @@ _MAIN = re.compile(r"""__name__\s*==\s*['"]__main__['"]""")
 @dataclass
 class _Block:
     indent: int
-    certainty: Certainty | None
-    """None where it does not run."""
-    otherwise: Certainty | None = MAYBE
+    certainty: Branch
+    otherwise: Branch = MAYBE
     """Of the `else` or the `except` that may follow."""
     is_try: bool = False
     has_imports: bool = False
@@ -95,21 +94,17 @@ def _entered(
 ) -> _Block:
     word, indent, certainty = token["block"], len(token["indent"]), outer.certainty
     if word in ("elif", "else", "except") and sibling and not (word == "else" and sibling.is_try):
-        certainty = _within(certainty, sibling.otherwise)
+        certainty = within(certainty, sibling.otherwise)
     if word in ("if", "elif"):
         holds = _holds(scan, token["condition"].partition("#")[0].rpartition(":")[0].strip())
         taken, rest = {True: (SURE, None), False: (None, SURE), None: (MAYBE, MAYBE)}[holds]
-        return _Block(indent, _within(certainty, taken), _within(certainty, rest))
+        return _Block(indent, within(certainty, taken), within(certainty, rest))
     if word == "except":
-        return _Block(indent, _within(certainty, MAYBE), sibling.otherwise if sibling else MAYBE, is_try=True)
+        return _Block(indent, within(certainty, MAYBE), sibling.otherwise if sibling else MAYBE, is_try=True)
     # An import that a test can do without skips it. Elsewhere it may have no effect, or never be reached.
     if word in ("try", "def", "async") and not is_test:
-        certainty = _within(certainty, MAYBE)
+        certainty = within(certainty, MAYBE)
     return _Block(indent, certainty, is_try=word == "try")
-
-
-def _within(outer: Certainty | None, inner: Certainty | None) -> Certainty | None:
-    return None if outer is None or inner is None else max(outer, inner)
 
 
 def _holds(scan: Scan, condition: str) -> bool | None:

@@ -13,6 +13,8 @@ from buildaudit.sources.replay import Call
 from buildaudit.sources.tree import Tree
 
 SURE, MAYBE, GATED, PROBED = Certainty
+Branch = Certainty | None
+"""None is a branch that is not taken."""
 Reader = Callable[["Scan", str], None]
 """Given the text of `scan.path`, records what it asks for and which files it leads to."""
 
@@ -104,6 +106,10 @@ class Scan:
         """The words of what the configure steps found, in lower case."""
         probes = self.build.activity.probes
         return {word for probe in probes if probe.found for word in probe.name.lower().split()}
+
+
+def within(outer: Branch, inner: Branch) -> Branch:
+    return None if outer is None or inner is None else max(outer, inner)
 
 
 def blanked(pattern: re.Pattern[str], text: str) -> str:

@@ -145,6 +145,12 @@ FOUND = "+ ./configure\nchecking for inflate in -lz... yes\n"
         ),
         ({"CMakeLists.txt": "find_package(A)\nif(NOT A_zlib_FOUND)\nendif()"}, "+ cmake .", UNKNOWN),
         ({"CMakeLists.txt": "find_package(A REQUIRED COMPONENTS ZLIB)"}, "+ cmake .", UNKNOWN),
+        (
+            {"CMakeLists.txt": "find_package(ZLIB)\nlink(${ZLIB_LIBRARIES})"},
+            "+ cmake .\n-- Found ZLIB",
+            UNKNOWN,
+        ),
+        ({"configure.ac": "AM_PATH_Z", "b.h": "#include <zlib.h>"}, FOUND, UNKNOWN),
         ({"CMakeLists.txt": "app_need(ZLIB)"}, "+ cmake .", UNKNOWN),
         ({"CMakeLists.txt": "find_package(ZLIB)"}, "+ cmake .\n-- Found ZLIB: /usr/lib64/libz.so", UNUSED),
         (

@@ -178,6 +178,7 @@ ECOSYSTEM = Ecosystem(
         sphinx-build: sphinxcontrib-* alabaster pygments pillow babel
     """),
     works_through=table("python3 pytest: python3-libs"),
+    plain_programs=words("pathfix.py tox"),
     inputs=table("cython: .pyx"),
     for_testing=words("""
         python*-pytest python*-pytest-* python*dist(pytest*) pytest python*-nose python*dist(nose)
