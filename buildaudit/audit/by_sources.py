@@ -14,7 +14,7 @@ from buildaudit.audit.source_words import Words, fits
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.ecosystems.general.system import BASE_PACKAGES
-from buildaudit.knowledge.facts import HEADERS, MACROS
+from buildaudit.knowledge.facts import HEADERS, MACROS, Table
 from buildaudit.model.activity import Trace
 from buildaudit.model.build import Build
 from buildaudit.sources.reading import Certainty, Reading, Use, Verb
@@ -138,7 +138,7 @@ class BySources:
         """What may load it unasked. A module without a row finds its plug-ins by its own name."""
         modules = [name for holder in holders for _, name in self._contents[holder].modules]
         modules += [name.replace("-", "::") for name in modules]
-        loaders = {each: (f"{each}::*", f"{each}-*") for each in self._modules - {"sphinx"}}
+        loaders: Table = {each: (f"{each}::*", f"{each}-*") for each in self._modules - {"sphinx"}}
         loaders |= {each: KNOWN.loads_silently[each] for each in self._active & KNOWN.loads_silently.keys()}
         return min(
             (each for each, globs in loaders.items() if any(fits(name, globs) for name in modules)),
