@@ -1,5 +1,7 @@
 """The sources that a build's verdicts rest on."""
 
+import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,6 +9,7 @@ from buildaudit.errors import BuildauditError
 from buildaudit.inputs import remote
 from buildaudit.inputs.source import Source
 from buildaudit.inputs.unread import reason_of
+from buildaudit.knowledge.archives import is_archive
 from buildaudit.model.build import Note, unread_note
 from buildaudit.model.settings import Settings
 
@@ -47,10 +50,10 @@ def _place_of(source: Source) -> Path | None:
     """The user's choice, then the SRPM, then a checkout, and last a download."""
     if place := source.settings.sources or source.srpm:
         return place
+    commands = "\n".join(each.text for each in source.build.activity.commands if each.phase == "%prep")
+    named = {name for name in re.findall(r"/([^/\s']+)(?![^\s'])", commands) if is_archive(name)}
     for folder in filter(None, (source.spec_path and source.spec_path.parent, source.folder)):
-        from buildaudit.sources.given import holds_sources
-
-        if holds_sources(folder, source.build.activity):
+        if any(os.path.isfile(folder / name) for name in named):  # noqa: PTH113
             return folder
     if not source.settings.online:
         return None

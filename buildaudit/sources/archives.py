@@ -18,20 +18,12 @@ MAX_MEMBERS = 200_000
 MAX_FILE_BYTES = 32 << 20
 MAX_NESTING = 2
 
-_ENDINGS = (
-    *(".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz", ".tbz2", ".tar.zst", ".zip"),
-    *(".crate", ".gem", ".whl", ".jar", ".tar.lz", ".tar.lzma", ".tar.Z", ".7z", ".rar", ".rpm", ".deb"),
-)
 # They run nothing, and are most of many a tarball.
 _DATA = (".po", ".pot", ".html", ".svg", ".json", ".xml", ".csv", ".dat", ".ts", ".lock")
 
 
 class UnreadableArchiveError(BuildauditError):
     pass
-
-
-def is_archive(name: str) -> bool:
-    return name.endswith(_ENDINGS)
 
 
 class Unpacker:

@@ -1,21 +1,12 @@
 """The files that a spec's Source and Patch lines name, from an SRPM or from a folder."""
 
-import os
 from collections.abc import Collection
 from pathlib import Path
 
 from buildaudit import disk, rpmfile
 from buildaudit.errors import BuildauditError
-from buildaudit.model.activity import Activity
 from buildaudit.model.units import size
-from buildaudit.sources.archives import MAX_PACKED_BYTES, UnreadableArchiveError, is_archive
-from buildaudit.sources.replay import words_in
-from buildaudit.sources.tree import name_of
-
-
-def holds_sources(folder: Path, activity: Activity) -> bool:
-    """Whether it has an archive that the build unpacked."""
-    return any(is_archive(word) and os.path.isfile(folder / name_of(word)) for word in words_in(activity))  # noqa: PTH113
+from buildaudit.sources.archives import MAX_PACKED_BYTES, UnreadableArchiveError
 
 
 def sizes_in(place: Path) -> dict[str, int]:

@@ -3,13 +3,14 @@
 import re
 from pathlib import Path
 
+from buildaudit.knowledge.archives import is_archive, is_patch
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Build, Note
 from buildaudit.model.units import listed
 from buildaudit.sources import autoconf, c, cmake, given, meson, perl, python, python_project, rest, shell
-from buildaudit.sources.archives import UnreadableArchiveError, is_archive
+from buildaudit.sources.archives import UnreadableArchiveError
 from buildaudit.sources.reading import Reading
-from buildaudit.sources.replay import Replay, is_patch, words_in
+from buildaudit.sources.replay import Replay, words_in
 from buildaudit.sources.scan import Reader, Scan
 from buildaudit.sources.tree import name_of
 

@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
+from buildaudit.knowledge.archives import is_archive, is_patch
 from buildaudit.knowledge.facts import words
 from buildaudit.log.activity.shell import calls_in
 from buildaudit.model.activity import Activity
 from buildaudit.model.record import Record
 from buildaudit.model.units import size
 from buildaudit.sources import archives
-from buildaudit.sources.archives import UnreadableArchiveError, is_archive
+from buildaudit.sources.archives import UnreadableArchiveError
 from buildaudit.sources.patches import Change, applied, changes_in
 from buildaudit.sources.tree import Tree, name_of
 
@@ -43,10 +44,6 @@ def words_in(activity: Activity) -> Iterator[str]:
     for command in activity.commands:
         for path, arguments in calls_in(command):
             yield from (word.rpartition("=")[2] for word in (path, *arguments))
-
-
-def is_patch(name: str) -> bool:
-    return name.endswith((".patch", ".diff"))
 
 
 class Replay:

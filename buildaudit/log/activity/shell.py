@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
+from buildaudit.knowledge.archives import is_patch
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.ecosystems.general.system import BASIC_COMMANDS
 from buildaudit.knowledge.facts import words
@@ -225,7 +226,7 @@ def _patches_in(arguments: list[str]) -> list[str]:
     return [
         word.rpartition("/")[2]
         for word in arguments
-        if "/SOURCES/" in word and word.removesuffix(".gz").removesuffix(".xz").endswith((".patch", ".diff"))
+        if "/SOURCES/" in word and is_patch(word.removesuffix(".gz").removesuffix(".xz"))
     ]
 
 
