@@ -158,6 +158,8 @@ def _short(repo: str) -> str:
 
 def treemap(audit: Audit, everyone: Sequence[AuditedRequirement], sizes: Sizes, anchors: Anchors) -> Treemap:
     tones = {each.requirement: VERDICT_TONES[each.verdict] for each in everyone}
+    # Most of what a carrier brings stays.
+    tones |= {each.requirement: "good" for each in everyone if verdict_cell(each).text == "carrier"}
     tiles = []
     for package in audit.packages:
         rest = (
