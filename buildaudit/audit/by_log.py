@@ -28,6 +28,7 @@ class ByLog:
         self._links = any(trace.kind == "soname" for trace in traces)
         if self._links and "make" in self.ran and not self.ran & KNOWN.compilers:
             self._hidden = self._hidden or "make"
+        self.hides_commands = self._hidden is not None
         self.compiles = bool(self.ran & KNOWN.compilers)
         self.tests = ran_tests(build.activity)
         if "commands" in build.cut:

@@ -21,12 +21,7 @@ _STANDARD = re.compile("|".join(sorted(STANDARD_MACROS)))
 
 class ByMacros:
     def __init__(self, spec: SpecFile | None, holders: Holders, basis: Basis, *, shows_results: bool) -> None:
-        self._spec, self._contents, self._basis, self._shows_results = (
-            spec,
-            holders.contents,
-            basis,
-            shows_results,
-        )
+        self._spec, self._holders, self._basis, self._shows_results = spec, holders, basis, shows_results
         self._text = without_recorder(spec.text).partition("\n%changelog")[0] if spec else ""
         own = {*_DEFINED.findall(self._text), *SECTIONS}
         self._used = {
@@ -53,7 +48,7 @@ class ByMacros:
 
     def doubt(self, name: str) -> Judgement | None:
         """For a package whose use nothing shows."""
-        held, is_for_rpm = self._contents[name], names.why_traceless(name) == MACROS
+        held, is_for_rpm = self._holders.contents[name], self._holders.why_traceless(name) == MACROS
         if not (is_for_rpm or held.has_macros or held.has_generators):
             return None
         if not {*KNOWN.generators.values()}.isdisjoint(names.commands_of(name)):

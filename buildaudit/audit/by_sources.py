@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from buildaudit.audit.source_words import Words, fits
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.ecosystems.general.system import BASE_PACKAGES
-from buildaudit.knowledge.facts import HEADERS, MACROS, Table
+from buildaudit.knowledge.facts import HEADERS, MACROS
 from buildaudit.model.activity import Trace
 from buildaudit.model.build import Build
 from buildaudit.sources.reading import Certainty, Reading, Use, Verb
@@ -108,7 +109,7 @@ class BySources:
         yield from source_words.as_module(held, self._reading)
         yield from source_words.as_m4_macro(name, held, self._reading)
         if self._log.is_header_only(name):
-            yield "conditions", [names.source_word(name)], "has a macro about"
+            yield "defines", [names.source_word(name)], "has a macro about"
 
     def tested_for(self, holders: Sequence[str]) -> Judgement | None:
         """A use that opens no file."""
@@ -135,10 +136,13 @@ class BySources:
         return None
 
     def loader_of(self, holders: Sequence[str]) -> str | None:
-        """What may load it unasked. A module without a row finds its plug-ins by its own name."""
-        modules = [name for holder in holders for _, name in self._contents[holder].modules]
+        """What may load it unasked. A module without a row may have plug-ins that are named after it."""
+        held = [self._contents[holder] for holder in holders]
+        modules = [name for each in held for _, name in each.modules]
         modules += [name.replace("-", "::") for name in modules]
-        loaders: Table = {each: (f"{each}::*", f"{each}-*") for each in self._modules - {"sphinx"}}
+        may_register = any(each.registers for each in held) or not any(each.is_listed for each in held)
+        endings = (*KNOWN.plugin_endings, *(["-*"] if may_register else ()))
+        loaders = {each: tuple(each + ending for ending in endings) for each in self._modules - {"sphinx"}}
         loaders |= {each: KNOWN.loads_silently[each] for each in self._active & KNOWN.loads_silently.keys()}
         return min(
             (each for each, globs in loaders.items() if any(fits(name, globs) for name in modules)),
@@ -153,11 +157,15 @@ class BySources:
 
     def would_show(self, name: str) -> bool:
         """Whether any use of the package would be in what was read."""
-        held, traceless, reading = self._contents[name], names.why_traceless(name), self._reading
+        held, traceless, reading = self._contents[name], self._holders.why_traceless(name), self._reading
         if not self._is_complete or name in BASE_PACKAGES or names.plain(name) in _TOOLCHAIN:
             return False
         if traceless == MACROS:
             return True
+        if readers := [
+            each for glob, row in KNOWN.read_by.items() if fnmatchcase(name, glob) for each in row
+        ]:
+            return not self._may_have_run(readers)
         commands = {*held.programs, *names.commands_of(name)}
         is_ruled_out = name in KNOWN.m4_macros and self._has_read_m4
         if commands & KNOWN.compilers or (self._log.runner_of(commands, self._active) and not is_ruled_out):
@@ -175,6 +183,14 @@ class BySources:
         is_loaded = reading.runs_own_code and bool(held.sonames or commands & KNOWN.started_by_libraries)
         is_only_a_tool = held.is_listed and bool(held.programs) and not is_loaded
         return (is_only_a_tool or name in KNOWN.single_tools) and not held.has_data
+
+    def _may_have_run(self, programs: list[str]) -> bool:
+        """A printed recipe that ran would be in the log."""
+        unseen = [each for each in programs if self._log.hides_commands or each not in KNOWN.echoed]
+        named = self._reading.find("programs", programs) or self._reading.find("recipes", unseen)
+        return bool(
+            named or self._active.intersection(programs) or self._log.runner_of(programs, self._active)
+        )
 
     def is_only_probed(self, holders: Sequence[str]) -> bool:
         """Whether the build files do without it, and no code depends on its being found."""

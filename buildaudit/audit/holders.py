@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.ecosystems.c import is_toolchain_header
+from buildaudit.knowledge.facts import MACROS
 from buildaudit.knowledge.libraries import devel_with_header
 from buildaudit.knowledge.names import Key, Space
 from buildaudit.model.activity import TraceKind
@@ -42,7 +43,7 @@ _LIBRARY = re.compile(r".*/(lib[^/]+?)\.(so|a)(\.[\d.]+)?$")
 _MODULES = [(kind, re.compile(form)) for kind, each in KNOWN.languages.items() for form in each.files]
 _HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx")
 _SHARED_DATA = re.compile(
-    r"/(?:girepository-[\d.]+|gettext/its|dbus-1|mime|glib-2.0/schemas|xml|sgml|fonts)(?:/|$)"
+    r"/girepository-[\d.]+$|^/usr/share/(?:gettext/its|dbus-1|mime|glib-2.0/schemas|xml|sgml|fonts)(?:/|$)"
 )
 _SEARCHED = re.compile(r"/usr/include/(?:[\w-]+-linux-\w+/)?")
 
@@ -121,7 +122,8 @@ class Holders:
                 held.programs.add(found[1])
             elif name.endswith(_HEADER_ENDINGS) or "/include/" in path:
                 self._headers[name].append((path, holder))
-                held.has_headers = True
+                # A generator keeps its templates in /usr/share.
+                held.has_headers |= not path.startswith("/usr/share/")
             elif (found := _LIBRARY.match(path)) and found[3]:
                 held.sonames.add(name)
             elif found:
@@ -164,8 +166,20 @@ class Holders:
             # A name suggests, and a file list knows.
             best = [each for each in best if each in owners or not self.contents[each].is_listed]
             others = [each for each in others if not self.contents[each].is_listed]
+        if kind == "soname":
+            others = [each for each in others if not self.contents[each].is_listed or self._has(each, name)]
         owner = self._graph.owner(path) if self._graph and path else None
         return list(dict.fromkeys([*best, *([owner.name] if owner else [])])), others
+
+    def _has(self, holder: str, soname: str) -> bool:
+        held = self.contents[holder]
+        return held.has_library or held.has_headers or any(name.startswith(soname) for name in held.sonames)
+
+    def why_traceless(self, holder: str) -> str | None:
+        """A name may suggest macros that the file list does not bear out."""
+        held, why = self.contents[holder], names.why_traceless(holder)
+        has_none = held.is_listed and held.programs and not (held.has_macros or held.has_generators)
+        return None if why == MACROS and has_none else why
 
     def of_include(self, header: str) -> list[str]:
         """The compiler searches some folders by itself. In any other, only a header of one package counts."""

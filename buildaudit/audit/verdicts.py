@@ -193,7 +193,7 @@ class Judge:
             return hint("record", f"{described.reason}, as a probe does", described.evidence)
         if sources and is_cleared:
             if (loader := sources.loader_of(holders)) and not sources.is_idle_plugin(holders):
-                return hint("sources", f"{loader} may load it unasked")
+                return Judgement("unknown", "sources", f"{loader} may load it unasked")
             reason = "nothing in the sources that the build reached asks for it"
             return self.log.doubt(holders, with_mentions=False) or Judgement("no-evidence", "sources", reason)
         if self.log.compiles and (setting := self._features.asking_for(holders)):

@@ -20,7 +20,7 @@ def table(text: str) -> Table:
     """Rows of `names: words`. A name in several rows has the words of them all."""
     rows: Table = {}
     for row in text.splitlines():
-        names, _, values = row.partition(":")
+        names, _, values = f"{row} ".partition(": ")
         for name in names.split():
             rows[name] = (*rows.get(name, ()), *values.split())
     return rows
@@ -192,6 +192,10 @@ class Ecosystem(Record, kw_only=True):
     """Programs, with the other packages that they always use."""
     loads_silently: Table = {}
     """By a program or a module, globs of the modules that it loads if they are there."""
+    plugin_endings: tuple[str, ...] = ()
+    """Globs of what the name of a module's plug-in has after the module's own."""
+    read_by: Table = {}
+    """Globs of packages of data, with all the programs by which a build reads them."""
     inputs: Table = {}
     """Programs that a build system runs unasked, with the endings of the files that call for them."""
     loud: Words = frozenset()

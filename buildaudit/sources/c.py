@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.ecosystems.c import is_toolchain_header
 from buildaudit.sources import shell
 from buildaudit.sources.reading import Certainty
@@ -39,11 +40,12 @@ def start(scan: Scan) -> None:
     activity, tree = scan.build.activity, scan.tree
     compiled, has_strangers = _compiled(scan)
     scan.follow(sorted(compiled), SURE, read)
-    if not (compiled or shell.compiler_ran(scan)):
+    links = any(trace.kind == "soname" for trace in activity.traces)
+    if not (compiled or links) and scan.ran.isdisjoint(KNOWN.compilers):
         return
     makefiles = [path for path in scan.reading.reached if shell.is_makefile(path)]
     shows_all = (
-        compiled
+        (compiled or not (links or has_strangers))
         and activity.is_complete("compiled")
         and not any(trace.kind == "hidden" and shell.is_script(trace.name) for trace in activity.traces)
         and not any(_SILENT_COMPILER.search(tree.text(path)) for path in makefiles)
@@ -54,7 +56,10 @@ def start(scan: Scan) -> None:
     by_tests = filter(scan.is_of_tests, sources) if scan.ran_tests and not has_compiled_tests else ()
     scan.follow(by_tests if shows_all else sources, MAYBE, read)
     # An option can include any header, and a generated file any source, as in a unity build.
-    unlikely = [*tree.with_ending(*_HEADERS), *(sources if has_strangers else ())]
+    unlikely = [
+        *(tree.with_ending(*_HEADERS) if activity.compiled else ()),
+        *(sources if has_strangers else ()),
+    ]
     scan.follow((path for path in unlikely if has_compiled_tests or not scan.is_of_tests(path)), PROBED, read)
 
 
@@ -121,7 +126,7 @@ def _defined(scan: Scan, token: re.Match[str]) -> None:
     """A macro may make another package's header include more, or name a program that the tests run."""
     name, _, value = (token["condition"] or "").partition(" ")
     if _FEATURE.fullmatch(name):
-        scan.mention("conditions", name.lower().split("_"), token.start())
+        scan.mention("defines", name.lower().split("_"), token.start())
     for string in re.findall(r'"([^"]+)"', value) if scan.ran_tests else ():
         shell.mention_in_string(scan, string, token.start(), spawns=False)
 

@@ -83,7 +83,9 @@ def _results_of_finders(scan: Scan, arguments: list[str], at: int) -> None:
     scan.mention("lookups", names, at)
     scan.mention("checks", names, at)
     # CMake stops at a variable that was not found, even in a target that is never built.
-    scan.mention("lookups", re.findall(r"\$\{([a-z\d]+)_(?:librar|include)", " ".join(arguments).lower()), at)
+    scan.mention(
+        "conditions", re.findall(r"\$\{([a-z\d]+)_(?:librar|include)", " ".join(arguments).lower()), at
+    )
 
 
 class _Project:

@@ -30,7 +30,17 @@ class Certainty(IntEnum):
 
 
 Vocabulary = Literal[
-    "programs", "recipes", "lookups", "checks", "conditions", "modules", "listed", "options", "m4", "m4-files"
+    "programs",
+    "recipes",
+    "lookups",
+    "checks",
+    "conditions",
+    "defines",
+    "modules",
+    "listed",
+    "options",
+    "m4",
+    "m4-files",
 ]
 """Where a word stands, and so what it may mean.
 
@@ -38,7 +48,8 @@ programs    in a script, a silent recipe or a string: it may be run
 recipes     in a recipe that make would print
 lookups     beside pkg-config, in a link option or in a system path, in lower case: it may be a library
 checks      where a file is only tested for, which opens nothing, in lower case
-conditions  part of a macro in an #if, in lower case
+conditions  part of a name on which an #if or a build file's branch depends, in lower case
+defines     part of a feature's macro that the code defines, in lower case
 modules     in a string of Perl or Python: it may be loaded by name
 listed      in the project's lists of what it needs, in lower case
 options     in the tests or their settings: an option, a fixture or a mark of the runner's plug-ins

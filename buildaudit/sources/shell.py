@@ -67,7 +67,11 @@ _INERT = words("cd chmod cp echo exit install ln mkdir mv popd printf pushd rm r
 def start(scan: Scan) -> None:
     tree = scan.tree
     for call in scan.calls:
-        if call.program in _INERT:
+        files = [path for word in call.operands if (path := tree.resolve(call.folder, word))]
+        edits_idle_tests = (
+            call.program == "sed" and files and all(_is_idle_test(scan, each) for each in files)
+        )
+        if call.program in _INERT or edits_idle_tests:
             continue
         line = " ".join((call.path, *call.arguments))
         mention(scan, line, follow=False)
@@ -129,11 +133,6 @@ def is_makefile(path: str) -> bool:
 def is_script(hidden: str) -> bool:
     """Whether a step that hides its commands is a script, or a make that prints nothing."""
     return "/" in hidden or hidden.startswith(("sh ", "bash ", "make "))
-
-
-def compiler_ran(scan: Scan) -> bool:
-    links = any(trace.kind == "soname" for trace in scan.build.activity.traces)
-    return links or not scan.ran.isdisjoint(KNOWN.compilers)
 
 
 def interpreter_of(text: str) -> str | None:
@@ -202,7 +201,13 @@ def lookup_words(code: str) -> list[str]:
 
 def follow_named(scan: Scan, names: Iterable[str], certainty: Certainty = MAYBE) -> None:
     named = (path for name in names for each in (name, f"{name}.in") for path in scan.tree.named(each))
-    scan.follow((path for path in named if path not in scan.left_out and not is_makefile(path)), certainty)
+    scan.follow((path for path in named if not (is_makefile(path) or _is_idle_test(scan, path))), certainty)
+
+
+def _is_idle_test(scan: Scan, path: str) -> bool:
+    """Build files name the tests whether or not they run. One that writes a test's code may run anyway."""
+    is_generator = re.search("gen|mk|make|build", name_of(path))
+    return path in scan.left_out or (scan.is_of_tests(path) and not (scan.ran_tests or is_generator))
 
 
 def mention_in_string(scan: Scan, string: str, at: int, *, spawns: bool) -> None:

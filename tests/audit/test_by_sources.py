@@ -178,6 +178,8 @@ def test_what_build_files_ask_for(audit_sources, files, output, verdict):
         ({"a.c": 'execlp("setfacl");'}, {"build": "+ gcc -o a a.c", "check": "+ ./a"}, UNKNOWN),
         ({"a.c": 'execlp("setfacl");'}, {"build": "+ gcc -o a a.c"}, UNUSED),
         ({"t/a.sh": "setfacl a"}, {"build": "+ make"}, UNUSED),
+        ({"Makefile": "check:\n\tsh t/a.sh", "t/a.sh": "setfacl a"}, {"build": "+ make"}, UNUSED),
+        ({"Makefile": "all:\n\tsh t/gen.sh", "t/gen.sh": "setfacl a"}, {"build": "+ make"}, UNKNOWN),
         ({"t/a.sh": "# setfacl a"}, {"check": "+ make check\nPASS: a.sh"}, UNUSED),
         (
             {"Makefile": "EXTRA_DIST = gen\nrelease:\n\tsetfacl a", "gen": "#!/bin/sh\nsetfacl"},
@@ -222,9 +224,23 @@ def test_a_tool_that_also_holds_modules_may_still_be_run_by_another(audit_source
     assert (audit.requirements[0].verdict, audit.requirements[0].basis) == (UNKNOWN, "log")
 
 
-def test_what_other_tools_may_use_stays_unknown(audit_sources):
-    audit = audit_sources(["docbook-style-xsl"], {"README": ""}, build="+ doxygen")
-    assert audit.requirements[0].verdict == UNKNOWN
+@pytest.mark.parametrize(
+    ("recipe", "output", "verdict"),
+    [
+        ("xsltproc a", "", UNUSED),
+        ("@xsltproc a", "", UNKNOWN),
+        ("a", "xmlto --skip-validation man a.xml", UNKNOWN),
+    ],
+)
+def test_data_is_unused_if_nothing_ran_that_reads_it(audit_sources, recipe, output, verdict):
+    audit = audit_sources(["docbook-style-xsl"], {"Makefile": f"doc:\n\t{recipe}"}, build=COMPILES + output)
+    assert audit.requirements[0].verdict == verdict
+
+
+def test_a_build_that_compiles_nothing_includes_nothing(audit_sources):
+    output = "+ cmake .\n-- The CXX compiler identification is GNU 14"
+    files = {"CMakeLists.txt": "", "app/a.hpp": TINY, "examples/a.cpp": TINY}
+    assert audit_sources(["tiny-devel"], files, build=output).requirements[0].verdict == UNUSED
 
 
 PYTEST = {"build": "+ python3 setup.py build", "check": "+ pytest"}
@@ -427,3 +443,8 @@ def test_a_line_of_the_base_that_a_makefile_names_has_that_as_its_evidence(audit
     assert [(each.verdict, each.reason) for each in audit.requirements] == [
         (UNKNOWN, "Makefile may run bash")
     ]
+
+
+def test_a_longer_name_does_not_make_a_perl_module_a_plugin(audit_sources):
+    files = {"Makefile.PL": "", "t/a.t": "use Dice;"}
+    assert audit_sources(["perl-Dice-Roll"], files, **_perl()).requirements[0].verdict == UNUSED

@@ -49,12 +49,16 @@ ECOSYSTEM = Ecosystem(
     helpers=words("perl"),
     works_through=table("perl prove: perl-libs"),
     runs_silently=table("Test::Spelling: aspell hunspell ispell"),
+    plugin_endings=("::*Plugin::*", "::*Driver::*", "::*Backend::*", "::*Policy::*", "::XS", "::PP", "_XS"),
     macros=table("perl-macros: %perl_"),
     loads_silently=table("""
         ExtUtils::MakeMaker Module::Build Module::Build::Tiny: ExtUtils::* CPAN::Meta* Pod::Man Test::Harness
         Module::Build: Software::License* Module::Metadata version
         JSON JSON::MaybeXS: *JSON::XS JSON::PP
         DBI: DBD::*
+        Inline: Inline::*
+        Module::Install: Module::Install::*
+        Log::Any Log::Dispatch: Log::*
         HTTP::Tiny LWP::UserAgent: IO::Socket::SSL LWP::Protocol::* Mozilla::CA Net::SSLeay
         XML::Simple: XML::Parser XML::SAX* XML::LibXML
         perl: Encode* PerlIO* Errno charnames overloading re utf8 IO::File IO::Handle Tie::Hash::NamedCapture

@@ -13,6 +13,7 @@ from msgspec.structs import asdict
 import buildaudit
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN, MODULES
+from buildaudit.knowledge.facts import table
 from buildaudit.knowledge.libraries import ERROR_WORDS
 from buildaudit.knowledge.mentions import mention_of
 
@@ -99,3 +100,7 @@ def test_a_new_file_is_all_that_a_new_ecosystem_takes(tmp_path):
     command = [sys.executable, "-m", "buildaudit", "show", "build.log"]
     shown = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert "BuildRequires: widget-tools" in shown.stdout
+
+
+def test_a_tables_names_may_hold_colons():
+    assert table("A::B C: D::*\nE:") == {"A::B": ("D::*",), "C": ("D::*",), "E": ()}

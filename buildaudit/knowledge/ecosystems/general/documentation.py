@@ -41,6 +41,11 @@ ECOSYSTEM = Ecosystem(
     """),
     single_tools=words("doxygen help2man libxslt pandoc scdoc xmlto"),
     inputs=table("makeinfo: .texi .texinfo"),
+    read_by=table("""
+        docbook*-xsl* docbook*-dtds docbook*-schemas: xsltproc xmllint xmlcatalog xmlto a2x asciidoc jing
+        docbook*-xsl* docbook*-dtds docbook*-schemas: docbook2man docbook2html db2x_xsltproc gtkdoc-scan saxon
+        docbook*-xsl* docbook*-dtds docbook*-schemas: gtkdoc-mkhtml itstool meinproc5 meinproc6 dblatex lxml
+    """),
     loud=words("doxygen sphinx-build pdflatex"),
     echoed=words("""
         xsltproc xmlto xmllint asciidoc asciidoctor a2x pandoc doxygen sphinx-build rst2man rst2html help2man

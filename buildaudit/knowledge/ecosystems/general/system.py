@@ -112,7 +112,7 @@ ECOSYSTEM = Ecosystem(
         ),
     ),
     plain_programs=words("dbus-run-session gpg gpg2 gpgv2 gpgverify hardlink rename xvfb-run"),
-    started_by_libraries=words("dbus-daemon dbus-launch gpg gpg-agent ssh Xvfb"),
+    started_by_libraries=words("dbus-daemon dbus-launch Xvfb"),
     helpers=words("git msgfmt which hostname"),
     echoed=words("protoc xxd msgfmt openssl git dos2unix gpgv"),
     traced=words("""
