@@ -117,7 +117,9 @@ class BySources:
             known = self.used(use)
             return hint("sources", f"{known.reason}, which opens nothing", known.evidence)
         return self._first(
-            words for each in holders for words in source_words.as_tested_for(self._contents[each])
+            words
+            for each in holders
+            for words in source_words.as_tested_for(self._contents[each], self._reading)
         )
 
     def m4_doubt(self, holders: Sequence[str]) -> Judgement | None:

@@ -62,8 +62,8 @@ def as_m4_macro(name: str, held: Contents, reading: Reading) -> Iterator[Words]:
             yield vocabulary, [each for each in foreign if is_any or word in each.lower()], "calls"
 
 
-def as_tested_for(held: Contents) -> Iterator[Words]:
-    words = {*held.programs, *held.folders, *held.libraries, *(name for _, name in held.modules)}
+def as_tested_for(held: Contents, reading: Reading) -> Iterator[Words]:
+    words = {*held.programs, *held.folders, *held.libraries, *_modules(held, reading)}
     yield "checks", _lowered(words - COMMON_FOLDERS), "may test for"
 
 

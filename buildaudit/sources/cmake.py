@@ -15,7 +15,9 @@ _LISTS = "CMakeLists.txt"
 _QUOTED = r'"(?>[^"\\]++|\\.)*+"?'
 _COMMENT = re.compile(rf"{_QUOTED}|(#\[(=*)\[.*?(?:\]\2\]|\Z)|#[^\n]*)", re.S)
 _TOKEN = re.compile(rf'{_QUOTED}|[()]|[^\s()"]+', re.S)
-_PART_FOUND = re.compile(r"(?:\w::|[A-Za-z\d]_(?=[A-Za-z\d]++_(?:FOUND|LIB|INCLUDE)))([A-Za-z\d]++)")
+_PART_FOUND = re.compile(
+    r"(?<![\w])([A-Za-z\d]++)(?:::|_(?=[A-Za-z\d]++_(?:FOUND|LIB|INCLUDE)))([A-Za-z\d]++)"
+)
 _PLATFORM = {
     **dict.fromkeys(("UNIX", "LINUX"), True),
     **dict.fromkeys(("WIN32", "MSVC", "MINGW", "CYGWIN", "APPLE", "IOS", "ANDROID", "EMSCRIPTEN"), False),
@@ -77,9 +79,10 @@ def _commands(text: str) -> Iterator[tuple[str, list[str], int]]:
             arguments.append(token[0].strip('"'))
 
 
-def _results_of_finders(scan: Scan, arguments: list[str], at: int) -> None:
+def _results_of_finders(scan: Scan, sought: set[str], arguments: list[str], at: int) -> None:
     """One of CMake's own modules may look for many libraries, and open none: `X11_Xrandr_FOUND`."""
-    names = [name.lower() for each in arguments for name in _PART_FOUND.findall(each)]
+    found = (pair for each in arguments for pair in _PART_FOUND.findall(each))
+    names = [part.lower() for package, part in found if package.lower() in sought]
     scan.mention("lookups", names, at)
     scan.mention("checks", names, at)
     # CMake stops at a variable that was not found, even in a target that is never built.
@@ -104,6 +107,7 @@ class _Project:
         # Of a build that configures several variants, the last one's options say too little.
         is_once = sum(call.program == "cmake" and "-D" in "".join(call.arguments) for call in scan.calls) <= 1
         self._values = {name: truth_of(value) for name, value in values.items() if is_once} | _PLATFORM
+        self._sought = {name.lower() for name in re.findall(r"(?i)find_\w+\s*\(\s*(\w+)", texts)}
         self._announced = {probe.name.lower() for probe in activity.probes}
         self._stops = [
             each.lower()
@@ -118,7 +122,7 @@ class _Project:
             if name in ("if", "elseif"):
                 scan.mention("conditions", re.split(r"[^a-z\d]+", " ".join(arguments).lower()), at)
             if branches[-1][0] is not None:
-                _results_of_finders(scan, arguments, at)
+                _results_of_finders(scan, self._sought, arguments, at)
             if name in ("if", "function", "macro", "foreach", "while"):
                 branches.append(self._branches(branches[-1][0], arguments if name == "if" else []))
             elif name in ("elseif", "else") and branches[1:]:
@@ -170,7 +174,7 @@ class _Project:
             scan.reading.computes_packages |= "$" in first + "".join(parts)
             components = [first + each for each in parts if each[:1].isalpha()]
             self._ask(scan, "module", [first, *components], arguments, at, certainty)
-            _results_of_finders(scan, [f"{first}::{each}" for each in parts], at)
+            _results_of_finders(scan, self._sought, [f"{first}::{each}" for each in parts], at)
         elif command in ("pkg_check_modules", "pkg_search_module"):
             names = [
                 re.split("[<>=]", each)[0] for each in arguments[1:] if not re.fullmatch("[A-Z_]{5,}", each)

@@ -151,6 +151,7 @@ FOUND = "+ ./configure\nchecking for inflate in -lz... yes\n"
             UNKNOWN,
         ),
         ({"configure.ac": "AM_PATH_Z", "b.h": "#include <zlib.h>"}, FOUND, UNKNOWN),
+        ({"CMakeLists.txt": "set(APP_ZLIB_LIBS a)"}, "+ cmake .", UNUSED),
         ({"CMakeLists.txt": "app_need(ZLIB)"}, "+ cmake .", UNKNOWN),
         ({"CMakeLists.txt": "find_package(ZLIB)"}, "+ cmake .\n-- Found ZLIB: /usr/lib64/libz.so", UNUSED),
         (
