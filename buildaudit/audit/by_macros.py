@@ -14,7 +14,7 @@ from buildaudit.model.build import SpecFile
 from buildaudit.model.evidence import MAX_TEXT, Evidence
 from buildaudit.spec.recorder.insert import without_recorder
 
-_MACRO = re.compile(r"^[ \t]*#.*|%%|%(?:\{[!?]*)?(\w+)", re.M)
+_MACRO = re.compile(r"^[ \t]*#.*|%%|(?:%\{(?:un)?defined +|\bmacros\.|%(?:\{[!?]*)?)(\w+)", re.M)
 _DEFINED = re.compile(r"%(?:global|define)\s+(\w+)")
 _STANDARD = re.compile("|".join(sorted(STANDARD_MACROS)))
 
@@ -59,6 +59,9 @@ class ByMacros:
             return None
         if held.has_generators:
             return hint(self._basis, "it adds dependencies to RPMs, which leaves no trace")
-        if self._foreign and (held.has_macros or not held.is_listed):
-            return hint(self._basis, f"it may be what defines {self._foreign}")
+        # One package's macro may extend another's, as %cmake_kf6 does.
+        word = name.partition("-")[0]
+        macro = self._foreign or next((each for each in self._used if word in each[2:]), None)
+        if macro and (held.has_macros or not held.is_listed):
+            return hint(self._basis, f"it may be what defines {macro}")
         return Judgement("unknown", "log", MACROS) if is_for_rpm else None

@@ -41,7 +41,9 @@ class BySources:
         self._modules = {each.name for each in traces if each.kind in _READ and not each.probed}
         self._modules |= {use.name.partition(".")[0] for use in reading.uses.values() if use.kind in _READ}
         self._active = log.found | self._modules
-        self._is_complete = reading.is_whole and not log.driver and not any(map(_is_stranger, traces))
+        # Without the buildroot's packages, any line may be what brought a tool.
+        self._is_complete = bool(build.packages) and reading.is_whole
+        self._is_complete &= not (log.driver or any(map(_is_stranger, traces)))
         self._has_read_m4 = "m4" in reading.words
 
     def _attribute(self, use: Use) -> None:
@@ -143,13 +145,24 @@ class BySources:
         modules = [name for each in held for _, name in each.modules]
         modules += [name.replace("-", "::") for name in modules]
         may_register = any(each.registers for each in held) or not any(each.is_listed for each in held)
-        endings = (*KNOWN.plugin_endings, *(["-*"] if may_register else ()))
-        loaders = {each: tuple(each + ending for ending in endings) for each in self._modules - {"sphinx"}}
-        loaders |= {each: KNOWN.loads_silently[each] for each in self._active & KNOWN.loads_silently.keys()}
+        endings = ("::*", "-*") if may_register else ("::*",)
+        loaders = {
+            each: tuple(each + ending for ending in endings)
+            for each in self._modules
+            if not fits(each, KNOWN.loads_nothing)
+        }
+        for each in self._active & KNOWN.loads_silently.keys():
+            if not self._has_other_back_end(each):
+                loaders[each] = KNOWN.loads_silently[each]
         return min(
             (each for each, globs in loaders.items() if any(fits(name, globs) for name in modules)),
             default=None,
         )
+
+    def _has_other_back_end(self, front_end: str) -> bool:
+        required = (use.name for use in self._reading.uses.values() if use.verb == "requires")
+        has_other = any(fits(name, KNOWN.back_ends.get(front_end, ())) for name in required)
+        return has_other and self._modules.isdisjoint(KNOWN.loads_silently[front_end])
 
     def is_idle_plugin(self, holders: Sequence[str]) -> bool:
         """For one of which `by_sign` found no sign."""
@@ -188,11 +201,19 @@ class BySources:
 
     def _may_have_run(self, programs: list[str]) -> bool:
         """A printed recipe that ran would be in the log."""
-        unseen = [each for each in programs if self._log.hides_commands or each not in KNOWN.echoed]
-        named = self._reading.find("programs", programs) or self._reading.find("recipes", unseen)
-        return bool(
-            named or self._active.intersection(programs) or self._log.runner_of(programs, self._active)
+        if self._log.hides_commands or self._log.ran.intersection(("cmake", "meson")):
+            return True
+        named = [*self._reading.words.get("programs", ()), *self._active]
+        named += (each for each in self._reading.words.get("recipes", ()) if each not in KNOWN.echoed)
+        return any(fits(each, programs) for each in named) or bool(
+            self._log.runner_of(programs, self._active)
         )
+
+    def needs_its_metadata(self, holders: Sequence[str]) -> Judgement | None:
+        """pkg_resources insists on all that a project lists, whether or not it is imported."""
+        listed = (source_words.as_requirement(self._contents[each], self._reading) for each in holders)
+        resolves = not self._modules.isdisjoint(KNOWN.resolvers) and self._reading.runs_own_code
+        return self._first(words for each in listed for words in each) if resolves else None
 
     def is_only_probed(self, holders: Sequence[str]) -> bool:
         """Whether the build files do without it, and no code depends on its being found."""

@@ -45,6 +45,7 @@ _HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx")
 _SHARED_DATA = re.compile(
     r"/girepository-[\d.]+$|^/usr/share/(?:gettext/its|dbus-1|mime|glib-2.0/schemas|xml|sgml|fonts)(?:/|$)"
 )
+_ABOUT_IT = ("/usr/share/doc/", "/usr/share/licenses/")
 _SEARCHED = re.compile(r"/usr/include/(?:[\w-]+-linux-\w+/)?")
 
 
@@ -71,6 +72,8 @@ class Contents:
     has_m4: bool = False
     has_macros: bool = False
     has_generators: bool = False
+    is_empty: bool = False
+    """It is known to hold no file but licences and documents."""
 
 
 class Holders:
@@ -114,6 +117,7 @@ class Holders:
         held = self.contents[holder]
         # Programs are known without the file lists.
         held.is_listed = bool(self._graph and self._graph.has_file_list(holder))
+        held.is_empty = held.is_listed and all(path.startswith(_ABOUT_IT) for path in paths)
         for path in paths:
             folder, _, name = path.rpartition("/")
             if found := _PROGRAM.match(path):

@@ -135,9 +135,13 @@ class _Matcher:
         return "unknown" if names.is_virtual(names.without_isa(requirement.name)) else "not-installed"
 
 
+def conditions_in(dependency: str) -> set[str]:
+    return {name for operand in _CONDITION.findall(dependency) for name in names_in(operand)}
+
+
 def _wanted(dependency: str) -> list[str]:
     """The names that could satisfy it: in `(a if b)`, that is not `b`."""
-    conditions = {name for operand in _CONDITION.findall(dependency) for name in names_in(operand)}
+    conditions = conditions_in(dependency)
     return [names.without_isa(name) for name in names_in(dependency) if name not in conditions]
 
 

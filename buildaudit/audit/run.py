@@ -136,7 +136,7 @@ class _Lines:
         )
         self.reading, self.notes = reading_with_notes(source) if read_sources else (None, [])
         self.judge = Judge(build, self.usage, self.features, self.reading, self.obstacle)
-        judgements = Carriers(build, self.judge, self.prices).settled(
+        judgements = Carriers(build, self.judge, self.prices, self.usage.holders).settled(
             self.matches, [self.judge.judge(match) for match in self.matches]
         )
         self.audited = [

@@ -27,7 +27,7 @@ def _check_choice(settings: Settings) -> None:
 
 
 def reading_with_notes(source: Source) -> "tuple[Reading | None, list[Note]]":
-    """Sources that the user did not name are done without, if they cannot be read."""
+    """An SRPM whose sources cannot be read is done without, since its spec may still serve."""
     _check_choice(source.settings)
     if not source.build.activity.commands:
         return None, []
@@ -39,7 +39,7 @@ def reading_with_notes(source: Source) -> "tuple[Reading | None, list[Note]]":
 
         return read_sources(source.build, place)
     except (BuildauditError, OSError) as error:
-        if source.settings.sources or source.srpm_is_named:
+        if source.settings.sources:
             raise
         reason = reason_of(error, place or Path())
         is_known = any(reason in note.message for note in source.build.notes)

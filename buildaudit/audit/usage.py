@@ -39,6 +39,7 @@ class Usage:
         """Traces that may be of this holder, though another fits better or it is only named."""
         self.not_found: dict[str, Probe] = {}
         self.unclaimed: dict[TraceKind, list[Trace]] = defaultdict(list)
+        self._homeless: list[Trace] = []
         self._devel = [name for name in holders.requested if names.is_devel(name)]
         self._compiles = any(
             each.kind == "command" and each.name in KNOWN.compilers for each in activity.traces
@@ -73,6 +74,7 @@ class Usage:
             self.doubts.setdefault(holder, trace)
         if best or others or names.is_basic(trace.kind, trace.name, trace.path) or _has_known_home(trace):
             return
+        self._homeless.append(trace)
         alike = self._alike(trace) if trace.kind in ("soname", "pkgconfig") else []
         for holder in alike:
             self.doubts.setdefault(holder, trace)
@@ -81,7 +83,7 @@ class Usage:
 
     def _link_found(self) -> None:
         """What was found under a short name, such as `QMI`, may be linked under a longer one."""
-        for trace in list(self.unclaimed["soname"]):
+        for trace in (each for each in self._homeless if each.kind == "soname"):
             linked = names.key_of("library", trace.name).base
             for holder, probes in self.found.items():
                 bases = (names.key_of("library", probe.name).base for probe in probes)
@@ -91,7 +93,7 @@ class Usage:
     def _alike(self, trace: Trace) -> list[str]:
         """A package that accounts for nothing else, and has a like name, is the likely home of a library."""
         idle = (name for name in self._devel if name not in self.uses and name not in self.found)
-        return [name for name in idle if names.resemble(name, trace.name)]
+        return [name for name in idle if names.resemble(name, trace.name) or _starts(name, trace)]
 
     def _sought(self, probe: Probe) -> Iterator[str]:
         words = probe.name.split() or [""]
@@ -100,6 +102,12 @@ class Usage:
             yield from (
                 holder for space in ("library", "program") for holder in self.holders.called(space, name)
             )
+
+
+def _starts(package: str, trace: Trace) -> bool:
+    """As `libXmu-devel` does `libXmuu.so.1`."""
+    own = names.key_of("library", names.stem(package)).base
+    return len(own) > 2 and names.key_of("library", trace.name).base.startswith(own)
 
 
 def _has_known_home(trace: Trace) -> bool:

@@ -38,6 +38,7 @@ class Judge:
         """`obstacle` is why no requirement of this build can be a candidate."""
         self._build, self._usage, self._features, self._obstacle = build, usage, features, obstacle
         self.log = ByLog(build, usage)
+        self._named = {trace.name for trace in build.activity.traces if trace.kind in ("command", "python")}
         self.sources = None
         if reading:
             from buildaudit.audit.by_sources import BySources
@@ -176,7 +177,7 @@ class Judge:
             reason = "it was loaded as a plug-in, but nothing in the sources asks for it"
             return Judgement("unknown", "record", reason, is_idle=True)
         if record and self._is_untouched(match) and not macros:
-            return self._unopened_use(holders) or record.unused(packages)
+            return self._unopened_use(match, record) or record.unused(packages)
         if match.status == "in-base":
             named = sources and sources.doubt(holders)
             return named or Judgement(
@@ -202,12 +203,19 @@ class Judge:
             return hint("log", f"{setting} asks for it, though the result does not link it")
         return self.log.judge(holders, packages)
 
-    def _unopened_use(self, holders: Sequence[str]) -> Judgement | None:
+    def _unopened_use(self, match: Match, record: ByRecord) -> Judgement | None:
+        """A use that opens nothing, or only what is opened for every package."""
+        holders, sources = match.holders, self.sources
         has_m4 = not self._read_by_aclocal.isdisjoint(holders)
-        if self.sources:
-            return self.sources.tested_for(holders) or (self.sources.m4_doubt(holders) if has_m4 else None)
-        reason = "aclocal read its macros; the sources would tell if one is called"
-        return hint("record", reason) if has_m4 else None
+        is_python = any((names.module_of(each) or ("",))[0] == "python" for each in holders)
+        resolver = min(self._named & KNOWN.resolvers, default=None)
+        if resolver and record.opened(match.packages, "listed") and not (sources and is_python):
+            return hint("record", f"{resolver} may insist on it, which reads only its metadata")
+        if not sources:
+            reason = "aclocal read its macros; the sources would tell if one is called"
+            return hint("record", reason) if has_m4 else None
+        doubt = sources.tested_for(holders) or sources.needs_its_metadata(holders)
+        return doubt or (sources.m4_doubt(holders) if has_m4 else None)
 
     def _is_strong(self, trace: Trace, holders: Sequence[str]) -> bool:
         if trace.kind == "command":

@@ -52,14 +52,17 @@ class Prices:
         return replace(cost, named=weigh(named), up_to=weigh(brought))
 
     def lost_without(self, matches: Sequence[Match]) -> set[str]:
-        """The packages that may leave with these."""
-        if self.graph:
-            return {*self.cost_of(matches).names}
-        asked = {name for match in matches for name in _names(match.packages)}
-        return {package.name for package in self.estimate.brought_only_by(asked)}
+        """The packages that may leave with these. Metadata of other versions may lack a dependency."""
+        lost = {*self.cost_of(matches).names} if self.graph else set()
+        if not (self.graph and self.graph.is_exact):
+            asked = {name for match in matches for name in _names(match.packages)}
+            lost.update(package.name for package in self.estimate.brought_only_by(asked))
+        return lost
 
     def brings(self, package: str) -> set[str]:
-        return self.graph.brings(package) if self.graph else self.estimate.reach([package])
+        known = self.graph.brings(package) if self.graph else set()
+        is_guessed = package in self.estimate.needs and not (self.graph and self.graph.is_exact)
+        return known | (self.estimate.reach([package]) if is_guessed else set())
 
     def cost_by_metadata(self, saving: Saving) -> Cost:
         assert self.graph

@@ -192,10 +192,14 @@ class Ecosystem(Record, kw_only=True):
     """Programs, with the other packages that they always use."""
     loads_silently: Table = {}
     """By a program or a module, globs of the modules that it loads if they are there."""
-    plugin_endings: tuple[str, ...] = ()
-    """Globs of what the name of a module's plug-in has after the module's own."""
+    loads_nothing: Words = frozenset()
+    """Globs of modules. Any other may load the modules that are named after it."""
+    back_ends: Table = {}
+    """Front ends, with the back ends that take the place of what they would load by default."""
+    resolvers: Words = frozenset()
+    """Programs and modules that stop unless the metadata of all that a project lists is there."""
     read_by: Table = {}
-    """Globs of packages of data, with all the programs by which a build reads them."""
+    """Globs of packages of data, with globs of the programs by which a build reads them."""
     inputs: Table = {}
     """Programs that a build system runs unasked, with the endings of the files that call for them."""
     loud: Words = frozenset()

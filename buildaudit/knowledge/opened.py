@@ -20,7 +20,7 @@ FILE_KINDS: tuple[tuple[FileKind, str, str], ...] = (
     ("listed", r"/etc/profile[.]d/", "/etc/profile.d/gawk.sh"),
     ("listed", r"/bfd-plugins/", "/usr/lib64/bfd-plugins/liblto_plugin.so"),
     ("listed", r"/specifications/", "/usr/share/gems/specifications/rake-13.gemspec"),
-    ("listed", r"/macros[.][^/]+$|[.]attr$", "/usr/lib/rpm/macros.d/macros.systemd"),
+    ("listed", r"/rpm/(.*/)?(macros[.][^/]+|[^/]+[.]attr)$", "/usr/lib/rpm/macros.d/macros.systemd"),
     # A probe opens these whether or not the library is then used.
     ("description", r"[.](pc|cmake)$", "/usr/lib64/pkgconfig/expat.pc"),
     # rpm, ldconfig and every tool load libraries of their own.

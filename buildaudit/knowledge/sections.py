@@ -2,6 +2,8 @@
 
 BUILD_SCRIPTS = ("%prep", "%generate_buildrequires", "%conf", "%build", "%install", "%check")
 """In the order in which they run."""
+BEFORE_GENERATED = BUILD_SCRIPTS[:2]
+"""These run with only the spec's own BuildRequires installed."""
 SCRIPT_STEPS = ("%mkbuilddir", *BUILD_SCRIPTS)
 PACKING_STEPS = ("%doc", "%license")
 CLEANING_STEPS = ("%clean", "rmbuild", "--clean")

@@ -131,7 +131,9 @@ class Graph:
         )
 
     def has_file_list(self, package: str) -> bool:
-        """Without one, only its programs and its files in /etc are known."""
+        """Of its very version. Without any, only its programs and its files in /etc are known."""
+        if package in self.exactness.by_name:
+            return False
         repos = {self._catalog.pool.package(number).repo for number in self._numbers.get(package, ())}
         return bool(repos and self._files) and all(map(self._catalog.has_file_lists, repos))
 

@@ -39,7 +39,7 @@ class Unpacker:
         try:
             for path, length, content in _zip(packed) if packed.startswith(b"PK") else _tar(packed):
                 self._count(name, length)
-                path = posixpath.normpath(f"/{path}").lstrip("/")
+                path = posixpath.normpath(f"/{path}").lstrip("/").replace("\n", "\\n")
                 if content is None or path.endswith(_DATA):
                     yield from [(path, b"")] if content else ()
                 elif length > MAX_FILE_BYTES:

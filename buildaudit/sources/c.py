@@ -136,6 +136,8 @@ def _branches_of(scan: Scan, token: re.Match[str], optional: Certainty) -> tuple
     condition = token["condition"] or ""
     macros = [word for word in re.findall(r"\w+", condition) if word != "defined"]
     scan.mention("conditions", (part for word in macros for part in word.lower().split("_")), token.start())
+    for header in re.findall(r'__has_include\s*\(\s*[<"]([^>"]+)', condition):
+        scan.use("include", header, token.start(), "looks for", MAYBE)
     negations = condition.count("!") + (token["directive"] == "ifndef")
     guard = _DEFINE.match(token.string, token.end(), token.end() + 300)
     if negations and guard and macros == [guard[1]]:

@@ -89,6 +89,10 @@ def _tests_of(scan: Scan, call: Call) -> None:
     pairs = zip(("", *arguments), arguments, strict=False)
     words = [word for before, word in pairs if word[:1] != "-" and before not in _WITH_VALUES]
     given = _places(scan, call, [word.partition("::")[0] for word in words if word != "setup.py"])
+    if not given and (lacking := [word for word in words if "/" in word or word in ("test", "tests")]):
+        scan.reading.gaps += (
+            [] if "setup.py" in words else [f"they lack {lacking[0]}, which the tests' runner was given"]
+        )
     given = given or _places(scan, call, _test_paths(scan, call))
     for path in (path for place in given or _places(scan, call, ["."]) for path in tree.under(place)):
         if (_TEST_FILE.fullmatch(name_of(path)) or path in given) and path not in scan.left_out:

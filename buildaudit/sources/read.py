@@ -37,10 +37,10 @@ def read_sources(build: Build, place: Path) -> tuple[Reading | None, list[Note]]
     if gaps and replay.tree.top == "/":
         return None, [Note("sources-skipped", f"The sources were not read: {gaps[0]}.")]
     reading = _scanned(build, replay)
-    reading.is_whole = not gaps
+    reading.gaps[:0] = gaps
     notes = [
         Note("sources-partial", f"The sources can show a use, but not its absence: {gap}.")
-        for gap in gaps[:1]
+        for gap in reading.gaps[:1]
     ]
     if replay.misfits:
         message = (
@@ -52,6 +52,8 @@ def read_sources(build: Build, place: Path) -> tuple[Reading | None, list[Note]]
 
 def _gaps(build: Build, place: Path, lacking: list[str], archives: list[str], replay: Replay) -> list[str]:
     gaps = [f"{place.name or place} lacks {listed(lacking, 3)}"] if lacking else []
+    if gaps and place.is_dir() and any(map(is_archive, lacking)):
+        gaps[0] += " (it must hold the archives, not their contents)"
     gaps += replay.gaps
     if archives and replay.tree.top == "/":
         gaps.append(f"the log does not show {archives[0]} being unpacked")

@@ -87,8 +87,13 @@ class Reading:
         """Whether CMake looks for a package whose name is in a variable."""
         self.own_modules: set[str] = set()
         self.runs_own_code = False
-        self.is_whole = True
+        self.gaps: list[str] = []
+        """Why something that the build read may not be here."""
+
+    @property
+    def is_whole(self) -> bool:
         """Only then does what it lacks mean anything."""
+        return not self.gaps
 
     def find(self, vocabulary: Vocabulary, words: Iterable[str]) -> tuple[str, Place] | None:
         known = self.words.get(vocabulary, {})

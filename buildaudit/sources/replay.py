@@ -112,6 +112,8 @@ class Replay:
         if call.program == "pushd":
             self._pushed.append(self._folder)
         self._folder = self.tree.resolve(self._folder, target) or self._joined(target)
+        if call.phase == "%prep" and self._unpacked and not self.tree.is_folder(self._folder):
+            self.gaps.append(f"they lack the folder {target}, which the build entered")
         if self.tree.floor == "/":
             self.tree.floor = self._folder
 

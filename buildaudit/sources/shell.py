@@ -17,6 +17,8 @@ _FIRST_WORD = re.compile(r"(?:/\S+/)?(\w[\w.+-]*+)(?: -|\Z)")
 _ASKS_VERSION = re.compile(r" +(?:--version|-version|-[vV])(?![\w-])(?! +[\w$./-]*[A-Za-z])")
 _EDITS = re.compile(r"\b(?:sed|perl)\b.* -\w{0,5}i")
 _HERE_DOCUMENT = re.compile(r"""<<-?[ \t]*['"\\]?(\w+)(?s:.*?)(?:^\1$|\Z)""", re.M)
+_TEST_NAME = re.compile(r"test|conftest|.*(?:[_-]tests?\.\w+|\.t|\.test|\.bats)$")
+_TEST_CODE = re.compile(rb"import (?:pytest|unittest)|use Test::")
 _COMMENT = re.compile(r"(?<!\S)(#[^\n]*)")
 _INTERPRETER = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(?:\S*/)?([\w.+-]+)")
 _COMMAND = re.compile(
@@ -205,9 +207,10 @@ def follow_named(scan: Scan, names: Iterable[str], certainty: Certainty = MAYBE)
 
 
 def _is_idle_test(scan: Scan, path: str) -> bool:
-    """Build files name the tests whether or not they run. One that writes a test's code may run anyway."""
-    is_generator = re.search("gen|mk|make|build", name_of(path))
-    return path in scan.left_out or (scan.is_of_tests(path) and not (scan.ran_tests or is_generator))
+    """Build files name the tests whether or not they run. Another script beside them may run anyway."""
+    if scan.ran_tests or not scan.is_of_tests(path):
+        return path in scan.left_out
+    return bool(_TEST_NAME.match(name_of(path)) or _TEST_CODE.search(scan.tree.files.get(path, b"")))
 
 
 def mention_in_string(scan: Scan, string: str, at: int, *, spawns: bool) -> None:

@@ -179,7 +179,7 @@ def test_what_build_files_ask_for(audit_sources, files, output, verdict):
         ({"a.c": 'execlp("setfacl");'}, {"build": "+ gcc -o a a.c", "check": "+ ./a"}, UNKNOWN),
         ({"a.c": 'execlp("setfacl");'}, {"build": "+ gcc -o a a.c"}, UNUSED),
         ({"t/a.sh": "setfacl a"}, {"build": "+ make"}, UNUSED),
-        ({"Makefile": "check:\n\tsh t/a.sh", "t/a.sh": "setfacl a"}, {"build": "+ make"}, UNUSED),
+        ({"Makefile": "check:\n\tsh t/test-a.sh", "t/test-a.sh": "setfacl a"}, {"build": "+ make"}, UNUSED),
         ({"Makefile": "all:\n\tsh t/gen.sh", "t/gen.sh": "setfacl a"}, {"build": "+ make"}, UNKNOWN),
         ({"t/a.sh": "# setfacl a"}, {"check": "+ make check\nPASS: a.sh"}, UNUSED),
         (
@@ -434,9 +434,11 @@ def test_the_srpm_a_folder_and_a_checkout_give_the_same_verdicts(tmp_path):
         (checkout / name).write_bytes(data)
     for options in (["--sources", checkout], ["--spec", checkout / "truth.spec"], ["--srpm", srpm]):
         assert buildaudit("audit", results, *options, "--format", "json").json["requirements"] == with_srpm
+    (cut := tmp_path / "cut.src.rpm").write_bytes(srpm.read_bytes()[:-200])
+    assert "is damaged" in buildaudit("audit", results, "--srpm", cut).err
     assert "is no folder" in buildaudit("audit", results, "--sources", srpm).err
     note = buildaudit("audit", results, "--sources", results).out
-    assert "The sources were not read: dnf4-rebuild lacks truth-1.0.tar.gz." in note
+    assert "The sources were not read: dnf4-rebuild lacks truth-1.0.tar.gz (it" in note
 
 
 def test_a_line_of_the_base_that_a_makefile_names_has_that_as_its_evidence(audit_sources):
@@ -446,6 +448,6 @@ def test_a_line_of_the_base_that_a_makefile_names_has_that_as_its_evidence(audit
     ]
 
 
-def test_a_longer_name_does_not_make_a_perl_module_a_plugin(audit_sources):
-    files = {"Makefile.PL": "", "t/a.t": "use Dice;"}
-    assert audit_sources(["perl-Dice-Roll"], files, **_perl()).requirements[0].verdict == UNUSED
+def test_a_longer_name_does_not_make_a_test_module_a_plugin(audit_sources):
+    files = {"Makefile.PL": "", "t/a.t": "use Test::Pod;"}
+    assert audit_sources(["perl-Test-Pod-Coverage"], files, **_perl()).requirements[0].verdict == UNUSED

@@ -70,7 +70,7 @@ RPMS = {
         python_rpm("hook", None, "entry_points.txt"),
         python_rpm("mock", requires=["python3-hook"]),
         python_rpm("dice", "rolling"),
-        *map(perl_rpm, ("Dice::Roll", "DBD::SQLite")),
+        *map(perl_rpm, ("Dice::Roll", "DBD::SQLite", "Test::Pod::Coverage")),
     )
 }
 

@@ -48,16 +48,19 @@ ECOSYSTEM = Ecosystem(
     interpreters=("perl",),
     helpers=words("perl"),
     works_through=table("perl prove: perl-libs"),
-    runs_silently=table("Test::Spelling: aspell hunspell ispell"),
-    plugin_endings=("::*Plugin::*", "::*Driver::*", "::*Backend::*", "::*Policy::*", "::XS", "::PP", "_XS"),
+    runs_silently=table("""
+        GnuPG::Interface: gpg
+        Test::Spelling: aspell hunspell ispell
+    """),
+    loads_nothing=words(
+        "Carp constant Data::Dumper Exporter File::* lib List::Util strict Test::* utf8 warnings"
+    ),
     macros=table("perl-macros: %perl_"),
     loads_silently=table("""
         ExtUtils::MakeMaker Module::Build Module::Build::Tiny: ExtUtils::* CPAN::Meta* Pod::Man Test::Harness
         Module::Build: Software::License* Module::Metadata version
         JSON JSON::MaybeXS: *JSON::XS JSON::PP
         DBI: DBD::*
-        Inline: Inline::*
-        Module::Install: Module::Install::*
         Log::Any Log::Dispatch: Log::*
         HTTP::Tiny LWP::UserAgent: IO::Socket::SSL LWP::Protocol::* Mozilla::CA Net::SSLeay
         XML::Simple: XML::Parser XML::SAX* XML::LibXML

@@ -179,6 +179,9 @@ ECOSYSTEM = Ecosystem(
     """),
     works_through=table("python3 pytest: python3-libs"),
     plain_programs=words("pathfix.py tox"),
+    loads_nothing=words("sphinx"),
+    back_ends=table("pip build: flit-core hatchling mesonpy"),
+    resolvers=words("build pkg_resources tox"),
     inputs=table("cython: .pyx"),
     for_testing=words("""
         python*-pytest python*-pytest-* python*dist(pytest*) pytest python*-nose python*dist(nose)
@@ -193,6 +196,7 @@ ECOSYSTEM = Ecosystem(
     generators=dict.fromkeys(("python", "python3dist"), "pythondistdeps.py"),
     runs_silently=table("""
         GitPython setuptools_scm setuptools-scm pbr hatch-vcs: git
+        gnupg gpg: gpg
         graphviz pydot: dot
         nbsphinx pypandoc: pandoc
     """),

@@ -51,6 +51,7 @@ ECOSYSTEM = Ecosystem(
             1,
         ),
     ),
+    resolvers=words("bundle bundler"),
     macros=table("rubygems-devel: %gem_"),
     suggestions=table("""
         ruby-devel: ruby.h

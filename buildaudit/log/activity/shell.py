@@ -122,6 +122,8 @@ class Shell:
                 scan.trace("hidden", path, start, end)
             if not (parts := _wrapped(program, arguments)):
                 break
+        for name in _tested_for(program, arguments):
+            scan.trace("program", name, start, end, probed=True)
         self.options.update(_options(program, arguments))
         if program.startswith("cmake") and "-GNinja" in "".join(arguments):
             scan.trace("program", "ninja", start, end)
@@ -169,6 +171,13 @@ def _gives_settings(program: str, text: str) -> bool:
 def _is_cut(scan: Scan, command: re.Match[bytes]) -> bool:
     rest = command.endpos - command.end()
     return command.endpos < scan.span.end and bool(scan.match(_GOES_ON, command.end(), rest))
+
+
+def _tested_for(program: str, arguments: list[str]) -> list[str]:
+    is_lookup = program in ("which", "type", "hash") or (program == "command" and "-v" in arguments)
+    is_test = program in ("[", "test") and "-x" in arguments
+    named = (word for word in arguments if (is_lookup and word[:1].isalnum()) or (is_test and "bin/" in word))
+    return [word.rpartition("/")[2] for word in named if "BUILD" not in word]
 
 
 def _runs_tests(program: str, arguments: list[str]) -> bool:

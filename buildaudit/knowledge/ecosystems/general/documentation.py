@@ -43,8 +43,8 @@ ECOSYSTEM = Ecosystem(
     inputs=table("makeinfo: .texi .texinfo"),
     read_by=table("""
         docbook*-xsl* docbook*-dtds docbook*-schemas: xsltproc xmllint xmlcatalog xmlto a2x asciidoc jing
-        docbook*-xsl* docbook*-dtds docbook*-schemas: docbook2man docbook2html db2x_xsltproc gtkdoc-scan saxon
-        docbook*-xsl* docbook*-dtds docbook*-schemas: gtkdoc-mkhtml itstool meinproc5 meinproc6 dblatex lxml
+        docbook*-xsl* docbook*-dtds docbook*-schemas: docbook2* db2* gtkdoc* saxon*
+        docbook*-xsl* docbook*-dtds docbook*-schemas: itstool meinproc* dblatex lxml
     """),
     loud=words("doxygen sphinx-build pdflatex"),
     echoed=words("""
