@@ -1,7 +1,6 @@
 """Scores `prove` on projects whose every line was measured by rebuilding. Needs podman."""
 
 import argparse
-import fnmatch
 import json
 import os
 import shutil
@@ -10,11 +9,11 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.grades import srpm_of
 from buildaudit import api
-from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.names import has_entry_point
 from buildaudit.model.task import Repo
 from tests.support.distro import prepare
-from tests.support.distro.fixtures import make_srpm
 
 LINES_PER_BUILD = 3
 
@@ -32,8 +31,7 @@ class Score(NamedTuple):
 
 def is_right(row, truth):
     if truth["class"] == "carrier":
-        is_asked_for_by_name = any(fnmatch.filter(row.packages, each) for each in KNOWN.entry_points)
-        if is_asked_for_by_name:
+        if has_entry_point(row.packages):
             return row.action == "keep"
         return row.action == "replace" and set(row.replace_with) == set(truth["replace_with"])
     if truth["class"] == "in-base":
@@ -47,9 +45,7 @@ def result_folder(project, tarballs, folder):
     """The project's logs and spec, with the SRPM that mock leaves beside them."""
     if not any(folder.glob("*.src.rpm")):
         shutil.copytree(project, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-        tarball = tarballs / json.loads((project / "source.json").read_text())["file"]
-        beside = [path for path in project.iterdir() if path.suffix not in (".spec", ".log", ".json")]
-        make_srpm(folder, next(project.glob("*.spec")).read_text(), tarball, *beside)
+        srpm_of(project, next(project.glob("*.spec")), tarballs, folder)
     return folder
 
 

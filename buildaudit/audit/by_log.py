@@ -26,10 +26,10 @@ class ByLog:
         self.found = self.ran | {trace.name for trace in traces if trace.kind == "program"}
         self._hidden = next((trace.name for trace in traces if trace.kind == "hidden"), None)
         self._links = any(trace.kind == "soname" for trace in traces)
-        if self._links and "make" in self.ran and not self.ran & KNOWN.compilers:
+        self.compiles = usage.compiles
+        if self._links and "make" in self.ran and not self.compiles:
             self._hidden = self._hidden or "make"
         self.hides_commands = self._hidden is not None
-        self.compiles = bool(self.ran & KNOWN.compilers)
         self.tests = ran_tests(build.activity)
         if "commands" in build.cut:
             self.tests = self.tests or any(phase.name == "%check" for phase in build.phases)

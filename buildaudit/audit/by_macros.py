@@ -11,7 +11,7 @@ from buildaudit.knowledge.ecosystems.general.rpmbuild import STANDARD_MACROS
 from buildaudit.knowledge.facts import MACROS
 from buildaudit.knowledge.sections import SECTIONS
 from buildaudit.model.build import SpecFile
-from buildaudit.model.evidence import MAX_TEXT, Evidence
+from buildaudit.model.evidence import line_at
 from buildaudit.spec.recorder.insert import without_recorder
 
 _MACRO = re.compile(r"^[ \t]*#.*|%%|(?:%\{(?:un)?defined +|\bmacros\.|%(?:\{[!?]*)?)(\w+)", re.M)
@@ -39,11 +39,7 @@ class ByMacros:
         if not (used and self._spec):
             return None
         macro = min(used, key=self._used.__getitem__)
-        start = self._text.rfind("\n", 0, self._used[macro]) + 1
-        line = self._text[start : start + MAX_TEXT].partition("\n")[0].strip()
-        place = Evidence(
-            self._spec.name, self._text.count("\n", 0, start) + 1, len(self._text[:start].encode()), line
-        )
+        place = line_at(self._spec.name, self._text, self._used[macro])
         return Judgement("used", self._basis, f"the spec uses {macro}", (place,))
 
     def doubt(self, name: str) -> Judgement | None:

@@ -87,8 +87,7 @@ class BySources:
 
     def doubt(self, holders: Sequence[str], *, is_switched_off: bool = False) -> Judgement | None:
         """Something in the sources that may be a use."""
-        listed = (source_words.as_requirement(self._contents[each], self._reading) for each in holders)
-        if found := self._first(words for each in listed for words in each):
+        if found := self._listed(holders):
             return found
         use = self.best(holders)
         if is_switched_off and not (use and use.kind in _READ):
@@ -99,6 +98,10 @@ class BySources:
             known = self.used(use)
             return hint("sources", f"{known.reason}, but the build may not have come to that", known.evidence)
         return self._first(words for holder in holders for words in self._words(holder))
+
+    def _listed(self, holders: Sequence[str]) -> Judgement | None:
+        listed = (source_words.as_requirement(self._contents[each], self._reading) for each in holders)
+        return self._first(words for each in listed for words in each)
 
     def _words(self, name: str) -> Iterator[Words]:
         held = self._contents[name]
@@ -211,9 +214,8 @@ class BySources:
 
     def needs_its_metadata(self, holders: Sequence[str]) -> Judgement | None:
         """pkg_resources insists on all that a project lists, whether or not it is imported."""
-        listed = (source_words.as_requirement(self._contents[each], self._reading) for each in holders)
         resolves = not self._modules.isdisjoint(KNOWN.resolvers) and self._reading.runs_own_code
-        return self._first(words for each in listed for words in each) if resolves else None
+        return self._listed(holders) if resolves else None
 
     def is_only_probed(self, holders: Sequence[str]) -> bool:
         """Whether the build files do without it, and no code depends on its being found."""

@@ -1,7 +1,6 @@
 """A requirement that brings a package which was used cannot simply go."""
 
 from collections.abc import Iterable, Sequence
-from fnmatch import fnmatchcase
 from functools import cache
 
 from msgspec.structs import replace
@@ -12,7 +11,6 @@ from buildaudit.audit.matching import Match, conditions_in
 from buildaudit.audit.verdicts import Judge
 from buildaudit.audit.weight import Prices
 from buildaudit.knowledge import names
-from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.facts import DATA
 from buildaudit.knowledge.sections import BEFORE_GENERATED
 from buildaudit.log.activity.shell import calls_in
@@ -103,7 +101,7 @@ class Carriers:
             if doubts:
                 reason += f", and {doubts[0][0]}, which may be used too"
                 return replace(hint(own.basis or "log", reason, first.evidence), replace_with=tuple(tops))
-            if is_entry_point(match):
+            if names.has_entry_point(match.holders):
                 reason += "; keep it, since the guidelines ask for it by name"
             return Judgement("no-evidence", own.basis, reason, first.evidence, replace_with=tuple(tops))
         if doubts and own.verdict == "no-evidence":
@@ -139,10 +137,6 @@ class Carriers:
                 if any(each.name in self._brings(name) for each in match.packages):
                     return hint("sources", f"{name} needs it, so the build may use it through that")
         return None
-
-
-def is_entry_point(match: Match) -> bool:
-    return any(fnmatchcase(name, glob) for name in match.holders for glob in KNOWN.entry_points)
 
 
 def _kind_of(name: str) -> str | None:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from buildaudit.audit.carriers import is_entry_point
 from buildaudit.audit.codes import finding
 from buildaudit.audit.holders import Holders
 from buildaudit.audit.matching import Match, was_refused
@@ -66,7 +65,7 @@ def about_one(
     if (
         audited.verdict == "no-evidence"
         and audited.replace_with
-        and not (audited.ignored or is_entry_point(match))
+        and not (audited.ignored or names.has_entry_point(match.holders))
     ):
         message = (
             f"Nothing shows that {text} itself was used. Replace it by {listed(audited.replace_with, 9)}."

@@ -41,7 +41,7 @@ class Usage:
         self.unclaimed: dict[TraceKind, list[Trace]] = defaultdict(list)
         self._homeless: list[Trace] = []
         self._devel = [name for name in holders.requested if names.is_devel(name)]
-        self._compiles = any(
+        self.compiles = any(
             each.kind == "command" and each.name in KNOWN.compilers for each in activity.traces
         )
         order = list(SPACES)
@@ -58,12 +58,12 @@ class Usage:
 
     def _attribute(self, trace: Trace) -> None:
         best, others = self.holders.of(trace.kind, trace.name, trace.path)
-        if self._compiles and trace.kind == "command" and trace.name.startswith(KNOWN.interpreters):
+        if self.compiles and trace.kind == "command" and trace.name.startswith(KNOWN.interpreters):
             # An extension is compiled against the interpreter's headers, which leaves no other trace.
             best += [
                 each for each in self._devel if trace.name in names.commands_of(each) and each not in best
             ]
-        if trace.kind == "soname" and not self._compiles:
+        if trace.kind == "soname" and not self.compiles:
             # The compiler's own library is linked, and the log hides by which compiler.
             best += [each for each in others if not KNOWN.compilers.isdisjoint(names.commands_of(each))]
         if trace.kind == "command":

@@ -1,6 +1,8 @@
 """What a package's name, or a requirement's, says about what it holds."""
 
 import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from buildaudit.knowledge.arches import ISA
@@ -95,6 +97,11 @@ def is_devel(name: str) -> bool:
 def is_for_developers(name: str) -> bool:
     is_compiler = not KNOWN.compilers.isdisjoint(commands_of(name))
     return is_compiler or has_devel_ending(name) or is_debug(name) or name.endswith(_FOR_DEVELOPERS)
+
+
+def has_entry_point(packages: Iterable[str]) -> bool:
+    """Whether the guidelines ask for one of them by name."""
+    return any(fnmatchcase(name, glob) for name in packages for glob in KNOWN.entry_points)
 
 
 def runtime_names(name: str) -> list[str]:

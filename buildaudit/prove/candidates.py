@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from buildaudit.audit.result import AuditedRequirement
-from buildaudit.knowledge.ecosystems import KNOWN
+from buildaudit.knowledge.names import has_entry_point
 from buildaudit.model.record import Record
 from buildaudit.model.spec import Requirement
 from buildaudit.prove.experiment import Experiment
@@ -44,10 +44,6 @@ def may_run_idly(files: Sequence[str], evidence: Sequence[str], spec: str) -> bo
     names = {posixpath.basename(path) for path in files}
     calls = [line for line in spec.splitlines() if names.intersection(_WORD.findall(line))]
     return any(map(_OPTIONAL_RUN.search, (*evidence, *calls)))
-
-
-def _is_entry_point(packages: frozenset[str]) -> bool:
-    return any(fnmatch.filter(packages, pattern) for pattern in KNOWN.entry_points)
 
 
 def guess_from_audit(audited: Sequence[AuditedRequirement], scope: Scope) -> list[Candidate]:
@@ -165,7 +161,7 @@ class Triage:
     def _plain_use(self, text: str, packages: frozenset[str]) -> str | None:
         """Why no trial of it would lead to a change."""
         audited, files = self._audited.get(text), self._uses.files(packages)
-        if audited and audited.replace_with and _is_entry_point(packages):
+        if audited and audited.replace_with and has_entry_point(packages):
             return (
                 f"the build uses {', '.join(audited.replace_with)}, and guidelines ask for this name instead"
             )
@@ -205,7 +201,7 @@ class Triage:
             tuple(texts),
             packages,
             hunch,
-            replaceable=bool(packages) and not _is_entry_point(packages),
+            replaceable=bool(packages) and not has_entry_point(packages),
             carries=frozenset(name for each in audited for name in each.replace_with),
         )
 

@@ -67,7 +67,7 @@ def _probe(scan: Scan, kind: TraceKind, arguments: list[str], at: int, *, is_idl
 def _is_enabled(scan: Scan, required: str) -> bool:
     options = scan.build.activity.options
     option = re.fullmatch(r"get_option\(\s*'([^']+)'\s*\)", required)
-    return bool(option) and options.get(option[1] if option else "", options.get("--auto-features")) in (
+    return option is not None and options.get(option[1], options.get("--auto-features")) in (
         "enabled",
         "true",
     )

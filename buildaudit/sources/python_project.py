@@ -10,7 +10,6 @@ from buildaudit.sources.scan import MAYBE, SURE, Scan, blanked
 from buildaudit.sources.tree import name_of
 
 _SETTINGS = ("setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pyproject.toml")
-_COMMENT = re.compile(r"(?<!\S)(#[^\n]*)")
 _TEST_FILE = re.compile(r"(?:test.*|.*_tests?|conftest)\.py")
 _VALUE = r"\s*=\s*(\[[^\]]{0,2000}\]|.*(?:\n[ \t]+\S.*)*)"
 _SETUP_REQUIRES = re.compile(f"setup_requires{_VALUE}")
@@ -125,7 +124,7 @@ def _options(scan: Scan, text: str, at: int = 0) -> None:
 
 
 def _read_settings(scan: Scan, text: str) -> None:
-    code, name = blanked(_COMMENT, text), name_of(scan.path or "")
+    code, name = blanked(shell.COMMENT, text), name_of(scan.path or "")
     scan.mention("listed", _LISTED.findall(code.lower()))
     for found in _RUNNER_SETTINGS.finditer(code):
         _options(scan, f"--{found[0]}", found.start())
@@ -146,7 +145,7 @@ def _read_settings(scan: Scan, text: str) -> None:
 
 def _read_setup(scan: Scan, text: str) -> None:
     python.read(scan, text)
-    for found in _SETUP_REQUIRES.finditer(blanked(_COMMENT, text)):
+    for found in _SETUP_REQUIRES.finditer(blanked(shell.COMMENT, text)):
         _require(scan, _STRING.findall(found[1]), found.start())
         # A list that is computed may hold any that the file names.
         if not found[1].startswith("["):
@@ -155,7 +154,7 @@ def _read_setup(scan: Scan, text: str) -> None:
 
 def _read_sphinx_settings(scan: Scan, text: str) -> None:
     python.read(scan, text)
-    for found in _FOR_SPHINX.finditer(blanked(_COMMENT, text)):
+    for found in _FOR_SPHINX.finditer(blanked(shell.COMMENT, text)):
         for name in _STRING.findall(found[1]):
             scan.use(
                 "python",

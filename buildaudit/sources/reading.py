@@ -8,7 +8,7 @@ from typing import Literal
 
 from buildaudit.knowledge.names import key_of
 from buildaudit.model.activity import TraceKind
-from buildaudit.model.evidence import MAX_TEXT, Evidence
+from buildaudit.model.evidence import Evidence, line_at
 from buildaudit.model.record import Record
 from buildaudit.sources.tree import Tree
 
@@ -120,8 +120,4 @@ class Reading:
         if path is None:
             return ()
         text = self.tree.text(path)
-        at = max(at, text.find(word, at))
-        start = text.rfind("\n", 0, at) + 1
-        line = text[start : start + MAX_TEXT].partition("\n")[0].strip()
-        offset = len(text[:start].encode())
-        return (Evidence(self.tree.shown(path), text.count("\n", 0, at) + 1, offset, line),)
+        return (line_at(self.tree.shown(path), text, max(at, text.find(word, at))),)

@@ -19,7 +19,7 @@ _EDITS = re.compile(r"\b(?:sed|perl)\b.* -\w{0,5}i")
 _HERE_DOCUMENT = re.compile(r"""<<-?[ \t]*['"\\]?(\w+)(?s:.*?)(?:^\1$|\Z)""", re.M)
 _TEST_NAME = re.compile(r"test|conftest|.*(?:[_-]tests?\.\w+|\.t|\.test|\.bats)$")
 _TEST_CODE = re.compile(rb"import (?:pytest|unittest)|use Test::")
-_COMMENT = re.compile(r"(?<!\S)(#[^\n]*)")
+COMMENT = re.compile(r"(?<!\S)(#[^\n]*)")
 _INTERPRETER = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(?:\S*/)?([\w.+-]+)")
 _COMMAND = re.compile(
     r"(?:^|[;&|`]|\$\(|\b(?:if|then|else|elif|do|while|exec|xargs|which|command -v)\b|-exec)"
@@ -97,7 +97,7 @@ def start(scan: Scan) -> None:
         text = without_recorder(spec.text)
         unseen = re.findall(r"%\((.*)", text) if is_traced else text.partition("\n%prep")[2:]
         unseen = [*(found[0] for found in _HERE_DOCUMENT.finditer(text)), *unseen]
-        mention(scan, blanked(_COMMENT, "\n".join(unseen).partition("\n%files")[0]), follow=False)
+        mention(scan, blanked(COMMENT, "\n".join(unseen).partition("\n%files")[0]), follow=False)
     if not scan.ran.isdisjoint(("make", "gmake")):
         scan.follow(filter(is_makefile, _of_makes(scan)), MAYBE)
     if scan.ran_tests:
@@ -143,14 +143,14 @@ def interpreter_of(text: str) -> str | None:
 
 def read(scan: Scan, text: str) -> None:
     note_interpreter(scan, text)
-    code = blanked(_COMMENT, text)
+    code = blanked(COMMENT, text)
     mention(scan, code)
     if scan.certainty == SURE:
         _commands(scan, blanked(_TEXT, code))
 
 
 def read_makefile(scan: Scan, text: str) -> None:
-    code = blanked(_CHORES, blanked(_COMMENT, text))
+    code = blanked(_CHORES, blanked(COMMENT, text))
     is_silent = ".SILENT" in code or bool(re.search(r"MAKEFLAGS.*(?:-s\b|--silent)", code))
     mention(scan, code, vocabulary="programs" if is_silent else "recipes")
     if not is_silent:
