@@ -10,6 +10,7 @@ from tests.support.server import Response, not_found, serve
 FREE, OPEN, CLOSED, CANCELED, FAILED = 0, 1, 2, 3, 5
 REPO_ID = 6543705
 SRPM = "truth-1.0-1.src.rpm"
+GIT, COMMIT = "https://git.invalid/rpms/truth.git", "c0ffee" + "0" * 34
 
 
 class FakeKoji:
@@ -17,6 +18,7 @@ class FakeKoji:
         self.tasks, self.builds, self.buildroots, self.rpms, self.tagged = {}, {}, {}, [], {}
         self.files = {}
         """By their path below the file root."""
+        self.owner = "packager"
         self.serves_file_root = True
         self.refused = set()
         """Methods and keywords that get a fault, as from an old or restricted hub."""
@@ -28,18 +30,34 @@ class FakeKoji:
             self.url = f"{self.root}/koji"
             yield self
 
-    def add(self, task_id, labs, *, tag="lab-build", scratch=False, release="1", volume="DEFAULT", srpm=None):
+    def add(
+        self,
+        task_id,
+        labs,
+        *,
+        tag="lab-build",
+        scratch=False,
+        release="1",
+        volume="DEFAULT",
+        srpm=None,
+        source=f"git+{GIT}#{COMMIT}",
+    ):
         """A build task. Its children have the next ids: the source task, then each arch of `labs`."""
         good = all((LAB / lab / "installed_pkgs.log").exists() for lab in labs.values())
         srpm_path = f"tasks/{(task_id + 1) % 10000}/{task_id + 1}/{SRPM}"
-        self.add_task(task_id, "build", CLOSED if good else FAILED)
-        self.add_task(task_id + 1, "buildSRPMFromSCM", CLOSED, "srpm", task_id, ["git+https://git.invalid/t"])
+        options = {"scratch": True} if scratch else {}
+        self.add_task(task_id, "build", CLOSED if good else FAILED, request=[source, "lab", options])
+        method = "buildSRPMFromSCM" if "://" in source else "rebuildSRPM"
+        self.add_task(task_id + 1, method, CLOSED, "srpm", task_id, [source, 7, {"repo_id": REPO_ID}])
+        # Only a scratch build of which every arch succeeded is moved there. Links stay in the tasks' folders.
+        moved = f"scratch/{self.owner}/task_{task_id}" if scratch and good else None
         kept = None
         if not scratch:
             kept = self.add_build("truth", "1.0", release, task_id, volume, state=1 if good else 3)
         if srpm:
             self.files[f"work/{srpm_path}"] = srpm
             self.files |= {f"{kept}/src/truth-1.0-{release}.src.rpm": srpm} if kept and good else {}
+            self.files |= {f"{moved}/{SRPM}": srpm} if moved else {}
         for child, (arch, lab) in enumerate(labs.items(), task_id + 2):
             state = CLOSED if (LAB / lab / "installed_pkgs.log").exists() else FAILED
             self.add_task(child, "buildArch", state, arch, task_id, [srpm_path, 7, arch, True, {}])
@@ -48,6 +66,7 @@ class FakeKoji:
                 log = _in_koji_root((LAB / lab / name).read_bytes(), f"{tag}-{root}-{REPO_ID}")
                 self.files[f"{self.task_folder(child)}/{name}"] = log
                 self.files |= {f"{kept}/data/logs/{arch}/{name}": log} if kept and good else {}
+                self.files |= {f"{moved}/logs/{arch}/{name}": log} if moved else {}
 
     def add_task(self, task_id, method, state, label=None, parent=None, request=()):
         self.tasks[task_id] = {
@@ -57,6 +76,7 @@ class FakeKoji:
             "label": label,
             "arch": "x86_64" if label == "noarch" else label,
             "parent": parent,
+            "owner": 9,
             "create_ts": float(task_id),
             "request": list(request),
         }
@@ -95,6 +115,9 @@ class FakeKoji:
 
     def clean_up_tasks(self):
         self.files = {path: data for path, data in self.files.items() if not path.startswith("work/")}
+
+    def clean_up_scratch(self):
+        self.files = {path: data for path, data in self.files.items() if not path.startswith("scratch/")}
 
     def _answer(self, request):
         if (request.method, request.path) == ("POST", "/kojihub"):
@@ -139,9 +162,15 @@ class FakeKoji:
             raise xmlrpc.client.Fault(
                 1005, "error building package, mock exited with status 30; see root.log"
             )
+        if self.tasks[task_id]["method"] == "buildSRPMFromSCM":
+            url = self.tasks[task_id]["request"][0]
+            return {"source": {"url": url, "source": f"{url.partition('#')[0].rstrip('?')}#{COMMIT}"}}
         roots = [root["id"] for root in self.hub_listBuildroots(task_id)]
         made = [rpm["nvra"] for rpm in self.rpms if rpm["buildroot_id"] in roots]
         return {"rpms": [f"tasks/{task_id % 10000}/{task_id}/{nvra}.rpm" for nvra in made]}
+
+    def hub_getUser(self, userInfo):
+        return {"id": userInfo, "name": self.owner}
 
     def hub_listTaskOutput(self, taskID, all_volumes=False):
         form = rf"(?:vol/(\w+)/)?{self.task_folder(taskID)}/(.+)"

@@ -29,6 +29,8 @@ _PAGES |= {"buildinfo": "build", "buildrootinfo": "buildroot", "rpmlist": "build
 _WAITING = (0, 4)
 _SOURCE_METHODS = ("buildSRPMFromSCM", "rebuildSRPM")
 _SRPM_NAME = re.compile(r"(?P<name>.+)-(?P<version>[^-]+)-(?P<release>[^-]+)\.(?:no)?src\.rpm")
+# With a folder after the `?`, the spec is not at the top of the repo, where a kit looks for it.
+_GIT_SOURCE = re.compile(r"git\+(https?://[^?#]+)\??#([0-9a-f]{40,64})")
 _REBUILDS = ("redhat-release", "rocky-release", "almalinux-release", "oraclelinux-release")
 
 
@@ -124,11 +126,13 @@ def read_url(place: str, query: dict[str, str]) -> service.Reference | None:
         return KojiTask(shown_by, int(number)) if kind == "task" else KojiRecord(shown_by, kind, int(number))
     of_task = rf"work/tasks/[0-9]+/{ID}{ANY_FILE}"
     of_build = rf"packages/(?P<nvr>[^/]+/[^/]+/[^/]+)(?:/data/logs(?:/(?P<arch>\w+){ANY_FILE})?)?"
-    found = re.fullmatch(rf"{ROOT}(?:/vol/[^/]+)?/(?:{of_task}|{of_build})", place)
+    of_scratch = rf"scratch/[^/]+(?:/[^/]+)?/task_{ID}(?:/logs/(?P<arch>\w+))?{ANY_FILE}"
+    forms = (rf"{ROOT}(?:/vol/[^/]+)?/{form}" for form in (of_task, of_build, of_scratch))
+    found = next(filter(None, (re.fullmatch(form, place) for form in forms)), None)
     if not found or not (koji := koji_hub.koji_with_files_at(found["root"])):
         return None
-    if found["id"]:
-        return KojiTask(koji, int(found["id"]))
+    if task_id := found.groupdict().get("id"):
+        return KojiTask(koji, int(task_id), found.groupdict().get("arch"))
     return KojiRecord(koji, "build", unquote(found["nvr"]).replace("/", "-"), found["arch"])
 
 
@@ -167,7 +171,9 @@ def _locate(reference: KojiTask, chroot: str | None) -> Origin:
     build = hub.build_of_task(task.parent, nvr) if task.parent else None
     is_source = task.method in _SOURCE_METHODS
     note = Note("source-build", "This is Koji's source task, which makes the SRPM for every arch.")
-    git = re.fullmatch(r"git\+(https?://[^#]+)#([0-9a-f]{40,64})", (build and build.source) or "")
+    # A scratch build has no record but its tasks.
+    parent = hub.task(task.parent) if task.parent and not build else None
+    git = _GIT_SOURCE.fullmatch(_source_of(hub, parent) if parent else (build and build.source) or "")
     return Origin(
         url=reference.url,
         service="koji",
@@ -188,7 +194,7 @@ def _locate(reference: KojiTask, chroot: str | None) -> Origin:
         # The list is made after the BuildRequires, so an interrupted task has only the base.
         buildroot=_installed(hub, root) if root and state in ("succeeded", "failed") else (),
         notes=(note,) if is_source else (),
-        files=_files(hub, task, build if build and build.state == COMPLETE else None),
+        files=_files(hub, task, _kept(hub, task, build, parent)),
     )
 
 
@@ -227,7 +233,15 @@ def _chosen_task(reference: KojiTask, chroot: str | None) -> HubTask:
 
 def _srpm_path(task: HubTask) -> str:
     """The SRPM that a task was given, relative to Koji's work folder."""
-    return str(task.request[0]) if task.request and task.method != "buildSRPMFromSCM" else ""
+    return task.source if task.method != "buildSRPMFromSCM" else ""
+
+
+def _source_of(hub: Koji, parent: HubTask) -> str:
+    """The request can name a branch, which has moved since."""
+    if _GIT_SOURCE.fullmatch(parent.source) or not parent.source.startswith("git+"):
+        return parent.source
+    checkouts = [child.id for child in hub.children(parent.id) if child.method == "buildSRPMFromSCM"]
+    return hub.checked_out(max(checkouts)) if checkouts else ""
 
 
 def _installed(hub: Koji, root: HubBuildroot) -> tuple[Package, ...]:
@@ -236,15 +250,27 @@ def _installed(hub: Koji, root: HubBuildroot) -> tuple[Package, ...]:
     return tuple(row.package for row in latest.values())
 
 
-def _files(hub: Koji, task: HubTask, kept: HubBuild | None) -> tuple[RemoteFile, ...]:
-    """A task's output is soon cleaned up. That of a completed build is then under packages/."""
-    urls: dict[str, list[str]] = {}
-    if kept and task.method == "buildArch":
-        for name in (*MOCK_LOGS, "mock_config.log"):
-            urls[name] = [hub.build_file(kept, "data", "logs", task.label or "", name)]
-        urls[f"{kept.nvr}.src.rpm"] = [hub.build_file(kept, "src", f"{kept.nvr}.src.rpm")]
-        for name in hub.built(task.id):
-            urls[name] = [hub.build_file(kept, name.removesuffix(".rpm").rpartition(".")[2], name)]
+def _kept(hub: Koji, task: HubTask, build: HubBuild | None, parent: HubTask | None) -> dict[str, str]:
+    """A task's output is soon cleaned up. Once every arch has succeeded, it is also kept elsewhere."""
+    if task.method != "buildArch":
+        return {}
+    logs, arch = (*MOCK_LOGS, "mock_config.log"), task.label or ""
+    if build and build.state == COMPLETE:
+        rpms = (f"{build.nvr}.src.rpm", *hub.built(task.id))
+        return {name: hub.build_file(build, "data", "logs", arch, name) for name in logs} | {
+            name: hub.build_file(build, name.removesuffix(".rpm").rpartition(".")[2], name) for name in rpms
+        }
+    # This task is cached as it ends, which can be before its parent does.
+    may_be_moved = parent and all(_STATES.get(one.state) in ("succeeded", None) for one in (task, parent))
+    if parent and parent.is_scratch and may_be_moved and (folder := hub.scratch_folder(parent)):
+        rpms = (_srpm_path(task).rpartition("/")[2], *hub.built(task.id))
+        paths = {name: quoted("logs", arch, name) for name in logs} | {name: quoted(name) for name in rpms}
+        return {name: f"{folder}/{path}" for name, path in paths.items()}
+    return {}
+
+
+def _files(hub: Koji, task: HubTask, kept: Mapping[str, str]) -> tuple[RemoteFile, ...]:
+    urls = {name: [url] for name, url in kept.items()}
     for name, volumes in sorted(hub.output(task.id).items()):
         for volume in volumes:
             # The web pages serve a task's files even where the file root is not the usual one.

@@ -30,8 +30,20 @@ class HubTask(Record):
     state: int
     label: str | None = None
     parent: int | None = None
+    owner: int | None = None
     create_ts: float | None = None
     request: list[Any] | None = None
+
+    @property
+    def source(self) -> str:
+        """The SRPM or the SCM address that it was given."""
+        return str(self.request[0]) if self.request else ""
+
+    @property
+    def is_scratch(self) -> bool:
+        """For a build task."""
+        options = (self.request or [])[2:3]
+        return any(isinstance(one, dict) and one.get("scratch") for one in options)
 
 
 class HubBuild(Record):
@@ -70,8 +82,17 @@ class InstalledRpm(ListedRpm):
     is_update: bool | None = None
 
 
+class _Checkout(Record):
+    source: str = ""
+
+
 class _TaskResult(Record):
     rpms: tuple[str, ...] = ()
+    source: _Checkout = _Checkout()
+
+
+class _User(Record):
+    name: str
 
 
 class _Signature(Record):
@@ -144,10 +165,18 @@ class Koji(Record):
 
     def built(self, task_id: int) -> list[str]:
         """The file names of a buildArch task's RPMs."""
-        result = None
+        return [path.rpartition("/")[2] for path in self._result(task_id).rpms]
+
+    def checked_out(self, task_id: int) -> str:
+        """The address that a source task was given, with the commit in place of a branch."""
+        return self._result(task_id).source.source
+
+    def scratch_folder(self, task: HubTask) -> str | None:
+        user = None
         with contextlib.suppress(HubFault):
-            result = self._optional(_TaskResult, "getTaskResult", task_id)
-        return [path.rpartition("/")[2] for path in result.rpms] if result else []
+            user = self._optional(_User, "getUser", task.owner) if task.owner else None
+        # A service's name has a slash, which makes two folders.
+        return user and f"{self.files}/scratch/" + quoted(*user.name.split("/"), f"task_{task.id}")
 
     def rpm(self, nvra: str) -> HubRpm | None:
         return self._optional(HubRpm, "getRPM", nvra)
@@ -169,6 +198,11 @@ class Koji(Record):
 
     def task_file(self, task_id: int, name: str, volume: str | None) -> str:
         return f"{self._volume(volume)}/work/tasks/" + quoted(task_id % 10000, task_id, name)
+
+    def _result(self, task_id: int) -> _TaskResult:
+        with contextlib.suppress(HubFault):
+            return self._optional(_TaskResult, "getTaskResult", task_id) or _TaskResult()
+        return _TaskResult()
 
     def _volume(self, name: str | None) -> str:
         return self.files + ("" if name in (None, "DEFAULT") else f"/vol/{quoted(name)}")

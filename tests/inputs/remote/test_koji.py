@@ -6,7 +6,7 @@ from buildaudit import http
 from buildaudit.inputs import remote
 from buildaudit.inputs.load import load_source
 from tests.support.copr import BAD, GOOD, LAB
-from tests.support.koji import CANCELED, FAILED, FREE, OPEN, FakeKoji
+from tests.support.koji import CANCELED, COMMIT, FAILED, FREE, GIT, OPEN, FakeKoji
 from tests.support.server import Response, serve
 from tests.support.services import note_codes, refusal, show, truth_srpm, versions
 
@@ -224,3 +224,58 @@ def test_a_scratch_build_does_not_get_the_logs_of_the_real_build_of_its_version(
     koji.add(PARENT + 10, {"x86_64": BAD}, scratch=True)
     koji.clean_up_tasks()
     assert "pruned" in refusal("show", f"koji:{PARENT + 10}")
+
+
+def git_source(reference):
+    task = show(reference)["task"]
+    return task["git_repo"], task["git_commit"]
+
+
+@pytest.mark.parametrize("ending", [f"#{COMMIT}", f"?#{COMMIT}", "#origin/rawhide", "#c0ffee0"])
+def test_a_scratch_build_has_the_commit_that_was_checked_out(koji, ending):
+    koji.add(PARENT, {"x86_64": BAD}, scratch=True, source=f"git+{GIT}{ending}")
+    assert git_source(f"koji:{CHILD}") == (GIT, COMMIT)
+
+
+@pytest.mark.parametrize(("revision", "found"), [(COMMIT, (GIT, COMMIT)), ("c0ffee0", (None, None))])
+def test_a_failed_source_task_has_only_what_was_asked_for(koji, revision, found):
+    koji.add(PARENT, {}, scratch=True, source=f"git+{GIT}#{revision}")
+    koji.tasks[PARENT]["state"] = koji.tasks[SOURCE]["state"] = FAILED
+    koji.files[f"{koji.task_folder(SOURCE)}/root.log"] = (LAB / BAD / "root.log").read_bytes()
+    assert git_source(f"koji:{PARENT}") == found
+
+
+@pytest.mark.parametrize(
+    "source", ["cli-build/1.a/truth.src.rpm", f"git+{GIT}?folder#{COMMIT}", f"git+ssh://a.invalid/t#{COMMIT}"]
+)
+def test_a_source_that_a_kit_cannot_clone_is_no_git_source(koji, source):
+    koji.add(PARENT, {"x86_64": BAD}, scratch=True, source=source)
+    assert git_source(f"koji:{CHILD}") == (None, None)
+
+
+@pytest.mark.parametrize("owner", ["packager", "bot/ci.example.org"])
+def test_a_scratch_build_outlives_its_task_output(koji, owner):
+    koji.owner = owner
+    koji.add(PARENT, {"aarch64": ARM, "x86_64": GOOD}, scratch=True, srpm=truth_srpm())
+    koji.add_rpm("truth-1.0-1.x86_64", None, buildroot_id=5001)
+    folder = f"scratch/{owner}/task_{PARENT}"
+    koji.files[f"{folder}/truth-1.0-1.x86_64.rpm"] = b"built"
+    koji.clean_up_tasks()
+    source = load_source(f"koji:{PARENT}/x86_64")
+    assert source.build.phases
+    assert remote.srpm_of(source).read_bytes() == truth_srpm()
+    assert [path.read_bytes() for path in remote.rpms_of(source, [])] == [b"built"]
+    assert show(f"{koji.root}/kojifiles/{folder}/logs/aarch64/build.log")["arch"] == "aarch64"
+    assert "more than one arch" in refusal("show", f"{koji.root}/kojifiles/{folder}/")
+    koji.add(PARENT + 10, {"x86_64": GOOD}, scratch=True)
+    koji.clean_up_tasks()
+    koji.clean_up_scratch()
+    assert "no-logs" in note_codes(show(f"koji:{PARENT + 10}"))
+
+
+@pytest.mark.parametrize("request_", [[], [7], [None, None, "scratch"], [{"src": 1}, 2, {"scratch": True}]])
+def test_an_odd_request_or_a_refused_call_loses_no_log(koji, request_):
+    koji.add(PARENT, {"x86_64": GOOD}, scratch=True)
+    koji.tasks[PARENT]["request"] = request_
+    koji.refused = {"getUser", "getTaskResult"}
+    assert show(f"koji:{CHILD}")["phases"] != []
