@@ -46,7 +46,9 @@ def with_gaps_marked(build: Build, snapshot: bytes) -> Build:
     if rough := [name for name in names if name in _FOR_WEIGHT and _FOR_WEIGHT[name](build)]:
         message = f"The snapshot lacks {' and '.join(rough)}, so an audit's costs and features are rougher."
         notes.append(Note(OLDER_SNAPSHOT, f"{message} Make it again from the logs."))
-    notes += _lack(SETTINGS_UNREAD, [f"task.{name}" for name in _SETTINGS if name not in keys.task])
+    has_modules = any(".module" in package.release for package in build.packages)
+    settings = (*_SETTINGS, "modules") if has_modules else _SETTINGS
+    notes += _lack(SETTINGS_UNREAD, [f"task.{name}" for name in settings if name not in keys.task])
     # Made anew, so that its states are worked out again.
     facts = asdict(build.activity)
     facts["states"] = build.activity.states | lacking

@@ -1,5 +1,6 @@
 """What a command that mock ran was for."""
 
+import itertools
 import re
 
 from buildaudit.knowledge.builders.builder import Kind
@@ -21,6 +22,10 @@ def classify(argv: str) -> tuple[Kind, dict[str, str]]:
     if {"tar", "gtar", "bsdtar"} & set(programs[:1]) and "root_cache" in argv and _extracts(words):
         return "unpack", {"root": _option(words, "-C")}
     installer = next((program for program in programs if _INSTALLER.fullmatch(program)), "")
+    if installer and "module" in words:
+        asked = itertools.takewhile(lambda word: word[0] != "-", words[words.index("module") + 1 :])
+        root = _option(words, "--installroot")
+        return "installer", {"root": root, "stage": "base", "module": " ".join(asked)}
     if "builddep" in installer or (installer and _VERBS.intersection(words)):
         builddep = "builddep" in installer or "builddep" in words
         srpm = next((program for program in programs if program.endswith("src.rpm")), "")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from buildaudit.knowledge.builders.literals import literal, number_of, text_of, texts_of
+from buildaudit.log.modules import modules_in_config
 from buildaudit.model.limits import LIMITS
 from buildaudit.model.task import Repo, Task
 
@@ -41,13 +42,14 @@ def read_mock_config(text: str) -> Task:
         macros=build_macros(macros),
         timeout_seconds=number_of(options.get("rpmbuild_timeout")) or None,
         cut=("mock-config",) if len(text) > LIMITS["mock-config"] else (),
+        modules=modules_in_config(options),
     )
 
 
 def _repos(conf: str) -> tuple[Repo, ...]:
     _, *sections = re.split(r"(?m)^\[([^\]\n]+)\]", conf)
     return tuple(
-        Repo(id=name, baseurl=url[1])
+        Repo(id=name, baseurl=url[1], module_hotfixes=bool(re.search(r"(?m)^module_hotfixes *= *1", body)))
         for name, body in zip(sections[::2], sections[1::2], strict=True)
         if (url := re.search(r"(?m)^baseurl *= *(\S+)", body))
     )

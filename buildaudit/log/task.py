@@ -10,6 +10,7 @@ from buildaudit.knowledge.builders import BUILDERS, builder_of
 from buildaudit.knowledge.builders.literals import literal, number_of
 from buildaudit.log.commands import values_of
 from buildaudit.log.events import JOB_KINDS, Event, of_kind
+from buildaudit.log.modules import modules_in_events, modules_in_task
 from buildaudit.log.runs import Run, Stream
 from buildaudit.log.transcript import decoded, pattern
 from buildaudit.model.build import Build, Service
@@ -28,6 +29,7 @@ def request_of(run: Run, events: list[Event]) -> Build:
     printed = _printed_task(console) if console else {}
     asked = builder_of(service).read_task(printed or {}, config)
     own = Task(mock_config=config, koji_root=root, cut=("copr-task",) if printed is None else ())
+    own = replace(own, modules=modules_in_task(printed or {}) or modules_in_events(events))
     task = merged(own, asked.task, _from_arguments(console) if console else Task(), _from_events(events))
     return replace(asked, service=service, task=task)
 

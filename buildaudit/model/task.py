@@ -16,6 +16,13 @@ class Repo(Record):
     gpgkeys: tuple[str, ...] = ()
 
 
+class ModuleCommand(Record):
+    """`dnf module ACTION MODULE...`"""
+
+    action: str
+    modules: tuple[str, ...]
+
+
 class Task(Record):
     build_id: str | None = None
     owner: str | None = None
@@ -43,3 +50,5 @@ class Task(Record):
     source_date_epoch: int | None = None
     cut: tuple[Cut, ...] = ()
     """The limits at which facts were dropped."""
+    modules: tuple[ModuleCommand, ...] = ()
+    """Run in this order, before anything is installed."""

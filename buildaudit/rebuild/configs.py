@@ -24,6 +24,7 @@ def mock_values(plan: Plan, nevras: Sequence[str]) -> dict[str, object]:
         "root": f"{plan.name[:60]}-{plan.arch}-{digest(' '.join([*nevras, plan.chroot or '']))}",
         "image_ready": _has_dnf_plugins(plan),
         "main": _main(plan),
+        "modules": [(command.action, ", ".join(command.modules)) for command in plan.modules],
         "repos": [line for repo in plan.repos for line in _stanza(repo, repo.gpgkeys)],
         "bootstrap_repos": [] if _has_dnf_plugins(plan) else _bootstrap_repos(plan),
     }
@@ -45,7 +46,7 @@ def _bootstrap_repos(plan: Plan) -> list[str]:
 
 
 def _main(plan: Plan) -> list[str]:
-    rhel = plan.known_chroot and plan.known_chroot.rhel
+    chroot = plan.known_chroot
     return [
         "[main]",
         "reposdir=/dev/null",
@@ -53,11 +54,11 @@ def _main(plan: Plan) -> list[str]:
         "keepcache=1",
         "metadata_expire=0",
         "gpgcheck=0",
-        "best=0",
+        *(["best=1"] if plan.best else []),
         "install_weak_deps=0",
         "protected_packages=",
         "skip_if_unavailable=0",
-        *([f"module_platform_id=platform:el{rhel}"] if rhel else []),
+        *([f"module_platform_id=platform:{chroot.platform}"] if chroot else []),
     ]
 
 

@@ -77,6 +77,7 @@ def _template_values(plan: Plan, pins: Sequence[Pin], packages: Sequence[Package
         "installed_mib": max(installed, 0) >> 20,
         "download_mib": max(download, 0) >> 20,
         "keys": [f"{digest(key)} {key}" for key in keys],
+        "modules": [" ".join([command.action, *command.modules]) for command in plan.modules],
         "sources": re.sub(r"https?://[^\s,]+", r"`\g<0>`", plan.inputs.description or "none"),
         "notes": [*(note.message for note in plan.notes), *losses],
         "mock": mock_values(plan, nevras),

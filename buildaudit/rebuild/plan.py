@@ -12,9 +12,10 @@ from buildaudit.knowledge.chroots.infer import arch_of
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record
-from buildaudit.model.task import Repo
+from buildaudit.model.task import ModuleCommand, Repo
 from buildaudit.model.units import counted
 from buildaudit.rebuild import safety
+from buildaudit.rebuild.modules import choose_modules
 from buildaudit.rebuild.repos import choose_repos
 from buildaudit.rebuild.sources import Sources, choose_sources
 
@@ -57,6 +58,11 @@ class Plan(Record, kw_only=True):
     setup_packages: tuple[str, ...]
     """What completes a base buildroot that was recorded only in part."""
     repos: tuple[Repo, ...]
+    modules: tuple[ModuleCommand, ...]
+    best: bool
+    """Whether dnf is told to fail where it cannot install the newest version."""
+    may_take_older: bool
+    """Whether it may then try again, as a pin can be in the way and the original had no such failure."""
     signed_by_default: bool
     """Whether a package whose repo is not known came from one that checked signatures."""
     macros: dict[str, str]
@@ -126,6 +132,9 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
         pinned_only=build.packages_complete and bool(build.packages) and not _stopped_before_rpmbuild(build),
         setup_packages=_setup_packages(source, chroot, notes),
         repos=repos,
+        modules=choose_modules(build, notes),
+        best=builder_of(build.service).asks_for_best,
+        may_take_older=bool(build.packages) and not _stopped_before_rpmbuild(build),
         signed_by_default=not builder_of(build.service).makes_own_repos
         and any(repo.gpgcheck for repo in repos),
         macros=_macros(source, chroot, notes),

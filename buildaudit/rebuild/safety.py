@@ -16,6 +16,7 @@ _WORD = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._+~^-]{0,199}")
 # dnf takes an argument that ends in .rpm for a file.
 _ARCH = re.compile(r"(?!rpm$)[a-z0-9_]{1,20}")
 _CAPABILITY = re.compile(rf"@?{_WORD.pattern}(?:\([\w.:+-]+\))?(?<!\.rpm)", re.ASCII)
+_MODULE = re.compile(rf"\*|{_WORD.pattern}(?::{_WORD.pattern}){{0,3}}(?:/{_WORD.pattern})?")
 _MACRO_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 # rpm pastes macros into shell scripts, so plain words and references to other macros are all that pass.
 _PLAIN_MACRO = re.compile(r"(?:[\w .,:@/+=~^-]|%%?\{\??\w+\})+", re.ASCII)
@@ -59,6 +60,10 @@ def repo_id(text: str) -> str:
 
 def is_capability(text: str) -> bool:
     return bool(_CAPABILITY.fullmatch(text))
+
+
+def is_module(text: str) -> bool:
+    return bool(_MODULE.fullmatch(text))
 
 
 def is_plain_macro(name: str, value: str) -> bool:

@@ -61,7 +61,7 @@ class Stock:
         self.source_files, self.sources, self.spec = self._read_sources()
         """The SRPM or loose files, each source's checksum, and the spec with its bytes intact."""
         self.identity = (sorted(self.sources.items()), plan.macros, plan.arch, plan.image, plan.network)
-        self.resolves_from = (plan.packages, plan.setup_packages, plan.repos)
+        self.resolves_from = (plan.packages, plan.setup_packages, plan.repos, *plan.modules)
 
     def pin_recorded(self) -> tuple[Package, ...] | None:
         """The recorded buildroot. None where dnf must complete it, or the engine cannot pin."""

@@ -10,6 +10,8 @@ export LC_ALL=C
 arch='aarch64'
 releasever='10'
 setup_packages=()
+module_commands=()
+may_take_older='yes'
 checked_repos=('baseos' 'appstream' 'crb' 'extras-common' 'epel')
 keys=('e816df6aa3d9 file:///usr/share/distribution-gpg-keys/centos/RPM-GPG-KEY-CentOS-Official-SHA256' '75d83a0ab78c file:///usr/share/distribution-gpg-keys/centos/RPM-GPG-KEY-CentOS-SIG-Extras-SHA512' 'e64912011124 file:///usr/share/distribution-gpg-keys/epel/RPM-GPG-KEY-EPEL-10')
 
@@ -75,6 +77,8 @@ require_files() {
 
 lines() { if (($#)); then printf '%s\n' "$@"; fi; }
 
+require_dnf() { [[ -n $dnf ]] || fail "dnf is not installed" "Use a bootstrap image that has it."; }
+
 # dnf4 has download and builddep as plugins, and dnf5 builddep. An image that lacks them gets them.
 require_plugin() {
     local found=(/usr/lib/python3*/*-packages/dnf-plugins/[b]uilddep.py) package=dnf-plugins-core
@@ -90,7 +94,7 @@ require_plugin() {
 # usage: run_dnf SETTING_FOR_EVERY_REPO ARGUMENT...
 run_dnf() {
     local options=(--config="$scratch/dnf.conf" --releasever="$releasever" --forcearch="$arch")
-    [[ -n $dnf ]] || fail "dnf is not installed" "Use a bootstrap image that has it."
+    require_dnf
     [[ $dnf == *5 ]] || options+=(--disableplugin='*' --enableplugin='builddep,download')
     sed "s/^enabled=1\$/&\\n$1/" "$kit/dnf.conf" >"$scratch/dnf.conf"
     "$dnf" "${options[@]}" "${@:2}"
@@ -100,9 +104,19 @@ run_dnf() {
 dnf_in_root() {
     local names
     names=$(lines "${wanted[@]%-*-*}" | tr '\n' ' ')
-    [[ $1 == install ]] || require_plugin "$1"
+    require_dnf
+    [[ $1 != builddep ]] || require_plugin "$1"
     echo "Executing command: dnf --installroot=$root $*"
-    run_dnf "excludepkgs=$names" --installroot="$root" "$@" || status=1
+    run_dnf "excludepkgs=$names" --installroot="$root" "$@" >"$scratch/said" 2>&1 ||
+        take_older "excludepkgs=$names" "$@" || status=1
+    cat -- "$scratch/said"
+}
+
+# The newest version of a package can need a newer one than is pinned, which the original never met.
+take_older() {
+    [[ $may_take_older == yes && $2 != module ]] && grep -q -e 'best candidate' -e '--no-\?best' "$scratch/said" || return
+    run_dnf "$1" --installroot="$root" --setopt=best=0 "${@:2}" >"$scratch/said" 2>&1 &&
+        tell warning "dnf could not install the newest packages beside the pinned ones, and took older versions"
 }
 
 dnf_on_repos() {
@@ -253,8 +267,13 @@ step_install() {
 }
 
 step_resolve() {
+    local command words
     require_rpm_features
-    dnf_in_root install "${files[@]/#/$kit/packages/}" "${setup_packages[@]}"
+    for command in "${module_commands[@]}"; do
+        read -r -a words <<<"$command"
+        ((status)) || dnf_in_root module "${words[@]}"
+    done
+    ((status)) || dnf_in_root install "${files[@]/#/$kit/packages/}" "${setup_packages[@]}"
     end_install
 }
 

@@ -72,11 +72,12 @@ def test_the_chroot_is_the_root_without_what_makes_it_unique(root, chroot, servi
 def test_a_mock_config_is_read_as_text(tmp_path):
     task = read_mock_config(
         "config_opts['rpmbuild_networking'] = False\n"
-        "config_opts['yum.conf'] = '[main]\\ngpgcheck=0\\n[build]\\nbaseurl=https://koji.example/repos/f42\\n'\n"
+        "config_opts['yum.conf'] = '[main]\\ngpgcheck=0\\n[build]\\nbaseurl=https://koji.example/repos/f42\\n"
+        "module_hotfixes=1\\n'\n"
         "config_opts['macros']['%vendor'] = 'Koji'\n"
         "config_opts['macros']['%_topdir'] = '/builddir/build'\n"
         f"config_opts['macros']['%ran'] = open('{tmp_path}/ran', 'w')\n"
     )
     assert (task.macros, task.network) == ({"vendor": "Koji"}, False)
-    assert task.repos == (Repo("build", "https://koji.example/repos/f42"),)
+    assert task.repos == (Repo("build", "https://koji.example/repos/f42", module_hotfixes=True),)
     assert not (tmp_path / "ran").exists()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
 from buildaudit.model.build import Build, SpecFile
-from buildaudit.model.task import Repo, Task
+from buildaudit.model.task import ModuleCommand, Repo, Task
 from buildaudit.rebuild import safety
 from buildaudit.rebuild.kit import kit_files
 from buildaudit.rebuild.plan import make_plan
@@ -51,6 +51,7 @@ TASK = Task(
     with_options=("a",),
     without_options=("b",),
     macros={"vendor": "someone"},
+    modules=(ModuleCommand("enable", ("a:1",)),),
 )
 BUILD = build(
     package("a-1-1", repo="extra", url=URL), chroot="fedora-43-x86_64", task=TASK, packages_complete=False

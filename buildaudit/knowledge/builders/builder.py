@@ -56,6 +56,8 @@ class Builder(Record):
     """Whether it prints the build's output again after its `job-end`."""
     makes_own_repos: bool = False
     """Whether it builds from repos of its own, which only point at its unsigned copies of the packages."""
+    asks_for_best: bool = True
+    """Whether its config has dnf's `best=1`, as mock's stock ones do. Otherwise dnf's default holds."""
     stamps: tuple[str, ...] = ()
     """Patterns for the macros with which it names the build or itself."""
     read_task: Callable[[dict[object, object], str | None], Build] = lambda _task, root: Build(chroot=root)

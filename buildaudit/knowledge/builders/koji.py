@@ -9,5 +9,7 @@ KOJI = Builder(
     side_logs={"checkout.log": ""},
     root_name=ROOT_NAME,
     makes_own_repos=True,
+    # A tag's mock.yum.best is written to the repo's section, where dnf does not read it.
+    asks_for_best=False,
     stamps=("vendor", "packager", "distribution", r"_host\w*", "_topdir"),
 )

@@ -50,6 +50,11 @@ class Chroot(Record, kw_only=True):
     inferred_from: str | None = None
     """Set where the source does not name this chroot, and says what points to it."""
 
+    @property
+    def platform(self) -> str:
+        """The stream of the module `platform`, such as `el9` or `f43`."""
+        return f"f{self.fedora}" if self.fedora else self.dist.lstrip(".")
+
 
 class _Entry(Record, forbid_unknown_fields=True):
     names: list[str]

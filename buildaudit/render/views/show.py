@@ -185,6 +185,7 @@ def _task(build: Build) -> list[Block]:
             ("With", " ".join(task.with_options) or None),
             ("Without", " ".join(task.without_options) or None),
             ("Extra packages", " ".join(task.additional_packages) or None),
+            *((f"Module {one.action}", " ".join(one.modules)) for one in task.modules),
             *((f"%{name}", value) for name, value in task.macros.items()),
         ]
     )
