@@ -1,5 +1,7 @@
 """What the start of an RPM tells, whichever rpm this machine has, or none."""
 
+import base64
+import contextlib
 import struct
 from pathlib import Path
 
@@ -8,7 +10,8 @@ MAGIC = b"\xed\xab\xee\xdb"
 _NEWEST_NUMBER = 4
 _LEAD_BYTES = 96
 # DSA, RSA, PGP and GPG; and OPENPGP, which an rpm before 6 does not see.
-_SIGNATURE_TAGS = {267, 268, 1002, 1005, 278}
+_OPENPGP = 278
+_SIGNATURE_TAGS = {267, 268, 1002, 1005, _OPENPGP}
 
 
 def is_rpm(path: Path) -> bool:
@@ -20,10 +23,22 @@ def has_unknown_format(path: Path) -> bool:
 
 
 def is_signed(path: Path) -> bool:
-    """Whether it carries a signature. For a file whose headers rpm has accepted."""
+    return bool(signatures(path))
+
+
+def signatures(path: Path) -> list[bytes]:
+    """Its OpenPGP packets, unverified. For a file whose headers rpm has accepted."""
     with path.open("rb") as file:
-        (entries,) = struct.unpack_from(">I", file.read(_LEAD_BYTES + 16), _LEAD_BYTES + 8)
-        return any(tag in _SIGNATURE_TAGS for (tag,) in struct.iter_unpack(">I12x", file.read(16 * entries)))
+        entries, size = struct.unpack_from(">II", file.read(_LEAD_BYTES + 16), _LEAD_BYTES + 8)
+        index, store = file.read(16 * entries), file.read(size)
+    found = []
+    for tag, _kind, start, count in struct.iter_unpack(">4I", index):
+        if tag == _OPENPGP:
+            with contextlib.suppress(ValueError):
+                found += map(base64.b64decode, store[start:].split(b"\0", count)[:count])
+        elif tag in _SIGNATURE_TAGS:
+            found.append(store[start : start + count])
+    return found
 
 
 def _start(path: Path, length: int) -> bytes:

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -37,3 +38,12 @@ def shared():
 @pytest.fixture
 def bindings():
     need_bindings()
+
+
+@pytest.fixture(autouse=True)
+def host_root(tmp_path_factory, monkeypatch):
+    """Stands for `/` where Rawhide's number is looked up, so that this machine's mock does not count."""
+    folder = tmp_path_factory.getbasetemp() / "host"
+    monkeypatch.setattr("buildaudit.knowledge.chroots.rawhide.HOST", folder)
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)

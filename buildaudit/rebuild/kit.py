@@ -67,7 +67,6 @@ def _template_values(plan: Plan, pins: Sequence[Pin], packages: Sequence[Package
     sized = plan.packages or packages
     installed = sum(p.installed_size or (p.download_size or 0) * _UNPACKING_FACTOR for p in sized)
     download = sum(p.download_size or (p.installed_size or 0) // _UNPACKING_FACTOR for p in sized)
-    keys = sorted({key for repo in plan.repos if repo.gpgcheck for key in repo.gpgkeys})
     return {
         "plan": plan,
         "arch": ARCHES[plan.arch],
@@ -76,7 +75,7 @@ def _template_values(plan: Plan, pins: Sequence[Pin], packages: Sequence[Package
         "pinned_only": plan.pinned_only and not (plan.options.substitute and inexact),
         "installed_mib": max(installed, 0) >> 20,
         "download_mib": max(download, 0) >> 20,
-        "keys": [f"{digest(key)} {key}" for key in keys],
+        "keys": [f"{digest(key)} {key}" for key in plan.keys],
         "modules": [" ".join([command.action, *command.modules]) for command in plan.modules],
         "sources": re.sub(r"https?://[^\s,]+", r"`\g<0>`", plan.inputs.description or "none"),
         "notes": [*(note.message for note in plan.notes), *losses],

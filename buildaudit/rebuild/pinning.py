@@ -13,14 +13,15 @@ from buildaudit.errors import BuildauditError
 from buildaudit.knowledge.chroots.repos import MIRRORS_TO_TRY
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
-from buildaudit.rebuild import safety
+from buildaudit.rebuild import keyring, safety
 from buildaudit.rebuild.folder import claim, sha256_of
 from buildaudit.rebuild.lock import LOCK_FILE, Locked, read_lock, write_lock
 from buildaudit.rebuild.pin import Pin, needs_signature
 from buildaudit.rebuild.plan import Plan
+from buildaudit.rebuild.script import run_kit
 
 if TYPE_CHECKING:
-    from buildaudit.inputs.recover import Recovery
+    from buildaudit.inputs.recover import Recovered, Recovery
     from buildaudit.repo.catalog import Catalog, Listing
 
 # Marks in the lock a package of the same NEVRA that another distribution built.
@@ -73,6 +74,15 @@ class _Pool:
 
         return Recovery(self._build)
 
+    @functools.cached_property
+    def _key_ids(self) -> set[bytes]:
+        kit = self._folder.parent
+        if not self._plan.keys:
+            return set()
+        run_kit(kit, "keys")
+        files = (kit / "keys" / safety.digest(key) for key in self._plan.keys)
+        return {key for file in files for key in keyring.key_ids(file.read_bytes())}
+
     def locate(self, wanted: Package) -> Pin:
         safety.check_package(wanted)
         refusals: list[str] = []
@@ -100,10 +110,13 @@ class _Pool:
     def must_be_signed(self, pin: Pin) -> bool:
         path = self._folder / pin.file
         is_from_elsewhere = pin.sha256 and self._plan.checks_signatures_of(pin.origin) is None
-        if self._plan.options.allow_unsigned and is_from_elsewhere and not rpmfile.read_rpm(path).signed:
+        if self._plan.options.allow_unsigned and is_from_elsewhere and not self._is_trusted(path):
             return False
         is_other_version = pin.status == "substituted" and not pin.is_namesake
         return needs_signature(self._plan, (is_other_version and pin.found) or pin.wanted, pin.origin)
+
+    def _is_trusted(self, path: Path) -> bool:
+        return rpmfile.read_rpm(path).signed and keyring.is_signed_by(path, self._key_ids)
 
     def _from_lock(self, wanted: Package) -> Pin | None:
         names = (
@@ -158,16 +171,22 @@ class _Pool:
 
     def _from_archives(self, wanted: Package, refusals: list[str]) -> Pin | None:
         options = self._plan.options
+
+        def is_checked(copy: "Recovered") -> bool:
+            return needs_signature(self._plan, wanted, copy.origin)
+
         with disk.scratch_in(self._folder) as scratch:
-            copy = self._recovery.find(wanted, scratch)
+            copy = self._recovery.find(
+                wanted, scratch, lambda one: not is_checked(one) or self._is_trusted(one.path)
+            )
             if copy is None:
                 return None
             if not copy.own_build and not options.substitute:
                 refusals.append(f"there is a copy at {copy.origin}, which --substitute accepts")
-            elif not (copy.signed or options.allow_unsigned) and needs_signature(
-                self._plan, wanted, copy.origin
-            ):
-                refusals.append(f"{copy.origin} has only an unsigned copy, which --allow-unsigned accepts")
+            elif not (copy.signed or options.allow_unsigned) and is_checked(copy):
+                is_signed = rpmfile.read_rpm(copy.path).signed
+                kind = "a copy signed by no key of the repos" if is_signed else "an unsigned copy"
+                refusals.append(f"{copy.origin} has only {kind}, which --allow-unsigned accepts")
             else:
                 pin = Pin(
                     wanted=wanted,

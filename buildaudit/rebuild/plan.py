@@ -94,6 +94,11 @@ class Plan(Record, kw_only=True):
         addresses = (repo.baseurl or "" for repo in self.repos)
         return [safety.local_path(address) for address in addresses if address.startswith("file:")]
 
+    @property
+    def keys(self) -> list[str]:
+        """The addresses of the keys that the kit trusts."""
+        return sorted({key for repo in self.repos if repo.gpgcheck for key in repo.gpgkeys})
+
     def checks_signatures_of(self, repo_id: str | None) -> bool | None:
         """None for a repo that the kit does not have."""
         name = repo_id and safety.repo_id(repo_id)
@@ -117,6 +122,8 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
         notes.append(Note("stand-in", chroot.stand_in))
     if chroot and chroot.inferred_from and not source.settings.only_repos:
         notes.append(Note("chroot-inferred", f"The log names no stock chroot; it looks like {chroot.name}."))
+    if chroot and chroot.doubt and not source.settings.only_repos:
+        notes.append(Note("rawhide-unknown", chroot.doubt))
     repos = choose_repos(source, options.keys, notes)
     if not chroot and not source.settings.only_repos:
         notes.append(Note("unknown-chroot", "The chroot's own repos are not known. Give --chroot or --repo."))

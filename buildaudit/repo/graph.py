@@ -238,6 +238,8 @@ class Graph:
             )
         if chroot and chroot.stand_in:
             yield Note("chroot-stand-in", chroot.stand_in)
+        if chroot and chroot.doubt:
+            yield Note("rawhide-unknown", chroot.doubt)
 
     def _estimate_notes(self) -> list[Note]:
         exactness = self.exactness

@@ -125,7 +125,7 @@ dnf_on_repos() {
 }
 
 step_keys() {
-    local key file url path
+    local key file url path link
     for key in "${keys[@]}"; do
         file=$kit/keys/${key%% *} url=${key#* }
         path=${url#file://}
@@ -138,6 +138,12 @@ step_keys() {
             phase "fetching the key ${url/#"$key_folder"/$key_upstream}"
             download "${url/#"$key_folder"/$key_upstream}" "$file" || [[ -f $file ]] ||
                 fail "cannot get the signing key $url" "For a distribution's key, install distribution-gpg-keys."
+            # Upstream, a symbolic link is served as the name that it points to.
+            link=$(head -c 200 -- "$file" | tr -d '\0')
+            if [[ $url == "$key_folder"/* && $link =~ ^RPM-GPG-KEY-[[:alnum:]._-]+$ ]]; then
+                url=${url/#"$key_folder"/$key_upstream}
+                download "${url%/*}/$link" "$file" || tell warning "cannot get the signing key ${url%/*}/$link"
+            fi
         fi
     done
 }

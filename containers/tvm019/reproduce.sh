@@ -33,6 +33,7 @@ stages (default: the first five):
   fetch      download the packages and verify their checksums and signatures
   buildroot  install them
   build      run rpmbuild, and leave the RPMs and the logs in results/
+  keys       get the repos' signing keys, which fetch also does
   shell      open a shell in the buildroot, or run COMMAND there
   clean      remove the buildroot and the build tree
 
@@ -590,6 +591,8 @@ erase_packages() {
     in_engine shell >>"$results/root.log" 2>&1 || stage_failed buildroot "rpm cannot erase ${erased[*]}"
 }
 
+stage_keys() { on_host keys || exit 2; }
+
 stage_fetch() {
     phase "fetching and verifying $(count_packages) packages"
     mkdir -p -- "$kit/packages" "$kit/keys"
@@ -617,7 +620,7 @@ while (($#)); do
     --as-root) as_root=yes ;;
     --check-only) check_only=yes ;;
     --requirements) last_step=-br ;;
-    check | sources | fetch | buildroot | build | shell | clean) stages+=("$1") ;;
+    check | sources | keys | fetch | buildroot | build | shell | clean) stages+=("$1") ;;
     --)
         command=("${@:2}")
         break
@@ -662,7 +665,7 @@ if [[ $check_only == yes ]]; then
 fi
 for stage in "${stages[@]}"; do
     case $stage in
-    check | sources | fetch) "stage_$stage" ;;
+    check | sources | keys | fetch) "stage_$stage" ;;
     shell) in_engine shell || exit ;;
     *) in_engine "$stage" ;;
     esac

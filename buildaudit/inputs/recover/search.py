@@ -1,5 +1,6 @@
 """Tries each place in turn, and keeps the best file that really is the package."""
 
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,7 +21,7 @@ class Recovered(Record):
     sha256: str
     origin: str
     signed: bool
-    """Whether it carries a signature, which is not verified here."""
+    """Whether it carries a signature that the caller trusts, which is not verified here."""
     own_build: bool = True
     """False for the same version as another distribution built it. `origin` then says so."""
 
@@ -36,8 +37,13 @@ class Recovery:
     def places(self, package: Package) -> list[str]:
         return list(dict.fromkeys(place.name for place in self._places.of(package)))
 
-    def find(self, package: Package, folder: Path) -> Recovered | None:
-        """Saves it as `folder/<nvra>.rpm`. The distribution's own build is best, and then a signed one."""
+    def find(
+        self, package: Package, folder: Path, trusts: Callable[[Recovered], bool] = lambda _copy: True
+    ) -> Recovered | None:
+        """Saves it as `folder/<nvra>.rpm`. The distribution's own build is best, and then a signed one.
+
+        A signed copy that `trusts` refuses counts as unsigned.
+        """
         name = f"{package.nvra}.rpm"
         if package.arch is None or not is_file_name(name):
             return None
@@ -51,23 +57,26 @@ class Recovery:
             for number, place in enumerate(places):
                 if best and (best.signed or best.own_build > place.own_build):
                     break
-                copy = self._copy_at(place, package, scratch / str(number) / name)
-                if copy and (best is None or copy.signed):
-                    best = copy
+                for copy in self._copies_at(place, package, scratch / str(number) / name):
+                    is_signed = copy.signed and trusts(copy)
+                    if best is None or is_signed:
+                        best = replace(copy, path=copy.path.replace(scratch / name), signed=is_signed)
+                    if is_signed or not copy.signed:
+                        break
             return replace(best, path=best.path.replace(folder / name)) if best else None
 
-    def _copy_at(self, place: Place, package: Package, path: Path) -> Recovered | None:
+    def _copies_at(self, place: Place, package: Package, path: Path) -> Iterator[Recovered]:
+        """Koji has one for each key that signed the package."""
         if place.name in self._unreachable:
-            return None
+            return
         try:
             for url in place.urls(package):
                 if copy := self._checked(url, place, package, path):
-                    return copy
+                    yield copy
         except http.HttpError as error:
             if isinstance(error, http.Unreachable | http.BotChallenge):
                 self._unreachable.add(place.name)
             self._note(f"{place.name}: {error.message}")
-        return None
 
     def _checked(self, url: str, place: Place, package: Package, path: Path) -> Recovered | None:
         try:

@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from buildaudit.knowledge.arches import ARCHES, basearch, rpm_arch
+from buildaudit.knowledge.chroots.rawhide import rawhide_today
 from buildaudit.model.build import PackageManager
 from buildaudit.model.record import Record
 from buildaudit.model.task import Repo
@@ -49,6 +50,8 @@ class Chroot(Record, kw_only=True):
     """Set where the repos and the mock config are not the ones that the build had, and says why."""
     inferred_from: str | None = None
     """Set where the source does not name this chroot, and says what points to it."""
+    doubt: str | None = None
+    """Set where it is not known whether this release is Rawhide today, and says what to do."""
 
     @property
     def platform(self) -> str:
@@ -101,12 +104,52 @@ def find_chroot(name: str, rawhide: int | None = None) -> Chroot | None:
     if not found or (arch := rpm_arch(found[3])) not in ARCHES:
         return None
     family, release, _ = found.groups()
-    current = _table().rawhide
-    if (family, release) == ("fedora", "rawhide") and rawhide is not None and rawhide < current:
-        branched = _resolve(family, str(rawhide), arch, current)
-        note = f"Rawhide was Fedora {rawhide} at the time, so Fedora {rawhide} stands in for it."
-        return branched and replace(branched, name=f"fedora-rawhide-{basearch(arch)}", stand_in=note)
-    return _resolve(family, release, arch, rawhide or current)
+    if release.isdigit():
+        return _resolve(family, release, arch, 0)
+    today = rawhide_today(max(_table().rawhide, rawhide or 0))
+    number = rawhide or today.number
+    chroot = _resolve(family, release, arch, number)
+    if (family, release) != ("fedora", "rawhide"):
+        return chroot
+    if number < today.number:
+        return _branched(number, arch, chroot)
+    if chroot is None or today.is_confirmed:
+        return chroot
+    taken = (
+        f"Rawhide was Fedora {number} at the time" if rawhide else f"Rawhide is taken to be Fedora {number}"
+    )
+    advice = f"If it has branched since, give --chroot fedora-{number}-{basearch(arch)}."
+    return replace(
+        chroot, doubt=f"{taken}, and no recent mock-core-configs here says that it still is. {advice}"
+    )
+
+
+def as_rawhide_if_it_is(chroot: Chroot) -> Chroot:
+    """For an inferred release: Koji's tags and the dist tag have Rawhide's number before it branches."""
+    if not (chroot.fedora and chroot.release.isdigit()):
+        return chroot
+    today = rawhide_today(max(_table().rawhide, chroot.fedora))
+    rawhide = _resolve("fedora", "rawhide", chroot.arch, chroot.fedora)
+    if chroot.fedora < today.number or rawhide is None:
+        return chroot
+    doubt = f"No recent mock-core-configs here says whether Fedora {chroot.fedora} is still Rawhide."
+    return (
+        rawhide
+        if today.is_confirmed
+        else replace(chroot, doubt=f"{doubt} If so, give --chroot {rawhide.name}.")
+    )
+
+
+def _branched(number: int, arch: str, as_it_was: Chroot | None) -> Chroot | None:
+    """Rawhide's packages can have the key of the release before or after, so its keys of the time stay."""
+    chroot = _resolve("fedora", str(number), arch, number)
+    keys = as_it_was.repos[0].gpgkeys if as_it_was else ()
+    return chroot and replace(
+        chroot,
+        name=f"fedora-rawhide-{basearch(arch)}",
+        repos=tuple(replace(repo, gpgkeys=keys or repo.gpgkeys) for repo in chroot.repos),
+        stand_in=f"Rawhide was Fedora {number} at the time, so Fedora {number} stands in for it.",
+    )
 
 
 def expand(text: str, variables: Mapping[str, str]) -> str:
@@ -120,7 +163,9 @@ def _resolve(family: str, release: str, arch: str, rawhide: int) -> Chroot | Non
         return None
     number = int(release) if release.isdigit() else rawhide
     releasever = "eln" if release == "eln" else str(number)
-    variables = {"release": str(number), "releasever": releasever, "basearch": basearch(arch)}
+    steps = {"next": 1, "release": 0, "previous": -1, "before_previous": -2}
+    variables = {name: str(number + step) for name, step in steps.items()}
+    variables |= {"releasever": releasever, "basearch": basearch(arch)}
     name = f"{family}-{release}-{basearch(arch)}"
     repos = _repos(entry, variables)
     packages = tuple(

@@ -5,7 +5,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from buildaudit.knowledge.chroots.chroot import Chroot, find_chroot
+from buildaudit.knowledge.chroots.chroot import Chroot, as_rawhide_if_it_is, find_chroot
 from buildaudit.model.build import Build
 
 _KOJI_TAGS = (
@@ -29,14 +29,14 @@ _DIST_TAG = re.compile(r"[.+_](fc|eln|el)(\d{1,3})")
 
 def chroot_of(build: Build) -> Chroot | None:
     tag = _dist_tag(build)
-    rawhide = tag[1] if tag and tag[0] == "fc" else None
+    rawhide = _fedora_release(build) or (tag[1] if tag and tag[0] == "fc" else None)
     for name in (build.chroot, build.task.mock_config):
         if name and (chroot := find_chroot(name, rawhide)):
             return chroot
     arch = arch_of(build)
     for name, clue in _guesses(build, tag):
         if chroot := find_chroot(f"{name}-{arch}", rawhide):
-            return replace(chroot, inferred_from=clue)
+            return replace(as_rawhide_if_it_is(chroot), inferred_from=clue)
     return None
 
 
@@ -60,6 +60,14 @@ def _guesses(build: Build, tag: tuple[str, int] | None) -> list[tuple[str, str]]
         if package in names
     ]
     return [*guesses, (f"{'epel' if with_epel else 'rhel'}-{number}", clue)]
+
+
+def _fedora_release(build: Build) -> int | None:
+    """Surer than a dist tag: just after a branching, hardly a package has the new one."""
+    versions = (
+        one.version for one in build.packages if one.name in ("fedora-release", "fedora-release-common")
+    )
+    return next((int(version) for version in versions if re.fullmatch("[1-9][0-9]", version)), None)
 
 
 def _dist_tag(build: Build) -> tuple[str, int] | None:

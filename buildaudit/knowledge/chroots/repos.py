@@ -38,8 +38,7 @@ def variables_of(build: Build) -> dict[str, str]:
     arch = chroot.arch if chroot else arch_of(build)
     variables = {"arch": arch, "basearch": basearch(arch)}
     if chroot:
-        releasever = "rawhide" if chroot.release == "rawhide" else chroot.releasever
-        variables |= {"releasever": releasever, "releasever_major": releasever}
+        variables |= {"releasever": chroot.releasever, "releasever_major": chroot.releasever}
     return variables
 
 
