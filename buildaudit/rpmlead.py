@@ -31,7 +31,7 @@ def signatures(path: Path) -> list[bytes]:
     with path.open("rb") as file:
         entries, size = struct.unpack_from(">II", file.read(_LEAD_BYTES + 16), _LEAD_BYTES + 8)
         index, store = file.read(16 * entries), file.read(size)
-    found = []
+    found: list[bytes] = []
     for tag, _kind, start, count in struct.iter_unpack(">4I", index):
         if tag == _OPENPGP:
             with contextlib.suppress(ValueError):

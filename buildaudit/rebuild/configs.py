@@ -14,7 +14,8 @@ def dnf_conf(plan: Plan) -> str:
     """For dnf in the bootstrap container, which finds the keys where the kit put them."""
     cache = ["cachedir=/var/cache/kit", "system_cachedir=/var/cache/kit"]
     stanzas = (
-        _stanza(repo, [f"file:///kit/keys/{digest(key)}" for key in repo.gpgkeys]) for repo in plan.repos
+        _stanza(plan, repo, [f"file:///kit/keys/{digest(key)}" for key in repo.gpgkeys])
+        for repo in plan.repos
     )
     return "\n".join([*_main(plan), *cache, *(line for stanza in stanzas for line in ("", *stanza))]) + "\n"
 
@@ -25,7 +26,7 @@ def mock_values(plan: Plan, nevras: Sequence[str]) -> dict[str, object]:
         "image_ready": _has_dnf_plugins(plan),
         "main": _main(plan),
         "modules": [(command.action, ", ".join(command.modules)) for command in plan.modules],
-        "repos": [line for repo in plan.repos for line in _stanza(repo, repo.gpgkeys)],
+        "repos": [line for repo in plan.repos for line in _stanza(plan, repo, repo.gpgkeys)],
         "bootstrap_repos": [] if _has_dnf_plugins(plan) else _bootstrap_repos(plan),
     }
 
@@ -41,7 +42,7 @@ def _has_dnf_plugins(plan: Plan) -> bool:
 def _bootstrap_repos(plan: Plan) -> list[str]:
     """mock's bootstrap has the host's arch, and needs only the distribution's own repos."""
     stock = [repo for repo in plan.repos if plan.known_chroot and repo in plan.known_chroot.repos]
-    lines = [line for repo in stock or plan.repos for line in _stanza(repo, repo.gpgkeys)]
+    lines = [line for repo in stock or plan.repos for line in _stanza(plan, repo, repo.gpgkeys)]
     return [line.replace(basearch(plan.arch), "$basearch") for line in lines] if stock else lines
 
 
@@ -62,10 +63,11 @@ def _main(plan: Plan) -> list[str]:
     ]
 
 
-def _stanza(repo: Repo, keys: Sequence[str]) -> list[str]:
+def _stanza(plan: Plan, repo: Repo, keys: Sequence[str]) -> list[str]:
     values = {
         "name": repo.id,
-        "baseurl": repo.baseurl,
+        # dnf takes the first address that answers.
+        "baseurl": repo.baseurl and " ".join([repo.baseurl, *plan.later_repos.get(repo.id, ())]),
         "metalink": repo.metalink,
         "mirrorlist": repo.mirrorlist,
         "enabled": 1,

@@ -88,9 +88,10 @@ class _Pool:
         refusals: list[str] = []
         pin = (
             self._from_lock(wanted)
-            or self._from_listing(wanted, self._catalog.find(wanted))
+            or self._from_repos(wanted, last_resort=False)
             or self._from_user(wanted)
             or self._from_archives(wanted, refusals)
+            or (None if refusals else self._from_repos(wanted, last_resort=True))
         )
         return pin or self._without(wanted, refusals)
 
@@ -152,6 +153,12 @@ class _Pool:
             sha256=entry.sha256,
             origin=entry.origin,
         )
+
+    def _from_repos(self, wanted: Package, *, last_resort: bool) -> Pin | None:
+        """A later repo of Koji's can list another draft of that name, or a file that only builders get."""
+        listing = self._catalog.find(wanted)
+        is_its_turn = listing and (listing.package.repo in self._plan.last_resorts) == last_resort
+        return self._from_listing(wanted, listing) if is_its_turn else None
 
     def _from_listing(self, wanted: Package, listing: "Listing | None") -> Pin | None:
         if listing is None or not (urls := self._addresses(listing)):

@@ -16,7 +16,7 @@ from buildaudit.model.task import ModuleCommand, Repo
 from buildaudit.model.units import counted
 from buildaudit.rebuild import safety
 from buildaudit.rebuild.modules import choose_modules
-from buildaudit.rebuild.repos import choose_repos
+from buildaudit.rebuild.repos import choose_later_repos, choose_repos
 from buildaudit.rebuild.sources import Sources, choose_sources
 
 # The kit looks for the results where mock leaves them.
@@ -58,6 +58,10 @@ class Plan(Record, kw_only=True):
     setup_packages: tuple[str, ...]
     """What completes a base buildroot that was recorded only in part."""
     repos: tuple[Repo, ...]
+    later_repos: dict[str, tuple[str, ...]]
+    """By a repo's id, the addresses to try once it has been deleted."""
+    last_resorts: tuple[str, ...] = ()
+    """The ids of the repos that stand in for deleted ones. A recorded package is looked for there last."""
     modules: tuple[ModuleCommand, ...]
     best: bool
     """Whether dnf is told to fail where it cannot install the newest version."""
@@ -139,6 +143,7 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
         pinned_only=build.packages_complete and bool(build.packages) and not _stopped_before_rpmbuild(build),
         setup_packages=_setup_packages(source, chroot, notes),
         repos=repos,
+        later_repos=choose_later_repos(repos, source.settings, notes),
         modules=choose_modules(build, notes),
         best=builder_of(build.service).asks_for_best,
         may_take_older=bool(build.packages) and not _stopped_before_rpmbuild(build),

@@ -1,11 +1,12 @@
 """The repos of a kit, with their addresses checked and their signature checks kept."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
+from buildaudit.knowledge.builders.koji import later_repos
 from buildaudit.knowledge.chroots import repos_for
 from buildaudit.model.build import Note
 from buildaudit.model.settings import Settings
@@ -47,6 +48,22 @@ def choose_repos(source: Source, keys: Mapping[str, str], notes: list[Note]) -> 
         )
         notes.append(Note("signatures-off", message))
     return tuple(chosen.values())
+
+
+def choose_later_repos(
+    repos: Sequence[Repo], settings: Settings, notes: list[Note]
+) -> dict[str, tuple[str, ...]]:
+    """A repo that the user names gets none."""
+    users = {safety.repo_id(repo.id) for repo in (*settings.only_repos, *settings.added_repos)}
+    later = {
+        repo.id: urls for repo in repos if repo.id not in users and (urls := later_repos(repo.baseurl or ""))
+    }
+    for name in later:
+        message = (
+            f"Koji deletes the repo {name} after about a week. dnf then takes the latest repo of its tag."
+        )
+        notes.append(Note("koji-repo-expires", message))
+    return later
 
 
 def _users_repo(repo: Repo) -> Repo:

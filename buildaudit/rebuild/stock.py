@@ -15,6 +15,7 @@ from buildaudit.model.package import Package
 from buildaudit.rebuild.engines import engine_named
 from buildaudit.rebuild.folder import sha256_of
 from buildaudit.rebuild.kit import save_kit
+from buildaudit.rebuild.koji_repos import without_deleted_repos
 from buildaudit.rebuild.pin import Pin
 from buildaudit.rebuild.pinning import pin_packages
 from buildaudit.rebuild.plan import Options, Plan, make_plan
@@ -49,7 +50,7 @@ def _in_place_of(package: Package, other: Package) -> Package:
 class Stock:
     def __init__(self, plan: Plan, build: Build, folder: Path) -> None:
         """Fetches the sources, and no packages yet."""
-        self.plan = plan
+        self.plan = plan = without_deleted_repos(plan)
         self.folder = folder
         self.notes = list(plan.notes)
         self.engine = engine_named(plan.options.engine)(plan, folder)

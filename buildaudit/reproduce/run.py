@@ -20,6 +20,7 @@ from buildaudit.model.units import counted
 from buildaudit.progress import say
 from buildaudit.rebuild import safety
 from buildaudit.rebuild.kit import save_kit
+from buildaudit.rebuild.koji_repos import without_deleted_repos
 from buildaudit.rebuild.lock import LOCK_FILE
 from buildaudit.rebuild.pin import Pin
 from buildaudit.rebuild.pinning import pin_packages
@@ -56,6 +57,7 @@ def reproduce(
         return _described(plan, out, files)
     stages = _KIT_STAGES[until]
     run_kit(out, "--check-only", *stages)
+    plan = without_deleted_repos(plan)
     _announce(plan, needs_sources)
     if needs_sources:
         plan = _with_sources_fetched(plan, source, out)
@@ -82,7 +84,7 @@ def _with_sources_fetched(plan: Plan, source: Source, out: Path) -> Plan:
         if not (plan.inputs.git_repo and (source := remote.with_srpm(source)).srpm):
             raise
         say(f"warning: {error.message.splitlines()[0]}; taking the build's SRPM instead")
-        return _plan(source, plan.options)
+        return without_deleted_repos(_plan(source, plan.options))
     return plan
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import xmlrpc.client
+from pathlib import Path
 
 from tests.support.copr import LAB
 from tests.support.server import Response, not_found, serve
@@ -62,8 +63,13 @@ class FakeKoji:
             state = CLOSED if (LAB / lab / "installed_pkgs.log").exists() else FAILED
             self.add_task(child, "buildArch", state, arch, task_id, [srpm_path, 7, arch, True, {}])
             root = self.add_buildroot(child, tag, _installed(lab))
-            for name in ("root.log", "build.log", "state.log", "mock_output.log"):
-                log = _in_koji_root((LAB / lab / name).read_bytes(), f"{tag}-{root}-{REPO_ID}")
+            logs = {
+                name: _in_koji_root((LAB / lab / name).read_bytes(), f"{tag}-{root}-{REPO_ID}")
+                for name in ("root.log", "build.log", "state.log", "mock_output.log")
+            }
+            conf = f"[main]\ngpgcheck=0\n[build]\nname=build\nbaseurl={self.repo_url(tag, arch)}\n"
+            logs["mock_config.log"] = f"config_opts['yum.conf'] = {conf!r}\n".encode()
+            for name, log in logs.items():
                 self.files[f"{self.task_folder(child)}/{name}"] = log
                 self.files |= {f"{kept}/data/logs/{arch}/{name}": log} if kept and good else {}
                 self.files |= {f"{moved}/logs/{arch}/{name}": log} if moved else {}
@@ -105,10 +111,19 @@ class FakeKoji:
         self.buildroots[root_id] = (root, listing)
         return root_id
 
-    def add_rpm(self, nvra, build_id, keys=(), buildroot_id=None):
+    def add_rpm(self, nvra, build_id, keys=(), buildroot_id=None, draft=False):
         """`build_id` is None for an RPM of an external repo."""
         row = _row(nvra) | {"id": len(self.rpms) + 1, "build_id": build_id, "buildroot_id": buildroot_id}
-        self.rpms.append(row | {"nvra": nvra, "keys": ["", *keys]})
+        self.rpms.append(row | {"nvra": nvra, "keys": ["", *keys], "draft": draft})
+
+    def repo_url(self, tag, arch="x86_64"):
+        """That of every build here. Without `add_repo` it has been deleted."""
+        return f"{self.root}/kojifiles/repos/{tag}/{REPO_ID}/{arch}"
+
+    def add_repo(self, tag, repo_id, folder):
+        """`repo_id` may be `latest`."""
+        for path in filter(Path.is_file, folder.rglob("*")):
+            self.files[f"repos/{tag}/{repo_id}/x86_64/{path.relative_to(folder)}"] = path.read_bytes()
 
     def task_folder(self, task_id):
         return f"work/tasks/{task_id % 10000}/{task_id}"
@@ -211,11 +226,18 @@ class FakeKoji:
         return [root for root, _ in reversed(self.buildroots.values()) if root["task_id"] == taskID]
 
     def hub_getBuildrootListing(self, buildroot_id):
-        external = {"rpm_id": 1, "build_id": None, "is_update": False, "external_repo_name": "base"}
-        return [_row(nvra) | external for nvra in self.buildroots[buildroot_id][1]]
+        """Of several RPMs with one name, the buildroot had the first."""
+        rows = []
+        for nevra in self.buildroots[buildroot_id][1]:
+            same = (rpm for rpm in self.rpms if rpm["nvra"] == re.sub(r"-\d+:", "-", nevra))
+            rpm = next(same, {"id": 10**6, "build_id": None})
+            ids = {"rpm_id": rpm["id"], "build_id": rpm["build_id"], "is_update": False}
+            rows.append(_row(nevra) | ids | {"external_repo_name": "INTERNAL" if rpm["build_id"] else "base"})
+        return rows
 
     def hub_getRPM(self, rpminfo):
-        return next((rpm for rpm in self.rpms if rpm["nvra"] == rpminfo), None)
+        same = [rpm for rpm in self.rpms if rpm["nvra"] == rpminfo]
+        return max(same, key=lambda rpm: (bool(rpm["build_id"]), not rpm["draft"], rpm["id"]), default=None)
 
     def hub_queryRPMSigs(self, rpm_id=None):
         return [{"rpm_id": rpm_id, "sigkey": key, "sighash": "0"} for key in self.rpms[rpm_id - 1]["keys"]]

@@ -1,8 +1,9 @@
 """Koji as a `Service`: its addresses, the files of one arch, the builds before it, and its old packages."""
 
+import contextlib
 import re
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
 from urllib.parse import unquote, urlencode
 
 from buildaudit import http
@@ -11,9 +12,9 @@ from buildaudit.http.reply import shown
 from buildaudit.inputs.origin import Origin, RemoteFile, State
 from buildaudit.inputs.remote import koji_hub, service
 from buildaudit.inputs.remote.files import MOCK_LOGS, quoted, role_of
-from buildaudit.inputs.remote.koji_hub import COMPLETE, HubBuild, HubBuildroot, HubTask, Koji
+from buildaudit.inputs.remote.koji_hub import COMPLETE, HubBuild, HubBuildroot, HubRpm, HubTask, Koji
 from buildaudit.inputs.remote.service import ANY_FILE, BY_HAND, ID, ROOT, Choice, Gone, Lookup, Place
-from buildaudit.knowledge.builders.koji import ROOT_NAME
+from buildaudit.knowledge.builders.koji import REPO_URL, ROOT_NAME, main_tag
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
 from buildaudit.model.record import Record
@@ -55,7 +56,7 @@ class KojiTask(Record):
         root = hub.last_buildroot(task.id)
         if task.method != "buildArch" or not name or not root or not root.tag_name:
             raise BuildauditError(f"{self} never began to build a package for an arch", BY_HAND)
-        tag = _main_tag(root.tag_name)
+        tag = main_tag(root.tag_name)
         tagged = hub.tagged_builds(tag, name)
         inherited = {build.task_id for build in tagged}
         # One past the limit shows that there are more.
@@ -144,15 +145,20 @@ def identify(build: Build, chroot: str | None) -> KojiTask | None:
     unasked = None
     for koji in koji_hub.known_kojis():
         try:
-            found = koji.buildroot(int(root["buildroot"]))
+            found = _buildroot_named(koji, root)
         except http.HttpError as error:
             unasked = unasked or error
             continue
-        if found and found.task_id and (found.tag_name, found.repo_id) == (root["tag"], int(root["repo"])):
+        if found and found.task_id:
             return KojiTask(koji, found.task_id)
     raise unasked or BuildauditError(
         f"no known Koji has the buildroot {root[0]}", "Set BUILDAUDIT_KOJI_URL to the instance that ran it."
     )
+
+
+def _buildroot_named(hub: Koji, root: re.Match[str]) -> HubBuildroot | None:
+    found = hub.buildroot(int(root["buildroot"]))
+    return found if found and (found.tag_name, found.repo_id) == (root["tag"], int(root["repo"])) else None
 
 
 def _locate(reference: KojiTask, chroot: str | None) -> Origin:
@@ -294,27 +300,24 @@ def _unknown(koji: Koji, what: str) -> BuildauditError:
 def _arch_task(hub: Koji, build: HubBuild, arch: str | None) -> tuple[KojiTask | None, str | None]:
     for child in hub.children(build.task_id or 0):
         if child.method == "buildArch" and child.label == arch and (root := hub.last_buildroot(child.id)):
-            return KojiTask(hub, child.id), _main_tag(root.tag_name or "")
+            return KojiTask(hub, child.id), main_tag(root.tag_name or "")
     return None, None
-
-
-def _main_tag(tag: str) -> str:
-    return re.sub(r"-side-[0-9]+.*", "", tag)
 
 
 def keeper(build: Build, ran_as: object, repos: Mapping[str, str]) -> service.Keeper:
     """Fedora's has Fedora, ELN and EPEL. A few of its packages have no dist tag."""
     is_rebuild = any(one.name in _REBUILDS for one in build.packages)
+    used = cache(partial(_used_rpms, build))
 
     def places(package: Package) -> list[Place]:
         kojis = {koji_hub.fedora_koji(): ("Fedora's Koji", True)}
         if re.search(r"[.+_]el\d", package.release):
             kojis.setdefault(koji_hub.stream_koji(), ("CentOS Stream's Koji", not is_rebuild))
         if build.service == "koji":
-            first = ran_as.koji if isinstance(ran_as, KojiTask) else koji_hub.own_koji()
-            kojis = {first: (f"the Koji at {first.web}", True)} | kojis
+            firsts = [ran_as.koji] if isinstance(ran_as, KojiTask) else _likely_kojis(repos)
+            kojis = {first: (f"the Koji at {first.web}", True) for first in firsts} | kojis
         return [
-            Place(name, partial(_urls, koji, signed=signed), own, "early" if signed else "late")
+            Place(name, partial(_urls, koji, used, signed=signed), own, "early" if signed else "late")
             for signed in (True, False)
             for koji, (name, own) in kojis.items()
         ]
@@ -322,9 +325,28 @@ def keeper(build: Build, ran_as: object, repos: Mapping[str, str]) -> service.Ke
     return places
 
 
-def _urls(hub: Koji, package: Package, *, signed: bool) -> Iterator[str]:
+def _likely_kojis(repos: Mapping[str, str]) -> list[Koji]:
+    """A log names its Koji only in the address of its repo, which may be one that only the builders reach."""
+    roots = (found["files"] for url in repos.values() if (found := re.fullmatch(REPO_URL, url)))
+    return [*filter(None, map(koji_hub.koji_with_files_at, roots)), koji_hub.own_koji()]
+
+
+def _used_rpms(build: Build, hub: Koji) -> dict[str, HubRpm]:
+    """Drafts and external RPMs can share a name, and only the buildroot's record says which was used."""
+    rows = []
+    with contextlib.suppress(koji_hub.HubFault, http.NotFound):
+        if (name := re.fullmatch(ROOT_NAME, build.task.koji_root or "")) and (
+            root := _buildroot_named(hub, name)
+        ):
+            rows = hub.installed(root.id)
+    return {row.package.nvra: HubRpm(row.rpm_id, row.build_id) for row in rows if row.rpm_id}
+
+
+def _urls(
+    hub: Koji, used: Callable[[Koji], dict[str, HubRpm]], package: Package, *, signed: bool
+) -> Iterator[str]:
     """The path has the source's name, version and release, which only the hub knows."""
-    rpm = hub.rpm(package.nvra)
+    rpm = used(hub).get(package.nvra) or hub.rpm(package.nvra)
     build = hub.build(rpm.build_id) if rpm and rpm.build_id else None
     if rpm is None or build is None:
         return

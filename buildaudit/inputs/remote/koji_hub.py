@@ -80,6 +80,8 @@ class HubRpm(Record):
 
 class InstalledRpm(ListedRpm):
     is_update: bool | None = None
+    rpm_id: int | None = None
+    build_id: int | None = None
 
 
 class _Checkout(Record):
@@ -172,11 +174,11 @@ class Koji(Record):
         return self._result(task_id).source.source
 
     def scratch_folder(self, task: HubTask) -> str | None:
-        user = None
         with contextlib.suppress(HubFault):
-            user = self._optional(_User, "getUser", task.owner) if task.owner else None
-        # A service's name has a slash, which makes two folders.
-        return user and f"{self.files}/scratch/" + quoted(*user.name.split("/"), f"task_{task.id}")
+            if task.owner and (user := self._optional(_User, "getUser", task.owner)):
+                # A slash in the name makes two folders.
+                return f"{self.files}/scratch/" + quoted(*user.name.split("/"), f"task_{task.id}")
+        return None
 
     def rpm(self, nvra: str) -> HubRpm | None:
         return self._optional(HubRpm, "getRPM", nvra)

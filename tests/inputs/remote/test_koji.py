@@ -199,7 +199,7 @@ def test_faults_and_strange_replies(response, words):
 def test_the_tags_macros_come_from_the_tasks_mock_config(koji):
     koji.add(PARENT, {"x86_64": GOOD}, scratch=True)
     config = b"config_opts['macros']['%_with_bootstrap'] = '1'\n"
-    koji.files[f"{koji.task_folder(CHILD)}/mock_config.log"] = config
+    koji.files |= {path: config for path in koji.files if path.endswith("/mock_config.log")}
     assert show(f"koji:{PARENT}")["task"]["macros"]["_with_bootstrap"] == "1"
 
 
