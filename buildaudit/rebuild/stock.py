@@ -25,7 +25,8 @@ from buildaudit.spec.edit import read_exactly, to_bytes
 
 def plan_with_sources(source: Source, options: Options) -> Plan:
     plan = make_plan(source, options)
-    if plan.inputs.description is None:
+    # A Koji scratch build's commit is often a pull request's, which a later push has replaced.
+    if plan.inputs.description is None or (plan.inputs.git_repo and source.build.service == "koji"):
         plan = make_plan(remote.with_srpm(source), options)
     return plan
 

@@ -5,6 +5,8 @@ import pytest
 from buildaudit import http
 from buildaudit.inputs import remote
 from buildaudit.inputs.load import load_source
+from buildaudit.rebuild.plan import Options
+from buildaudit.rebuild.stock import plan_with_sources
 from tests.support.copr import BAD, GOOD, LAB
 from tests.support.koji import CANCELED, COMMIT, FAILED, FREE, GIT, OPEN, FakeKoji
 from tests.support.server import Response, serve
@@ -279,3 +281,10 @@ def test_an_odd_request_or_a_refused_call_loses_no_log(koji, request_):
     koji.tasks[PARENT]["request"] = request_
     koji.refused = {"getUser", "getTaskResult"}
     assert show(f"koji:{CHILD}")["phases"] != []
+
+
+def test_trials_of_a_scratch_build_take_its_srpm_while_koji_has_it(koji):
+    koji.add(PARENT, {"x86_64": BAD}, scratch=True, srpm=truth_srpm())
+    koji.add(PARENT + 10, {"x86_64": BAD}, scratch=True)
+    kept, gone = (plan_with_sources(load_source(f"koji:{one}"), Options()) for one in (PARENT, PARENT + 10))
+    assert (kept.inputs.srpm, gone.inputs.git_commit) == ("truth-1.0-1.src.rpm", COMMIT)
