@@ -1,6 +1,7 @@
 """Scores `prove` on projects whose every line was measured by rebuilding. Needs podman."""
 
 import argparse
+import contextlib
 import json
 import os
 import shutil
@@ -13,6 +14,8 @@ from benchmarks.grades import srpm_of
 from buildaudit import api
 from buildaudit.knowledge.names import has_entry_point
 from buildaudit.model.task import Repo
+from tests.support.copr import CHROOT
+from tests.support.copr_builders import BuildingCopr
 from tests.support.distro import prepare
 
 LINES_PER_BUILD = 3
@@ -54,7 +57,8 @@ def score(project, given, image, work):
         result_folder(project, given.tarballs, work / "result"),
         api.Settings(only_repos=(Repo("lab", given.repo.resolve().as_uri()),)),
         try_all=given.try_all,
-        options=api.Options(image=image),
+        options=api.Options(engine=given.engine, image=image),
+        consent=bool,
         limits=api.Limits(folder=work),
     )
     truth = json.loads((project / "truth.json").read_text())["lines"]
@@ -72,12 +76,23 @@ def score(project, given, image, work):
     return Score(len(truth), right, unproven, proof.builds + proof.reused)
 
 
+@contextlib.contextmanager
+def loopback_copr(home, repo, image):
+    """With a home folder of its own, so that the user's real login is never found."""
+    with BuildingCopr(home / "copr", image, {CHROOT: [repo.resolve()]}).running() as copr:
+        os.environ["HOME"] = str(home)
+        (home / ".config").mkdir()
+        (home / ".config/copr").write_text(copr.config())
+        yield
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repo", type=Path, help="the repo of the distribution that they were built in")
     parser.add_argument("tarballs", type=Path, help="the folder of their tarballs")
     parser.add_argument("projects", type=Path, nargs="*", help="default: $BUILDAUDIT_SHARED/projects/*")
     parser.add_argument("--try-all", action="store_true")
+    parser.add_argument("--engine", choices=["podman", "copr"], default="podman", help="COPR is on loopback")
     parser.add_argument("--work", type=Path, help="keep the trials here; saved ones count as builds")
     parser.add_argument("--verbose", action="store_true", help="print the right lines too")
     given = parser.parse_args()
@@ -88,7 +103,7 @@ def main():
     os.environ.update(distro.environment)
     print("| project | lines | right | unproven | builds |\n| --- | --- | --- | --- | --- |")
     scores = []
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, loopback_copr(Path(scratch), given.repo, distro.image):
         for project in projects:
             scores.append(score(project, given, distro.image, (given.work or Path(scratch)) / project.name))
             print(scores[-1].row(project.name), flush=True)

@@ -120,6 +120,21 @@ def read_contents(path: Path, wanted: Collection[str]) -> dict[str, bytes]:
     return contents
 
 
+def unpack(path: Path, wanted: Collection[str], folder: Path) -> None:
+    """Writes the `wanted` files of an SRPM, whose names the caller has checked."""
+    left = set(wanted)
+    with _opened(path) as (header, stream), _archive(path, header, stream) as archive:
+        for file in archive:
+            if stat.S_ISREG(file.mode) and archive.hascontent():
+                data = archive.read()
+                for name in left.intersection(_text(link.name) for link in file.links):
+                    (folder / name).write_bytes(data)
+                    (folder / name).chmod(0o755 if file.mode & stat.S_IXUSR else 0o644)
+                    left.remove(name)
+    if left:
+        raise DamagedRpmError(f"{min(left)} in {path} is no regular file", "Give the sources with --sources.")
+
+
 def check_payload(path: Path) -> None:
     """Reads it to its end, so that half a download is told from a whole one."""
     with _opened(path) as (header, stream), _archive(path, header, stream) as archive:

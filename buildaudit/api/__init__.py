@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from buildaudit.api.reading import audit, diff, diff_last_good, fetch, instrument, show, survey, why
-from buildaudit.api.rebuilding import bisect, prove, reproduce, write_kit
+from buildaudit.api.rebuilding import bisect, cancel_trials, prove, reproduce, write_kit
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build
 from buildaudit.model.record import to_json
@@ -47,6 +47,7 @@ __all__ = [
     "Why",
     "audit",
     "bisect",
+    "cancel_trials",
     "diff",
     "diff_last_good",
     "fetch",

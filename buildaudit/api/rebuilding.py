@@ -1,6 +1,6 @@
 """The jobs that build again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -46,12 +46,17 @@ def prove(
     *,
     try_all: bool = False,
     keep: Sequence[str] = (),
+    also_chroots: Sequence[str] = (),
     to_edit: bool = False,
+    consent: Callable[[str], bool] | None = None,
     options: "api.Options | None" = None,
     limits: "api.Limits | None" = None,
     progress: OnProgress | None = None,
 ) -> tuple["api.Proof", "api.Patch"]:
-    """Settle which BuildRequires can go. `to_edit` first checks that `Patch.apply` has a file to edit."""
+    """Settle which BuildRequires can go. `to_edit` first checks that `Patch.apply` has a file to edit.
+
+    Nothing is uploaded unless `consent` returns True for the text that says what that means.
+    """
     from buildaudit.prove import run
     from buildaudit.prove.candidates import Scope
 
@@ -61,9 +66,25 @@ def prove(
             if loaded.spec_path is None:
                 raise BuildauditError("--write has no spec file to edit", "Name it with --spec FILE.")
             disk.check_writable(loaded.spec_path)
-        scope = Scope(try_all=try_all, keep=words(keep))
-        proof, patch = run.prove(loaded, _checked(options, limits), limits, scope)
+        scope = Scope(try_all=try_all, keep=words(keep), also_chroots=words(also_chroots))
+        proof, patch = run.prove(loaded, _checked(options, limits), limits, scope, consent)
         return proof, replace(patch, spec=loaded.spec_path)
+
+
+def cancel_trials(
+    source: Place,
+    settings: Settings = DEFAULTS,
+    *,
+    limits: "api.Limits | None" = None,
+    progress: OnProgress | None = None,
+) -> list[str]:
+    """Cancel the builds that `prove` has left on COPR, and delete their projects, whose names it returns."""
+    from buildaudit.prove import run
+
+    with running(progress, settings):
+        return run.cancel(
+            load_with_spec(source, settings), api.Options(engine="copr"), limits or api.Limits()
+        )
 
 
 def bisect(

@@ -7,9 +7,10 @@ from buildaudit.api import Options
 from buildaudit.rebuild.engines import ENGINES
 
 
-def add_rebuild_options(parser: argparse.ArgumentParser) -> None:
+def add_rebuild_options(parser: argparse.ArgumentParser, *, local_only: bool = True) -> None:
+    engines = [name for name, engine in ENGINES.items() if engine.can.pin or not local_only]
     group = parser.add_argument_group("the rebuild")
-    group.add_argument("--engine", choices=list(ENGINES), default="podman", help="default: podman")
+    group.add_argument("--engine", choices=engines, default="podman", help="default: podman")
     group.add_argument("--image", metavar="REF", help="the bootstrap image; default: the chroot's")
     group.add_argument(
         "--sources", type=Path, metavar="DIR", help="tarballs and patches, as in mock; default: the log's"

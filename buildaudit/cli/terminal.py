@@ -16,6 +16,15 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
+def agrees(terms: str, *, beforehand: bool) -> bool:
+    """Only a terminal is asked: a pipe may hold the log."""
+    say(terms)
+    if beforehand or not (sys.stdin and sys.stdin.isatty()):
+        return beforehand
+    print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def show_progress(progress: Progress) -> None:
     """A count is drawn only on a terminal."""
     if progress.kind == "message":

@@ -16,7 +16,7 @@ def add_trial_options(parser: argparse.ArgumentParser) -> None:
         help="run at most N builds; 0 only says how many are expected",
     )
     group.add_argument(
-        "-j", "--jobs", type=at_least(1), metavar="N", help="builds at a time; default: 2 to 4"
+        "-j", "--jobs", type=at_least(1), metavar="N", help="builds at a time; default: 2 to 4, and 8 on COPR"
     )
     group.add_argument("--work", type=Path, metavar="DIR", help="keep trials here; default: in your cache")
     group.add_argument("--fresh", action="store_true", help="reuse no trial of an earlier run")

@@ -30,6 +30,8 @@ class Scope(Record, kw_only=True):
     try_all: bool = False
     keep: tuple[str, ...] = ()
     """Patterns for the names of requirements that stay in any case."""
+    also_chroots: tuple[str, ...] = ()
+    """More chroots, in each of which a trial must pass too."""
 
 
 def patience_for(count: int, scope: Scope) -> int:

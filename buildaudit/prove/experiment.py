@@ -1,4 +1,4 @@
-"""Turns the edits that `settle` asks for into real builds, and repeats the baseline when it must."""
+"""Turns the edits that `settle` asks for into builds in one chroot, and repeats the baseline when it must."""
 
 import functools
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from buildaudit.model.build import SpecFile
 from buildaudit.model.spec import Requirement
 from buildaudit.prove.buildroots import Buildroots
 from buildaudit.prove.outcomes import Referee
-from buildaudit.prove.settle import Candidate, Edit, Outcome, Settlement, settle
+from buildaudit.prove.settle import Candidate, Edit, Outcome
 from buildaudit.prove.uses import beyond_probes, uses_of
 from buildaudit.rebuild.bench import Bench
 from buildaudit.rebuild.stock import Stock, readable
@@ -24,11 +24,30 @@ _MAX_BASELINES = 5
 _NAMES_IN_A_TITLE = 4
 
 
+class ReposMovedError(Exception):
+    """A trial has another version of a package than the baseline."""
+
+    def __init__(self, kit: Stock, trial: Trial, change: str) -> None:
+        super().__init__(change)
+        self.kit, self.trial = kit, trial
+
+
 class Experiment:
-    def __init__(self, bench: Bench, kit: Stock, baseline: Trial, source: Source, spec: SpecFile) -> None:
+    def __init__(
+        self,
+        bench: Bench,
+        kit: Stock,
+        baseline: Trial,
+        source: Source,
+        spec: SpecFile,
+        *,
+        era: int,
+        may_renew: bool,
+    ) -> None:
         """`source` is the baseline's, with the pinned packages. `spec` has its bytes intact."""
         build = source.build
-        self._bench, self._kit, self.can = bench, kit, kit.engine.can
+        self._bench, self.kit, self.can = bench, kit, kit.engine.can
+        self._era, self._may_renew = era, may_renew
         self.build, self.spec, self.srpm = build, spec, read_rpm(baseline.srpms[0])
         evaluated = evaluate_spec(SpecFile(spec.name, readable(spec.text)), build)
         self.written = exact.settle(evaluated, self.srpm, "srpm", None).requirements
@@ -45,13 +64,13 @@ class Experiment:
             self._baselines.append(control)
         self.judge = Referee(self._baselines, self.roots, self.uses)
 
-    def settle(self, candidates: Sequence[Candidate], patience: int) -> Settlement:
-        """A difference counts only once a later baseline lacks it: the date may have changed meanwhile."""
-        while True:
-            self._last_difference = 0.0
-            settlement = settle(candidates, self, patience)
-            if self._last_difference <= self._baselines[-1].saved.started or not self._repeat_baseline(0):
-                return settlement
+    def confirm_differences(self) -> bool:
+        """A difference counts only once a later baseline lacks it: the date may have changed meanwhile.
+
+        Returns whether one was built, so that the trials must be judged again.
+        """
+        last, self._last_difference = self._last_difference, 0.0
+        return last > self._baselines[-1].saved.started and self._repeat_baseline(0)
 
     @property
     def read(self) -> frozenset[str]:
@@ -67,17 +86,24 @@ class Experiment:
     def brings(self, package: str) -> frozenset[str]:
         return self.roots.brings(package)
 
-    def attempt(self, edits: Sequence[Edit], *, reserve: int, again: bool = False) -> list[Outcome | None]:
-        trials = self._bench.run([(self._kit, self._order(edit, again)) for edit in edits], reserve)
-        outcomes = [
-            self._judged(edit, trial, again) if trial else None
-            for edit, trial in zip(edits, trials, strict=True)
-        ]
+    def attempt(self, edit: Edit, spec: str, reserve: int, again: bool) -> Outcome | None:
+        """`spec` has the edit."""
+        trial = self._bench.run_one(self.kit, self.order(edit, spec, again), reserve)
+        outcome = self._judged(edit, trial, again) if trial else None
         # Two runs of random bytes agree here and there, where three hardly do.
         wanted = 3 if self.judge.payloads.rough else 2
         if self._last_difference and len(self._baselines) < wanted and self._repeat_baseline(reserve):
-            return self.attempt(edits, reserve=reserve, again=again)
-        return outcomes
+            return self.attempt(edit, spec, reserve, again)
+        return outcome
+
+    def share_of(self, edit: Edit) -> Edit:
+        """What another chroot's edit comes to in this one."""
+        active = {each.text for each in self.requirements}
+        dropped = frozenset(each for each in edit.dropped if active.intersection(each.requirements))
+        share = Edit(dropped, frozenset(pair for pair in edit.stand_ins if pair[0] in dropped))
+        texts = active & {text for each in dropped for text in each.requirements}
+        providers = frozenset().union(*map(self.roots.providers, texts))
+        return replace(share, hidden=self.installed(share) & providers - self.roots.base)
 
     def edited(self, edit: Edit) -> str:
         changes: dict[Requirement, Sequence[str]] = {}
@@ -94,7 +120,10 @@ class Experiment:
     def _judged(self, edit: Edit, trial: Trial, again: bool) -> Outcome:
         missing = frozenset(self.roots.packages) - self.installed(edit) | edit.hidden
         if odd := self._strays(edit, trial):
+            self._notice_move(trial)
             reason = f"this engine cannot pin packages, and the buildroot differs in {min(odd)}"
+            if trial.saved.status == "uninstallable":
+                reason = f"its trial says nothing: {trial.saved.reason}"
             return Outcome("unproven", reason, trial=trial.id)
         outcome = self.judge.judge(trial, missing, self._asked(edit) | self._generated, edit.hidden)
         if outcome.kind == "same":
@@ -107,10 +136,33 @@ class Experiment:
         """The packages that the trial has or lacks against the plan, as when a repo was updated meanwhile."""
         if self.can.pin:
             return set()
-        planned = self.roots.pick(self.installed(edit))
-        return {each.nvra for each in planned} ^ {each.nvra for each in trial.build.packages}
+        # The copy that stands in for a package here may be another version than the engine had.
+        had = self._versions(self._baselines[0])
+        planned = {
+            had.get((each.name, each.arch), each.nvra) for each in self.roots.pick(self.installed(edit))
+        }
+        return planned ^ {each.nvra for each in trial.build.packages}
 
-    def _order(self, edit: Edit, again: bool = False) -> Order:
+    def _notice_move(self, trial: Trial) -> None:
+        had = self._versions(self._baselines[0])
+        for key, nvra in sorted(self._versions(trial).items(), key=str):
+            if self._may_renew and had.get(key, nvra) != nvra:
+                raise ReposMovedError(self.kit, trial, f"{had[key]} is now {nvra}")
+
+    @staticmethod
+    def _versions(trial: Trial) -> dict[tuple[str, str | None], str]:
+        return {(each.name, each.arch): each.nvra for each in trial.build.packages}
+
+    def order(self, edit: Edit, spec: str, again: bool = False) -> Order:
+        """A trial from before the baseline was renewed still counts, if it has the right packages."""
+        order = self._order(edit, spec, again)
+        for era in range(self._era):
+            trial = self._bench.saved(self.kit, earlier := replace(order, era=era))
+            if trial and not self._strays(edit, trial):
+                return earlier
+        return order
+
+    def _order(self, edit: Edit, spec: str, again: bool = False) -> Order:
         installed = self.installed(edit)
         # mock runs the generator before it installs what the generator asks for.
         early = self.roots.installed(self._asked(edit), False)
@@ -119,20 +171,25 @@ class Experiment:
             title=_title(edit, self._cleared) + ", again" * again,
             repeat=int(again),
             packages=self.roots.pick(installed) if self.can.pin else None,
-            spec=self.edited(edit),
+            era=self._era,
+            spec=spec,
             hidden=self.roots.pick(edit.hidden),
             generator_packages=self.roots.pick(early) if comes_too_late and self.can.pin else None,
         )
 
     def _next_baseline(self) -> Order:
-        return replace(self._order(Edit()), title="baseline again", repeat=len(self._baselines))
+        order = self._order(Edit(), self.edited(Edit()))
+        return replace(order, title="baseline again", repeat=len(self._baselines))
 
     def _repeat_baseline(self, reserve: int) -> bool:
         if len(self._baselines) >= _MAX_BASELINES:
             return False
-        control = self._bench.run_one(self._kit, self._next_baseline(), reserve)
+        control = self._bench.run_one(self.kit, self._next_baseline(), reserve)
+        if control is None:
+            return False
         # What another buildroot changes must not pass for something that varies by itself.
-        if control is None or self._strays(Edit(), control):
+        if self._strays(Edit(), control):
+            self._notice_move(control)
             return False
         self._baselines.append(control)
         self.judge = Referee(self._baselines, self.roots, self.uses)

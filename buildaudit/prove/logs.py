@@ -75,6 +75,9 @@ def changed_tests(baselines: Sequence[Log], trial: Log) -> list[Difference]:
     if differences := _changed_results([log.activity for log in baselines], trial.activity):
         return differences
     lost, gained = changed_lines([log.check for log in baselines], trial.check)
+    # mock reads two pipes, so a line can slip past the start or the end of %check.
+    before, after = Counter(baselines[0].whole), Counter(trial.whole)
+    lost, gained = ([line for line in lines if before[line] != after[line]] for lines in (lost, gained))
     if names_its_tests(trial):
         # The runner vouches for its own output, but not for other steps beside it.
         lost, gained = ([line for line in lines if _tells(line)] for lines in (lost, gained))

@@ -56,6 +56,8 @@ class Proof(Record, kw_only=True):
     name: str | None
     chroot: str | None
     arch: str | None
+    also_chroots: tuple[str, ...] = ()
+    """The other chroots in which the patch was verified. All else is of the first."""
     spec: str
     requirements: tuple[ProvedRequirement, ...]
     patch: str | None = None

@@ -106,8 +106,8 @@ def expected_builds(candidates: Sequence[Candidate], patience: int) -> int:
     return baselines + len(set(hunches) - {"read"}) + min(hunches.count("read"), patience)
 
 
-def _not_erasable(packages: frozenset[str]) -> Outcome:
-    reason = f"another package pulls in {min(packages)}, and this engine cannot erase it to see if it is used"
+def not_erasable(packages: frozenset[str]) -> Outcome:
+    reason = f"another package pulls in {min(packages)}, and the trial cannot erase it to see if it is used"
     return Outcome("unproven", reason, packages)
 
 
@@ -221,7 +221,7 @@ class _Search:
     def _attempt(self, edits: list[Edit], again: bool = False) -> list[Outcome | None]:
         if not self._world.can.erase and any(edit.hidden for edit in edits):
             built = iter(self._attempt([edit for edit in edits if not edit.hidden], again))
-            return [_not_erasable(edit.hidden) if edit.hidden else next(built) for edit in edits]
+            return [not_erasable(edit.hidden) if edit.hidden else next(built) for edit in edits]
         # An edit that hides packages is worth nothing without one more build, in which they are back.
         reserve = any(edit.hidden for edit in (self.accepted, *edits))
         return self._world.attempt(edits, reserve=reserve, again=again)

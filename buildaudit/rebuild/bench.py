@@ -4,12 +4,12 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextvars import copy_context
 from pathlib import Path
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from buildaudit import disk, http
 from buildaudit.errors import BuildauditError
@@ -46,6 +46,8 @@ class Bench:
         self._stopping = threading.Event()
         self.builds = 0
         self.ran_out = False
+        self.before_building: Callable[[], None] = lambda: None
+        """Called once, if anything is to be built."""
 
     @property
     def reused(self) -> int:
@@ -69,12 +71,16 @@ class Bench:
         budget = self._limits.budget
         allowed = list(wanted)[: None if budget is None else max(0, budget - self.builds - reserve)]
         self.ran_out |= len(allowed) < len(wanted)
-        self._run_together({name: wanted[name] for name in allowed})
+        if allowed:
+            if not self.builds:
+                self.before_building()
+            self._run_together({name: wanted[name] for name in allowed})
         return [self._trials.get(_name(kit, order)) for kit, order in orders]
 
     def _run_together(self, orders: dict[str, tuple[Stock, Order]]) -> None:
         # Each build uses every core at times, and waits for the disk at others.
-        jobs = self._limits.jobs or min(4, max(2, (os.cpu_count() or 1) // 4))
+        local_jobs = min(4, max(2, (os.cpu_count() or 1) // 4))
+        jobs = self._limits.jobs or next(iter(orders.values()))[0].engine.can.jobs or local_jobs
         with ThreadPoolExecutor(jobs) as pool:
             futures = [pool.submit(copy_context().run, self._build, name, orders[name]) for name in orders]
             try:
@@ -95,10 +101,12 @@ class Bench:
 
     def _build(self, name: str, wanted: tuple[Stock, Order]) -> Trial:
         kit, order = wanted
+        order = replace(order, title=order.title + kit.label)
         # A saved trial stays until this one has ended, and a broken one leaves its logs here.
-        disk.remove_folder(unfinished := self.folder / "unfinished" / name)
-        unfinished.mkdir(parents=True)
+        unfinished = self.folder / "unfinished" / name
         results, started = unfinished / "results", time.time()
+        disk.remove_folder(unfinished if self._limits.fresh else results)
+        unfinished.mkdir(parents=True, exist_ok=True)
         ending = kit.engine.build(order, kit.source_files, results, self._stopping)
         # A build that was told to stop has not failed.
         if ending.status != "passed" and self._stopping.is_set():
@@ -125,4 +133,5 @@ def _name(kit: Stock, order: Order) -> str:
     # podman goes unnamed, so that the trials from before there were other engines are still found.
     engine = () if kit.plan.options.engine == "podman" else (kit.plan.options.engine,)
     parts = (kit.identity, repos, packages, order.spec, order.repeat, order.watch, *engine)
-    return digest(ascii(parts))
+    unpinned = () if kit.engine.can.pin else (kit.plan.chroot, kit.plan.additions, order.era)
+    return digest(ascii((*parts, *unpinned)))

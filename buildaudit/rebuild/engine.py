@@ -19,6 +19,10 @@ class Abilities(Record, kw_only=True):
     """Erase its `hidden` packages by force."""
     watch: bool = False
     """See which files the build opens."""
+    record: bool = False
+    """Put the recorder into the spec of an order that asks to be watched."""
+    jobs: int | None = None
+    """How many builds suit it at a time, where that does not depend on this machine."""
 
 
 class Engine(Protocol):
@@ -30,6 +34,9 @@ class Engine(Protocol):
     def check(self) -> None:
         """Raises if it could not build. Nothing is downloaded before this."""
 
+    def terms(self, sources: Sequence[Path], spec: str) -> str | None:
+        """What the user must agree to before the first build, if anything."""
+
     def take_packages(self) -> None:
         """Called when more packages were downloaded, which later orders may pin."""
 
@@ -37,4 +44,8 @@ class Engine(Protocol):
         """Makes the folder `results`, with the logs and RPMs under mock's names. Several run at once.
 
         It raises where the fault is not the order's, and ends early in any way once `stop` is set.
+        What it puts beside `results` is still there when an unfinished order is given again.
         """
+
+    def clean_up(self) -> list[str]:
+        """Ends and removes what the work folder's runs have left elsewhere, and names it."""

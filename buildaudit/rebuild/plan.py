@@ -3,11 +3,13 @@
 import re
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
 from buildaudit.knowledge.arches import ARCHES
 from buildaudit.knowledge.builders import builder_of
-from buildaudit.knowledge.chroots import Chroot, chroot_of
+from buildaudit.knowledge.chroots import Chroot, chroot_of, repos_for
 from buildaudit.knowledge.chroots.infer import arch_of
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
@@ -44,6 +46,15 @@ class Options(Record, kw_only=True):
     allow_unsigned: bool = False
 
 
+class Additions(Record):
+    """What the build adds to its chroot, for a service that has the chroot itself."""
+
+    repos: tuple[Repo, ...]
+    packages: tuple[str, ...]
+    macros: tuple[str, ...]
+    """The names of those that the user defines."""
+
+
 class Plan(Record, kw_only=True):
     name: str
     chroot: str | None
@@ -57,6 +68,7 @@ class Plan(Record, kw_only=True):
     setup_packages: tuple[str, ...]
     """What completes a base buildroot that was recorded only in part."""
     repos: tuple[Repo, ...]
+    additions: Additions
     signed_by_default: bool
     """Whether a package whose repo is not known came from one that checked signatures."""
     macros: dict[str, str]
@@ -87,6 +99,10 @@ class Plan(Record, kw_only=True):
     def local_folders(self) -> list[str]:
         addresses = (repo.baseurl or "" for repo in self.repos)
         return [safety.local_path(address) for address in addresses if address.startswith("file:")]
+
+    def switches(self, kind: str) -> tuple[str, ...]:
+        """The options that are given to `with`, or to `without`."""
+        return tuple(name.removeprefix(f"_{kind}_") for name in self.macros if name.startswith(f"_{kind}_"))
 
     def checks_signatures_of(self, repo_id: str | None) -> bool | None:
         """None for a repo that the kit does not have."""
@@ -126,6 +142,7 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
         pinned_only=build.packages_complete and bool(build.packages) and not _stopped_before_rpmbuild(build),
         setup_packages=_setup_packages(source, chroot, notes),
         repos=repos,
+        additions=_additions(source, chroot),
         signed_by_default=not builder_of(build.service).makes_own_repos
         and any(repo.gpgcheck for repo in repos),
         macros=_macros(source, chroot, notes),
@@ -135,6 +152,18 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
         inputs=choose_sources(source, options.sources, notes),
         options=options,
         notes=tuple(notes),
+    )
+
+
+def _additions(source: Source, chroot: Chroot | None) -> Additions:
+    build, settings = source.build, source.settings
+    logged = () if builder_of(build.service).makes_own_repos else build.task.repos
+    added = {repo.id for repo in logged} - {repo.id for repo in (chroot.repos if chroot else ())}
+    added |= {repo.id for repo in settings.added_repos}
+    return Additions(
+        repos=tuple(repo for repo in repos_for(build, replace(settings, only_repos=())) if repo.id in added),
+        packages=tuple(filter(safety.is_capability, build.task.additional_packages)),
+        macros=tuple(settings.macros),
     )
 
 

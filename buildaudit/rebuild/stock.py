@@ -47,8 +47,9 @@ def _in_place_of(package: Package, other: Package) -> Package:
 
 
 class Stock:
-    def __init__(self, plan: Plan, build: Build, folder: Path) -> None:
-        """Fetches the sources, and no packages yet."""
+    def __init__(self, plan: Plan, build: Build, folder: Path, label: str = "") -> None:
+        """Fetches the sources, and no packages yet. `label` ends the titles of its trials."""
+        self.label = label
         self.plan = plan
         self.folder = folder
         self.notes = list(plan.notes)
@@ -79,7 +80,11 @@ class Stock:
         )
 
     def _pin(self, packages: Sequence[Package]) -> tuple[Package, ...]:
-        pins = pin_packages(self.plan, self._build, self.folder, packages)
+        # An engine that cannot pin installs none of them, so their signatures do not matter.
+        unsigned = replace(self.plan, options=replace(self.plan.options, allow_unsigned=True))
+        pins = pin_packages(
+            self.plan if self.engine.can.pin else unsigned, self._build, self.folder, packages
+        )
         for pin in pins:
             if pin.status == "gone" and not self.plan.options.substitute:
                 raise BuildauditError(

@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs.files import read_file
 from buildaudit.inputs.local import load_path
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
@@ -28,6 +29,8 @@ class Order(Record, kw_only=True):
     """A smaller buildroot, in which %generate_buildrequires must run first."""
     repeat: int = 0
     """Tells apart builds of the same thing."""
+    era: int = 0
+    """Tells apart builds from before and after the repos moved."""
     watch: bool = False
 
 
@@ -85,7 +88,7 @@ class Trial:
 
     @property
     def log(self) -> str:
-        return (self.folder / "build.log").read_text(encoding="utf-8", errors="replace")
+        return read_file(max(self.folder.glob("build.log*"))).decode(errors="replace")
 
     @property
     def rpms(self) -> list[Path]:

@@ -1,5 +1,7 @@
 """`prove` with an engine that can pin, erase and watch nothing."""
 
+import itertools
+
 import pytest
 from msgspec.structs import replace
 
@@ -39,6 +41,11 @@ def farm(tmp_path, monkeypatch):
     return offering
 
 
+def update(tmp_path, rpm):
+    Farm.offered.append(rpm)
+    make_repo(tmp_path / "repo", [rpm])
+
+
 def results(proof):
     return {row.requirement: row.result for row in proof.requirements}
 
@@ -58,13 +65,46 @@ def test_what_needs_no_ability_is_settled_and_the_rest_is_unproven(farm):
     assert "no-access-times" in [note.code for note in proof.notes]
 
 
-def test_a_repo_that_is_updated_between_two_trials_proves_nothing(farm):
-    proved = farm(demo_spec("used", "idle", build="used"), tool("used"), tool("idle"))
+def test_a_repo_that_is_updated_between_two_trials_brings_a_new_baseline(farm, tmp_path):
+    spec = demo_spec("used", "idle", build="used > out.txt")
+    proved = farm(spec, tool("used", "echo old"), tool("idle"))
     assert proved(budget=1).builds == 1
-    Farm.offered.append(tool("used", version="2"))
+    update(tmp_path, tool("used", "echo new", version="2"))
+    short = proved(budget=1)
+    assert (results(short)["idle"], short.patch, short.complete) == ("unproven", None, False)
+    assert "cannot pin packages, and the buildroot differs in used-" in short.requirements[1].reason
+    assert [(results(proof)["idle"], proof.builds) for proof in (proved(), proved())] == [
+        ("removable", 1),
+        ("removable", 0),
+    ]
+
+
+def test_repos_that_never_stand_still_prove_nothing(farm, tmp_path, monkeypatch):
+    proved = farm(demo_spec("used", "idle", build="used"), tool("used"), tool("idle"))
+    build, versions = Farm.build, itertools.count(2)
+
+    def updating(*arguments):
+        update(tmp_path, tool("used", version=str(next(versions))))
+        return build(*arguments)
+
+    monkeypatch.setattr(Farm, "build", updating)
     proof = proved()
-    assert (results(proof)["idle"], proof.patch) == ("unproven", None)
-    assert "cannot pin packages, and the buildroot differs in used-" in proof.requirements[1].reason
+    assert (results(proof)["idle"], proof.patch, proof.builds) == ("unproven", None, 6)
+
+
+def test_a_line_that_chooses_a_version_is_no_move_of_the_repos(farm, tmp_path, monkeypatch):
+    old, new = tool("used"), tool("used", version="2")
+    proved = farm(demo_spec("used", "holder", build="used"), new, old, data("holder"))
+    resolved = Farm._resolved
+
+    def choosing(self, names):
+        return [new if rpm is old and "holder" not in names else rpm for rpm in resolved(self, names)]
+
+    monkeypatch.setattr(Farm, "_resolved", choosing)
+    assert [(results(proof)["holder"], proof.builds) for proof in (proved(), proved())] == [
+        ("unproven", 3),
+        ("unproven", 0),
+    ]
 
 
 def test_random_bytes_clear_no_line_where_the_opened_files_are_not_known(farm):

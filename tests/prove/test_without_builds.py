@@ -6,9 +6,12 @@ import shutil
 import pytest
 
 from buildaudit.errors import BuildauditError
+from buildaudit.model.build import Build
 from buildaudit.prove.candidates import may_run_idly
+from buildaudit.prove.logs import Log, changed_tests
 from buildaudit.prove.patch import Patch
 from buildaudit.rebuild.access import Watcher
+from buildaudit.rebuild.engines.copr.projects import Project, Ticket, read_kept
 from buildaudit.rebuild.trials import load_trial
 from tests.support.cli import buildaudit
 from tests.support.distro import DATA
@@ -87,3 +90,25 @@ def test_what_cannot_be_done_is_said_at_once(words, message):
     ran = buildaudit(*words)
     assert ran.status == 2
     assert message in ran.err
+
+
+def test_the_first_formats_of_what_is_noted_about_copr_open(tmp_path):
+    project = read_kept(DATA / "formats/copr-project-1.json", Project)
+    assert (project.frontend, str(project)) == ("https://copr.example", "packager/buildaudit-demo-0f1e2d3c")
+    assert read_kept(DATA / "formats/copr-ticket-1.json", Ticket).mark == "0123456789ab"
+    for text, said in (('{"version": 2}', "newer buildaudit"), ('{"version": 1, "ma', "is damaged")):
+        (tmp_path / "copr.json").write_text(text)
+        with pytest.raises(BuildauditError, match=said):
+            read_kept(tmp_path / "copr.json", Ticket)
+
+
+def test_a_line_that_slips_past_the_end_of_check_is_no_change():
+    def log(*lines):
+        text = "\n".join(["Building target platforms: x86_64", "Executing(%check): /bin/sh -e x", *lines])
+        return Log(text, Build())
+
+    baseline = log("+ ./run-tests", "all fine", "+ exit 0", "Processing files: demo-1-1.x86_64")
+    slipped = log("+ ./run-tests", "Processing files: demo-1-1.x86_64", "all fine", "+ exit 0")
+    assert changed_tests([baseline], slipped) == changed_tests([slipped], baseline) == []
+    [lost] = changed_tests([baseline], log("+ ./run-tests", "Processing files: demo-1-1.x86_64", "+ exit 0"))
+    assert lost.change == "no longer prints `all fine`"

@@ -83,6 +83,12 @@ class Farm:
     def check(self):
         pass
 
+    def terms(self, sources, spec):
+        pass
+
+    def clean_up(self):
+        return []
+
     def take_packages(self):
         pass
 

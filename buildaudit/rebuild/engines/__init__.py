@@ -2,9 +2,10 @@
 
 from buildaudit.errors import BuildauditError
 from buildaudit.rebuild.engine import Engine
+from buildaudit.rebuild.engines.copr import Copr
 from buildaudit.rebuild.engines.local import Mock, Podman
 
-ENGINES: dict[str, type[Engine]] = {"podman": Podman, "mock": Mock}
+ENGINES: dict[str, type[Engine]] = {"podman": Podman, "mock": Mock, "copr": Copr}
 
 
 def engine_named(name: str) -> type[Engine]:

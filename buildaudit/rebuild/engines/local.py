@@ -35,6 +35,12 @@ class _KitEngine:
             if scratch.suffix == self._suffix and (scratch / "work/lock").exists():
                 self._discard(scratch)
 
+    def terms(self, sources: Sequence[Path], spec: str) -> None:
+        pass
+
+    def clean_up(self) -> list[str]:
+        return []
+
     def take_packages(self) -> None:
         run_kit(self._kit, "fetch")
 

@@ -95,6 +95,7 @@ def _facts(proof: Proof) -> Facts:
     sizes = f"{units.size(savings.download_size)} to download, {units.size(savings.installed_size)} installed"
     place = proof.chroot if proof.chroot and proof.arch and proof.arch in proof.chroot else None
     place = place or ", ".join(filter(None, (proof.chroot, proof.arch)))
+    place = units.listed([place, *proof.also_chroots], 100)
     return Facts(
         [
             ("Saves", f"{units.counted(len(savings.packages), 'package')}, {sizes}" if proof.patch else None),

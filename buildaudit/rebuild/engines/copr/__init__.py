@@ -1,0 +1,5 @@
+"""The engine that builds on COPR's builders."""
+
+from buildaudit.rebuild.engines.copr.engine import Copr
+
+__all__ = ["Copr"]
