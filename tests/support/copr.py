@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from tests.support.cli import ROOT
+from tests.support.copr_logs import backend_log
 from tests.support.server import Response, not_found, redirect, serve
 
 LAB = ROOT / "tests/data/lab"
@@ -36,6 +37,9 @@ class Job:
     chroots: dict = field(default_factory=dict)
     source: Chroot = field(default_factory=lambda: Chroot("succeeded", {}))
     srpm_url: str | None = None
+    canceled: bool = False
+    """Canceling sets only this. A chroot stays as it was, or fails if a worker had it."""
+    import_log: bytes | Response | None = None
 
     @property
     def project(self):
@@ -43,6 +47,8 @@ class Job:
 
     @property
     def state(self):
+        if self.canceled:
+            return "canceled"
         if self.source.state != "succeeded":
             return self.source.state
         return min((chroot.state for chroot in self.chroots.values()), key=_STATE_ORDER.index)
@@ -58,6 +64,11 @@ class FakeCopr:
         self.seen = []
         self.gzip_header_on = (".log.gz",)
         self.uses_pulp = False
+        self.devel_mode = False
+        """Manual createrepo. In Pulp, new RPMs are then only under CHROOT-devel."""
+        self.import_logs_at = "/per-task-logs"
+        """On the backend's port, which stands for dist-git too."""
+        self.has_pages = True
         self.has_index = True
         self.knows_tasks = True
         self.disabled_chroots = set()
@@ -86,6 +97,22 @@ class FakeCopr:
             job.chroots[chroot] = Chroot("succeeded" if _succeeded(lab) else "failed", files)
         return job
 
+    def make_srpm(self, job, state="succeeded"):
+        """Gives the job a source build that went well, after which the source is in `state`."""
+        name = f"{job.package}-{job.version}.src.rpm"
+        head = self.live_log(job, "srpm-builds", GOOD).partition(b"INFO: mock.py")[0]
+        log = head + f"Output: ['{name}']\nRunning SRPMResults tool\n".encode()
+        logs = {"builder-live.log.gz": gzip.compress(log), "backend.log.gz": gzip.compress(backend_log())}
+        job.source = Chroot(state, logs)
+        job.srpm_url = self.backend + job.path("srpm-builds") + name
+        return job
+
+    def fail_import(self, job, log, chroots=None):
+        """The source fails, and so does each chroot whose branch was not imported."""
+        self.make_srpm(job, "failed").import_log = log
+        job.chroots |= {name: Chroot("failed", None) for name in chroots or job.chroots}
+        return job
+
     def live_log(self, job, chroot, lab):
         task = self._task(job, chroot) | {"with_opts": ["docs"], "repos": [self.repo(job, chroot)]}
         head = (
@@ -99,8 +126,16 @@ class FakeCopr:
         return head.encode() + (LAB / lab / "mock_output.log").read_bytes() + tail.encode()
 
     def repo(self, job, chroot):
-        baseurl = f"{self.backend}/results/{job.owner}/{job.dirname}/{chroot}/"
+        baseurl = f"{self._content}/{job.owner}/{job.dirname}/{chroot}/"
         return {"id": "copr_base", "name": "Copr repository", "baseurl": baseurl, "priority": None}
+
+    def devel_repo(self, job, chroot):
+        baseurl = self.repo(job, chroot)["baseurl"][:-1] + ("-devel/" if self.uses_pulp else "/devel/")
+        return {"id": "copr_base_devel", "name": "Copr buildroot", "baseurl": baseurl, "priority": None}
+
+    @property
+    def _content(self):
+        return f"{self.pulp}/content" if self.uses_pulp else f"{self.backend}/results"
 
     def _task(self, job, chroot):
         return {
@@ -118,6 +153,7 @@ class FakeCopr:
             "without_opts": [],
             "enable_net": False,
             "timeout": 18000,
+            "uses_devel_repo": self.devel_mode,
         }
 
     def _frontend(self, request):
@@ -130,7 +166,9 @@ class FakeCopr:
             is_disabled = found[2] in self.disabled_chroots
             return _json(None if is_disabled else self._task(job, found[2]) | self.todays_settings)
         if not request.path.startswith("/api_3/"):
-            return not_found()
+            return self._page(request.path)
+        if request.path == "/api_3/monitor":
+            return self._monitor(request.query)
         if request.path == "/api_3/build/list":
             return self._list(request.query)
         call, number = re.fullmatch(r"/api_3/(.*?)(?:/(\d+))?", request.path).groups()
@@ -138,6 +176,31 @@ class FakeCopr:
         if build_id not in self.jobs:
             return _json({"error": f"Build {build_id} does not exist."}, 404)
         return self._about(self.jobs[build_id], call, request.query)
+
+    def _page(self, path):
+        found = re.fullmatch(r"/coprs/build/(\d+)/", path)
+        if not (found and self.has_pages and int(found[1]) in self.jobs):
+            return not_found()
+        link = f'<a href="{self.backend}{self.import_logs_at}/{found[1]}.log">import.log</a>'
+        return Response(f"<html>{link}</html>".encode(), headers={"Content-Type": "text/html"})
+
+    def _monitor(self, query):
+        """The latest build in each enabled chroot, whatever its state."""
+        owner, project = query["ownername"], query["projectname"]
+        dirname = query.get("project_dirname", project)
+        jobs = [job for job in self.jobs.values() if (job.owner, job.project) == (owner, project)]
+        if not jobs:
+            return _json({"error": f"Project {owner}/{project} does not exist."}, 404)
+        if dirname not in (project, *(job.dirname for job in jobs)):
+            return _json({"error": f"Dirname '{dirname}' doesn't exist in '{owner}/{project}' copr"}, 404)
+        packages = {}
+        for job in sorted(jobs, key=lambda job: job.id):
+            for name, chroot in job.chroots.items():
+                if job.package and job.dirname == dirname and name not in self.disabled_chroots:
+                    latest = {"state": chroot.state, "build_id": job.id, "pkg_version": job.version}
+                    packages.setdefault(job.package, {})[name] = latest
+        listed = [{"name": name, "chroots": chroots} for name, chroots in sorted(packages.items())]
+        return _json({"output": "ok", "packages": listed})
 
     def _about(self, job, call, query):
         if call == "build":
@@ -183,6 +246,12 @@ class FakeCopr:
         return {}, name
 
     def _backend(self, request):
+        if found := re.fullmatch(rf"{self.import_logs_at}/(\d+)\.log", request.path):
+            log = self.jobs[int(found[1])].import_log or not_found()
+            return log if isinstance(log, Response) else Response(log)
+        if self.uses_pulp and (found := re.fullmatch(_RPM_IN_RESULTS, request.path)):
+            repo, name = found.groups()
+            return redirect(self.pulp + quote(f"/content/{repo}/Packages/{name[0].lower()}/{name}"))
         files, name = self._files_at(request.path)
         in_pulp = [name for name in files if self.uses_pulp and name.endswith(".rpm")]
         if not name and files and self.has_index:
@@ -190,8 +259,6 @@ class FakeCopr:
                 f'<a href="{quote(name)}">x</a>' for name in ["../", *files] if name not in in_pulp
             )
             return Response(f"<html>{links}</html>".encode(), headers={"Content-Type": "text/html"})
-        if name in in_pulp:
-            return redirect(self.pulp + quote(request.path))
         if name in files:
             packed = {"Content-Encoding": "gzip"} if name.endswith(self.gzip_header_on) else {}
             answer = files[name]
@@ -201,10 +268,18 @@ class FakeCopr:
         return not_found()
 
     def _pulp(self, request):
-        files, name = self._files_at(request.path)
-        return Response(files[name])
+        """A repo has one file of a name, which is the latest build's."""
+        suffix = "-devel" if self.devel_mode else ""
+        for job in sorted(self.jobs.values(), key=lambda job: -job.id):
+            for chroot, result in job.chroots.items():
+                for name, content in (result.files or {}).items():
+                    repo = f"/content/{job.owner}/{job.dirname}/{chroot}{suffix}"
+                    if request.path == f"{repo}/Packages/{name[0].lower()}/{name}":
+                        return Response(content)
+        return not_found()
 
 
+_RPM_IN_RESULTS = r"/results/([^/]+/[^/]+/(?!srpm-builds)[^/]+)/(?:\d+-[^/]+|Packages/.)/([^/]+\.rpm)"
 _MOCK_LOGS = ("root.log", "build.log", "state.log")
 
 

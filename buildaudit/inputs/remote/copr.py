@@ -3,8 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
-from itertools import islice
+from functools import partial
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -13,12 +12,11 @@ from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
 from buildaudit.inputs.origin import Origin, RemoteFile, State
-from buildaudit.inputs.remote import service
+from buildaudit.inputs.remote import copr_repos, service
 from buildaudit.inputs.remote.copr_api import CoprApi, Job, Result, StoredSettings, own_copr
-from buildaudit.inputs.remote.files import files_in, names_in, quoted, role_of
-from buildaudit.inputs.remote.service import ANY_FILE, BY_HAND, ID, ROOT, Choice, Gone, Lookup, Place
+from buildaudit.inputs.remote.files import files_in, names_in, role_of
+from buildaudit.inputs.remote.service import ANY_FILE, BY_HAND, ID, ROOT, Choice, Gone, Lookup
 from buildaudit.model.build import Build, Note
-from buildaudit.model.package import Package
 from buildaudit.model.record import Record
 from buildaudit.model.task import Task
 from buildaudit.progress import counting
@@ -27,8 +25,6 @@ SOURCE_BUILD = "srpm-builds"
 """What COPR has in place of a chroot for the step that makes the SRPM."""
 PARTS: tuple[str, ...] = (SOURCE_BUILD,)
 PRUNING = "COPR deletes failed and superseded builds after 14 days."
-MOST_BUILDS = 5000
-MOST_FOLDERS = 20
 _STATES: dict[str, State] = {
     "succeeded": "succeeded",
     "forked": "succeeded",
@@ -190,12 +186,13 @@ def _locate_build(build: CoprBuild) -> Origin:
     )
     state = _STATES.get(result.state, "running")
     origin = _locate_folder(folder, built, ended=state != "running", version=job.source.version)
+    files = (_with_devel_twin(file, folder, stored) if file.name in built else file for file in origin.files)
     return replace(
         origin,
         url=build.url,
         state=state,
         finished=origin.finished and state != "running",
-        files=origin.files + _submitted_srpm(job),
+        files=(*files, *_submitted_srpm(job)),
         task=replace(
             origin.task,
             url=build.url,
@@ -205,6 +202,12 @@ def _locate_build(build: CoprBuild) -> Origin:
             timeout_seconds=stored.timeout,
         ),
     )
+
+
+def _with_devel_twin(file: RemoteFile, folder: CoprFolder, stored: StoredSettings) -> RemoteFile:
+    """With manual createrepo, the published repo may hold an earlier build's file of the same name."""
+    (twin,) = files_in(copr_repos.in_devel(folder.url), [file.name])
+    return replace(file, urls=twin.urls + file.urls if stored.uses_devel_repo else file.urls + twin.urls)
 
 
 def _locate_folder(
@@ -287,48 +290,7 @@ def _without_logs(build: CoprBuild, result: Result) -> BuildauditError:
 
 
 def keeper(build: Build, ran_as: object, repos: Mapping[str, str]) -> service.Keeper:
-    projects = {name: found for name, url in repos.items() if (found := re.fullmatch(f"{_RESULTS}/?", url))}
     this = build.task.build_id or ""
     before = int(this) if build.service == "copr" and this.isdecimal() else float("inf")
-
-    @cache
-    def jobs_of(owner: str, dirname: str) -> list[Job]:
-        """With one past the limit, which shows that there are more."""
-        api = CoprApi(ran_as.frontend if isinstance(ran_as, CoprBuild) else own_copr())
-        return list(islice(api.jobs(owner, dirname.partition(":")[0]), MOST_BUILDS + 1))
-
-    def urls(baseurl: str, owner: str, dirname: str, package: Package) -> Iterator[str]:
-        """A log gives no source name, so the folders to try are chosen by version and by name."""
-        listed = jobs_of(owner, dirname)
-        own = (job for job in listed[:MOST_BUILDS] if job.dirname == dirname and job.source.name)
-        jobs = [job for job in own if job.id < before and any(_likeness(job, package))]
-        # One version can be built twice. The sort is stable, so the newer comes first.
-        jobs.sort(key=lambda job: _likeness(job, package), reverse=True)
-        for job in jobs[:MOST_FOLDERS]:
-            folder = f"{job.id:08d}-{job.source.name}"
-            yield f"{baseurl.rstrip('/')}/{quoted(folder, package.nvra)}.rpm"
-        service.check_limit(jobs, MOST_FOLDERS, "likely builds")
-        service.check_limit(listed, MOST_BUILDS, "builds")
-
-    def places(package: Package) -> list[Place]:
-        found = []
-        for name, repo in projects.items():
-            owner, dirname = unquote(repo["owner"]), unquote(repo["dirname"])
-            place = Place(f"COPR project {owner}/{dirname}", partial(urls, repo[0], owner, dirname))
-            if name == package.repo:
-                # A project may rebuild a distribution's package unchanged in name.
-                return [replace(place, turn="alone")]
-            found.append(place)
-        return found if package.repo is None else []
-
-    return places
-
-
-def _likeness(job: Job, package: Package) -> tuple[bool, bool, bool]:
-    """The source's release may have another dist tag, and a subpackage may have its own version."""
-    name = job.source.name or ""
-    version, _, release = (job.source.version or "").rpartition(":")[2].partition("-")
-    same_version = version == package.version
-    same_release = same_version and release.split(".")[0] == package.release.split(".")[0]
-    related = name.removeprefix("python-") in package.name
-    return same_release and related, same_version, related
+    frontend = ran_as.frontend if isinstance(ran_as, CoprBuild) else None
+    return copr_repos.keeper(repos, lambda: CoprApi(frontend or own_copr()), before)

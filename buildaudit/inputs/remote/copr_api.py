@@ -61,6 +61,8 @@ class StoredSettings(Record):
     git_hash: str | None = None
     enable_net: bool | None = None
     timeout: int | None = None
+    uses_devel_repo: bool | None = None
+    """Today's, which is what decides where Pulp has the RPMs."""
 
 
 class _List(Record, Generic[_Reply]):

@@ -156,7 +156,7 @@ def test_copr_gives_the_newest_build_that_came_before(copr, koji, rpms, tmp_path
 
 @pytest.mark.parametrize(("limit", "what"), [("MOST_BUILDS", "builds"), ("MOST_FOLDERS", "likely builds")])
 def test_a_search_of_copr_that_stops_at_a_limit_says_so(copr, rpms, tmp_path, monkeypatch, limit, what):
-    monkeypatch.setattr(f"buildaudit.inputs.remote.copr.{limit}", 1)
+    monkeypatch.setattr(f"buildaudit.inputs.remote.copr_repos.{limit}", 1)
     copr.add(1, package="libz", version="1.3-4").chroots[CHROOT].files[FILE] = rpms["right"]
     owner = copr.add(2, package="libz", version="1.3-4").owner
     repo = Repo("copr_base", f"{copr.backend}/results/{owner}/tools/lab-1-$basearch/")
