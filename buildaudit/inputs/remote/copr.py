@@ -13,16 +13,14 @@ from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
 from buildaudit.inputs.origin import Origin, RemoteFile, State
 from buildaudit.inputs.remote import copr_repos, service
-from buildaudit.inputs.remote.copr_api import CoprApi, Job, Result, StoredSettings, own_copr
+from buildaudit.inputs.remote.copr_api import SOURCE_BUILD, CoprApi, Job, Result, StoredSettings, own_copr
+from buildaudit.inputs.remote.copr_latest import latest_builds
 from buildaudit.inputs.remote.files import files_in, names_in, role_of
 from buildaudit.inputs.remote.service import ANY_FILE, BY_HAND, ID, ROOT, Choice, Gone, Lookup
 from buildaudit.model.build import Build, Note
 from buildaudit.model.record import Record
 from buildaudit.model.task import Task
-from buildaudit.progress import counting
 
-SOURCE_BUILD = "srpm-builds"
-"""What COPR has in place of a chroot for the step that makes the SRPM."""
 PARTS: tuple[str, ...] = (SOURCE_BUILD,)
 PRUNING = "COPR deletes failed and superseded builds after 14 days."
 _STATES: dict[str, State] = {
@@ -97,18 +95,7 @@ class CoprProject(Record):
 
     def latest_builds(self, chroot: str | None) -> list[str]:
         wanted = self.chroot or chroot
-        latest: dict[tuple[str, str], int] = {}
-        packages: set[str] = set()
-        with counting(f"builds of {self.owner}/{self.dirname}", None) as advance:
-            for job in CoprApi(self.frontend).jobs(self.owner, self.dirname.partition(":")[0]):
-                advance(1)
-                name = job.source.name
-                if not name or job.dirname != self.dirname or _STATES.get(job.state) in (None, "canceled"):
-                    continue
-                # A build whose source failed has no chroots. It counts until the package builds again.
-                for built_in in job.chroots or ([] if name in packages else [SOURCE_BUILD]):
-                    latest.setdefault((name, built_in), job.id)
-                packages.add(name)
+        latest = latest_builds(CoprApi(self.frontend), self.owner, self.dirname, wanted)
         chosen = [
             str(CoprBuild(self.frontend, build_id, built_in))
             for (_, built_in), build_id in sorted(latest.items())
@@ -280,7 +267,10 @@ def _submitted_srpm(job: Job) -> tuple[RemoteFile, ...]:
 
 def _without_logs(build: CoprBuild, result: Result) -> BuildauditError:
     if result.state == "skipped":
-        return Gone(f"COPR skipped {build}, so it has no log", "Read the earlier build of the same source.")
+        return Gone(
+            f"COPR skipped {build}, so it has no log",
+            "The spec's ExcludeArch or ExclusiveArch rules that arch out.",
+        )
     if result.state in _STATES:
         return Gone(
             f"{build} has no log: it ended as {result.state} before a builder took it",

@@ -17,6 +17,8 @@ from buildaudit.inputs.remote.files import quoted
 from buildaudit.log.inventory import ListedRpm
 from buildaudit.model.record import Record
 
+SOURCE_BUILD = "srpm-builds"
+"""What COPR has in place of a chroot for the step that makes the SRPM."""
 PAGE = 200
 _Reply = TypeVar("_Reply")
 
@@ -65,6 +67,20 @@ class StoredSettings(Record):
     """Today's, which is what decides where Pulp has the RPMs."""
 
 
+class Latest(Record):
+    state: str
+    build_id: int
+
+
+class _Monitored(Record):
+    name: str
+    chroots: dict[str, Latest]
+
+
+class _Monitor(Record):
+    packages: list[_Monitored]
+
+
 class _List(Record, Generic[_Reply]):
     items: list[_Reply]
 
@@ -106,6 +122,12 @@ class CoprApi(Record):
         with contextlib.suppress(BuildauditError):
             return self._get(StoredSettings, f"backend/get-build-task/{build_id}-{quoted(chroot)}")
         return StoredSettings()
+
+    def monitor(self, owner: str, project: str, dirname: str) -> dict[tuple[str, str], Latest]:
+        """The latest build of each package in each enabled chroot, finished or not."""
+        query = {"ownername": owner, "projectname": project, "project_dirname": dirname}
+        packages = self._get(_Monitor, "api_3/monitor", **query).packages
+        return {(one.name, chroot): latest for one in packages for chroot, latest in one.chroots.items()}
 
     def jobs(self, owner: str, project: str, package: str | None = None) -> Iterator[Job]:
         """Newest first, asking for each page as it is needed."""

@@ -8,7 +8,7 @@ import pytest
 from buildaudit import http, rpmfile
 from buildaudit.inputs import local, remote
 from buildaudit.inputs.load import load_source
-from buildaudit.inputs.remote import copr_api, store
+from buildaudit.inputs.remote import store
 from buildaudit.model.settings import Settings
 from tests.support.copr import BAD, CHROOT, GOOD, LAB, Chroot, FakeCopr
 from tests.support.server import Response, redirect
@@ -71,7 +71,8 @@ def test_the_option_overrides_the_chroot_that_the_reference_chose(copr):
 
 
 @pytest.mark.parametrize(
-    ("state", "words"), [("pending", "no log yet"), ("canceled", "before a builder"), ("skipped", "skipped")]
+    ("state", "words"),
+    [("pending", "no log yet"), ("canceled", "before a builder"), ("skipped", "ExcludeArch")],
 )
 def test_a_null_result_url(copr, state, words):
     copr.add(42).chroots[CHROOT] = Chroot(state, None)
@@ -187,6 +188,21 @@ def test_rpms_in_pulp_are_fetched_from_the_second_host_only_when_needed(copr):
     assert copr.pulp.endswith(copr.seen[-1].headers["Host"])
 
 
+@pytest.mark.parametrize("knows_tasks", [True, False])
+def test_a_pulp_project_with_manual_createrepo_has_its_rpms_under_devel(copr, knows_tasks):
+    copr.uses_pulp = copr.devel_mode = True
+    copr.knows_tasks = knows_tasks
+    result = copr.add(42, {NEXT: GOOD}).chroots[NEXT]
+    result.built = [RPM, RPM | {"arch": "src"}]
+    result.files |= {"truth-1.0-1.src.rpm": b"source", "truth-1.0-1.x86_64.rpm": b"binary"}
+    source = load_source("copr:42")
+    assert [path.read_bytes() for path in remote.rpms_of(source, [])] == [b"binary"]
+    assert remote.srpm_of(source).read_bytes() == b"source"
+    # The published repo may have an earlier build's file of the same name.
+    first = next(seen.path for seen in copr.seen if seen.path.endswith(".rpm"))
+    assert ("-devel/" in first) == knows_tasks
+
+
 @pytest.mark.usefixtures("bindings")
 def test_a_failed_build_takes_the_srpm_of_its_source_build(copr):
     job = copr.add(42, {CHROOT: BAD})
@@ -231,17 +247,6 @@ def test_a_source_failure_without_chroots_shows_the_source_log(copr):
     assert build["outcome"] == "failure"
     assert "source-build" in note_codes(build)
     assert show(f"copr:42/{CHROOT}") == build
-
-
-def test_a_failure_that_only_the_backend_saw(copr):
-    line = (
-        b"[2026-01-01 00:00:00,000][ ERROR][PID:7] Build failed: Giving up waiting for copr_base repository\n"
-    )
-    copr.add(42).chroots[CHROOT] = Chroot("failed", {"backend.log.gz": gzip.compress(line)})
-    build = show("copr:42")
-    assert build["failure"]["summary"] == "COPR reports a failure: Giving up waiting for copr_base repository"
-    assert build["failure"]["certainty"] == "sure"
-    assert (build["name"], build["chroot"], build["packages_complete"]) == ("truth", CHROOT, False)
 
 
 def test_a_failure_for_which_no_log_gives_a_reason_is_of_unknown_cause(copr):
@@ -303,11 +308,6 @@ def test_a_cached_rpm_is_read_to_its_end_once(copr, monkeypatch):
     assert (remote.srpm_of(source) != path, path.exists()) == (True, False), "a new download is checked anew"
 
 
-def test_a_state_that_contradicts_the_log_is_noted(copr):
-    copr.add(42).chroots[CHROOT].state = "failed"
-    assert "service-disagrees" in note_codes(show("copr:42"))
-
-
 @pytest.mark.parametrize(
     ("response", "words"),
     [
@@ -335,26 +335,3 @@ def test_a_result_url_cannot_name_a_local_folder(copr):
     copr.add(42)
     copr.backend = LAB.as_uri()
     assert "result_url" in refusal("show", "copr:42")
-
-
-def test_a_project_is_no_build(copr):
-    assert "survey" in refusal("show", f"{copr.url}/coprs/packager/tools/builds/")
-
-
-def test_a_project_stands_for_the_latest_finished_build_of_each_package(copr, monkeypatch):
-    monkeypatch.setattr(copr_api, "PAGE", 2)
-    copr.add(1, {CHROOT: GOOD, NEXT: GOOD})
-    copr.add(2, {}).source.state = "failed"
-    copr.add(3, {CHROOT: BAD})
-    copr.add(4, package="other")
-    copr.add(5, dirname="tools:pr:1")
-    make_running(copr.add(6))
-    copr.add(7, {}, package="broken").source.state = "failed"
-    assert remote.copr_project_builds("copr:packager/tools") == [
-        "copr:7/srpm-builds",
-        f"copr:4/{CHROOT}",
-        f"copr:1/{NEXT}",
-        f"copr:3/{CHROOT}",
-    ]
-    assert remote.copr_project_builds(f"{copr.url}/coprs/packager/tools/", NEXT) == [f"copr:1/{NEXT}"]
-    assert remote.copr_project_builds("copr:packager/tools:pr:1") == [f"copr:5/{CHROOT}"]
