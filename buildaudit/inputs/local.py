@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from buildaudit import disk
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs.ending import NO_LOGS, report_among, report_in, with_report
 from buildaudit.inputs.files import read_file, read_standard_input
 from buildaudit.inputs.snapshot import read_snapshot
 from buildaudit.inputs.source import Source
@@ -19,7 +20,7 @@ from buildaudit.log.mock_config import read_mock_config
 from buildaudit.log.parse import parse_logs, plain_name
 from buildaudit.log.refusal import EXPECTED
 from buildaudit.log.transcript import decoded
-from buildaudit.model.build import Build, Note, SpecFile
+from buildaudit.model.build import Build, Note, SpecFile, unread_note
 from buildaudit.model.settings import Settings
 
 ORIGIN = "buildaudit-origin.json"
@@ -75,7 +76,14 @@ def _note_build_files(files: list[Path]) -> None:
 def _load_data(name: str, data: bytes, settings: Settings) -> Source:
     build = read_snapshot(name, data)
     if build is None:
-        build = parse_logs([clean(name, data)], settings.attempt)
+        report = report_in(name, data)
+        try:
+            build = parse_logs([clean(name, data)], settings.attempt)
+        except BuildauditError:
+            if not report or settings.attempt is not None:
+                raise
+            build = Build(notes=(NO_LOGS,))
+        build = with_report(build, report)
     elif settings.attempt not in (None, build.attempt):
         raise BuildauditError(f"{name} is a snapshot of run {build.attempt} only", "Give the logs instead.")
     return with_settings(Source(build, settings))
@@ -100,17 +108,18 @@ def _load_folder(folder: Path, settings: Settings) -> Source:
     # An editor's lock is a link to nowhere, with a name such as .#foo.spec.
     specs = [path for path in files if path.suffix == ".spec" and not path.name.startswith(".#")]
     srpms = [path for path in files if path.name.endswith(_SRPM) and ".buildreqs." not in path.name]
-    if not logs and len(specs or srpms) == 1:
+    notes: list[Note] = []
+    report = report_among(files, notes)
+    if not (logs or report) and len(specs or srpms) == 1:
         return Source(Build(), settings, _only(specs), _only(srpms), folder=folder, has_log=False)
-    if not logs:
-        if inner := next((path for path in sorted(folder.iterdir()) if is_build_folder(path)), None):
-            hint = f"Name a build inside it, such as {inner}, or use `buildaudit survey`."
-            raise BuildauditError(f"{folder} holds no build log", hint)
-        logs = [name for name in copies if name.endswith(_SAVED_OUTPUT)]
-    if not logs:
-        hint = "If one of its files is a log under another name, give that file." if files else EXPECTED
-        raise BuildauditError(f"{folder} holds no build log", hint)
-    build = _parsed([copies[name] for name in logs], copies.get(_CONFIG, []), settings.attempt)
+    if logs or not report:
+        # A builder that was lost leaves an empty log, or one with only ssh's errors.
+        may_lack = bool(report and (report.evidence or report.ending.canceled)) and settings.attempt is None
+        chosen = [copies[name] for name in logs or _saved_output(folder, list(copies))]
+        build = _parsed(chosen, copies.get(_CONFIG, []), settings.attempt, may_lack)
+    else:
+        build = Build(notes=(NO_LOGS,))
+    build = with_report(replace(build, notes=(*notes, *build.notes)), report)
     latest = build.attempt == build.attempts
     written = {f"{rpm.nvra}.rpm" for rpm in build.built}
     binaries = [path for path in files if path.suffix == ".rpm" and not path.name.endswith(_SRPM)]
@@ -124,16 +133,30 @@ def _load_folder(folder: Path, settings: Settings) -> Source:
     )
 
 
-def _parsed(logs: list[list[Path]], config: list[Path], attempt: int | None) -> Build:
-    """Each log, and mock's config, is given as all of its copies."""
+def _saved_output(folder: Path, names: list[str]) -> list[str]:
+    if inner := next((path for path in sorted(folder.iterdir()) if is_build_folder(path)), None):
+        hint = f"Name a build inside it, such as {inner}, or use `buildaudit survey`."
+        raise BuildauditError(f"{folder} holds no build log", hint)
+    if saved := [name for name in names if name.endswith(_SAVED_OUTPUT)]:
+        return saved
+    hint = "If one of its files is a log under another name, give that file." if names else EXPECTED
+    raise BuildauditError(f"{folder} holds no build log", hint)
+
+
+def _parsed(logs: list[list[Path]], config: list[Path], attempt: int | None, may_lack: bool) -> Build:
+    """Each log, and mock's config, is given as all of its copies. With `may_lack`, none need be readable."""
     reader = LogReader()
     transcripts = [clean(*found) for copies in logs if (found := reader.best_of(copies))]
     if not transcripts:
+        if may_lack:
+            return Build(notes=(*reader.notes, NO_LOGS))
         raise next(iter(reader.errors.values()))
     task = read_mock_config(decoded(clean(*found)[:])) if (found := reader.best_of(config)) else None
     try:
         build = parse_logs(transcripts, attempt, task)
     except BuildauditError as error:
+        if may_lack:
+            return Build(notes=(*reader.notes, unread_note(error.message), NO_LOGS))
         if reader.notes:
             raise BuildauditError(f"{error.message}. {reader.notes[0].message}", error.hint) from error
         raise

@@ -110,6 +110,11 @@ def hedged(failure: Failure) -> Failure:
     return replace(failure, summary=f"Probably: {failure.summary}", certainty="probable")
 
 
+def shortened(summary: str) -> str:
+    summary = BUILD_FOLDER.sub("", summary)
+    return summary if len(summary) <= MAX_SUMMARY else summary[: MAX_SUMMARY - 1] + "…"
+
+
 def signature(kind: FailureKind, essence: str) -> str:
     essence = BUILD_FOLDER.sub("", essence) if kind == "dependency" else _steady(essence)
     return f"{kind}: {essence[:MAX_SUMMARY]}"

@@ -7,6 +7,8 @@ BEFORE_GENERATED = BUILD_SCRIPTS[:2]
 SCRIPT_STEPS = ("%mkbuilddir", *BUILD_SCRIPTS)
 PACKING_STEPS = ("%doc", "%license")
 CLEANING_STEPS = ("%clean", "rmbuild", "--clean")
+AFTER_BUILD = "post-build checks"
+"""The phase of a failure that comes when the RPMs are written."""
 SECTIONS = frozenset(
     """package description clean files changelog pre post preun postun pretrans posttrans preuntrans
     postuntrans verifyscript trigger triggerin triggerun triggerprein triggerpostun filetriggerin

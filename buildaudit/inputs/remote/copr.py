@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
+from buildaudit.inputs.ending import SOURCE_BUILD_NOTE
 from buildaudit.inputs.origin import Origin, RemoteFile, State
 from buildaudit.inputs.remote import copr_repos, service
 from buildaudit.inputs.remote.copr_api import SOURCE_BUILD, CoprApi, Job, Result, StoredSettings, own_copr
+from buildaudit.inputs.remote.copr_import import with_import
 from buildaudit.inputs.remote.copr_latest import latest_builds
 from buildaudit.inputs.remote.files import files_in, names_in, role_of
 from buildaudit.inputs.remote.service import ANY_FILE, BY_HAND, ID, ROOT, Choice, Gone, Lookup
@@ -156,6 +158,9 @@ def _locate_build(build: CoprBuild) -> Origin:
     api = CoprApi(build.frontend)
     job = api.job(build.id)
     result = _chosen_result(api, job, build)
+    if job.state == "canceled" and result.state not in (*_STATES, "skipped"):
+        # Canceling leaves what had not ended in the state that it had.
+        result = replace(result, state="canceled")
     build = replace(build, chroot=result.name)
     if result.result_url is None or result.state == "skipped":
         raise _without_logs(build, result)
@@ -173,6 +178,8 @@ def _locate_build(build: CoprBuild) -> Origin:
     )
     state = _STATES.get(result.state, "running")
     origin = _locate_folder(folder, built, ended=state != "running", version=job.source.version)
+    if is_source and state == "failed":
+        origin = with_import(origin, api, job)
     files = (_with_devel_twin(file, folder, stored) if file.name in built else file for file in origin.files)
     return replace(
         origin,
@@ -210,7 +217,7 @@ def _locate_folder(
     is_source = folder.chroot == SOURCE_BUILD
     if is_source:
         notes.append(
-            Note("source-build", "This is COPR's source build, which makes the SRPM for every chroot.")
+            Note(SOURCE_BUILD_NOTE, "This is COPR's source build, which makes the SRPM for every chroot.")
         )
     return Origin(
         url=folder.url,
@@ -242,7 +249,13 @@ def _chosen_result(api: CoprApi, job: Job, build: CoprBuild) -> Result:
     choices = [
         Choice(result.name, result.state, str(replace(build, chroot=result.name))) for result in results
     ]
-    return results[service.choose(f"COPR build {job.id}", "chroot", choices, build.chroot)]
+    chosen = results[service.choose(f"COPR build {job.id}", "chroot", choices, build.chroot)]
+    if chosen.state == "failed" and not chosen.result_url:
+        # The import can fail for one branch, and the other chroots are still built.
+        with contextlib.suppress(http.NotFound):
+            if (source := _source_result(api, job)).state == "failed" and source.result_url:
+                return source
+    return chosen
 
 
 def _source_result(api: CoprApi, job: Job) -> Result:

@@ -9,7 +9,7 @@ from buildaudit.model.build import Service
 BUILDERS: dict[Service, Builder] = {"copr": copr.COPR, "koji": koji.KOJI, "obs": obs.OBS, "mock": mock.MOCK}
 """Those that run another come before it."""
 LOG_NAMES = tuple(name for builder in BUILDERS.values() for name in builder.logs)
-SIDE_LOGS = tuple(name for builder in BUILDERS.values() for name in builder.side_logs)
+SIDE_LOGS = tuple(side.name for builder in BUILDERS.values() for side in builder.side_logs)
 
 
 def builder_of(service: str | None) -> Builder:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from buildaudit.model.build import Build
+from buildaudit.model.failure import FailureKind
 from buildaudit.model.record import Record
 from buildaudit.model.task import Task
 
@@ -38,6 +39,29 @@ class Cue(Record):
     """Set from the table of builders."""
 
 
+class Ending(Record):
+    """How a service ended a build that did not succeed."""
+
+    canceled: bool = False
+    reason: str | None = None
+    """None where it only passes on that the builder failed."""
+    kind: FailureKind = "other"
+    places: tuple[int, ...] = ()
+    """An offset in each line of the side log that shows the reason."""
+    refers_to: str | None = None
+    """The builder's log, where the reason is left to that."""
+    certainty: Literal["sure", "unknown"] = "sure"
+
+
+class SideLog(Record):
+    """A log that tells of what surrounds the build."""
+
+    name: str
+    ending: Callable[[str], Ending | None] | None = None
+    head: str | None = None
+    """A pattern for its beginning, by which it is known under any name."""
+
+
 class Builder(Record):
     label: str
     cues: tuple[Cue, ...] = ()
@@ -46,8 +70,7 @@ class Builder(Record):
     """The program whose `version` its cues give."""
     logs: tuple[str, ...] = ()
     """The names of its files that tell of the build, the fullest first."""
-    side_logs: dict[str, str] = {}
-    """Those that tell of what surrounds the build, each with any pattern for the reason of a failure."""
+    side_logs: tuple[SideLog, ...] = ()
     root_name: str | None = None
     """A pattern for the names that only it gives to mock's roots. The group `tag` stands for the chroot."""
     clock: str | None = None

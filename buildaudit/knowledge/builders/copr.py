@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from buildaudit.knowledge.builders.builder import Builder, Cue
+from buildaudit.knowledge.builders.builder import Builder, Cue, SideLog
+from buildaudit.knowledge.builders.copr_endings import BACKEND_RECORD, backend_ending, import_ending
 from buildaudit.knowledge.builders.literals import number_of, text_of, texts_of
 from buildaudit.model.build import Build
 from buildaudit.model.task import Repo, Task
@@ -85,7 +86,7 @@ COPR = Builder(
     _CUES,
     tool="copr-rpmbuild",
     logs=("builder-live.log",),
-    side_logs={"backend.log": r"\[ ERROR\]\[PID:\d+\] Build failed: (?!.*No success file)(.{1,300})"},
+    side_logs=(SideLog("backend.log", backend_ending, BACKEND_RECORD), SideLog("import.log", import_ending)),
     repeats_errors=True,
     stamps=("buildtag", "vendor", r"copr_\w+"),
     read_task=_read_task,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from buildaudit.knowledge.failures import BUILD_FOLDER, MAX_SUMMARY, signature
+from buildaudit.knowledge.failures import BUILD_FOLDER, shortened, signature
 from buildaudit.log.failure.choose import EXHAUSTION
 from buildaudit.log.failure.involved import involved
 from buildaudit.log.failure.scan import Hit
@@ -74,11 +74,6 @@ def describe_tests(tests: Sequence[Hit], reason: Hit | None, phase: str | None, 
         involved=involved(reason) if reason else (),
         suggested_requirements=_listed(_suggested([reason] if reason else []), cut),
     )
-
-
-def shortened(summary: str) -> str:
-    summary = BUILD_FOLDER.sub("", summary)
-    return summary if len(summary) <= MAX_SUMMARY else summary[: MAX_SUMMARY - 1] + "…"
 
 
 def evidence_for(hits: Iterable[Hit]) -> tuple[Evidence, ...]:

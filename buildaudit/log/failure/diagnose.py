@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from buildaudit.knowledge.failure_rules import OUTSIDE_SCRIPTS, TIMEOUTS
 from buildaudit.knowledge.failures import hedged, signature
-from buildaudit.knowledge.sections import CLEANING_STEPS, PACKING_STEPS
+from buildaudit.knowledge.sections import AFTER_BUILD, CLEANING_STEPS, PACKING_STEPS
 from buildaudit.log.failure.choose import choose_causes
 from buildaudit.log.failure.describe import describe
 from buildaudit.log.failure.scan import Hit, Scanner
@@ -32,7 +32,6 @@ _RPMBUILD_RAN = pattern(r"rpmbuild -b[ba]|(?:Start|Finish): rpmbuild \S+\.src\.r
 _COPR = pattern(r"Copr build error|copr-rpmbuild --")
 _MOCK = pattern(r"Mock Version|mock\.py version|Child return code|ERROR: Exception\(")
 _SOURCE_TASK = pattern(r"get-srpm-build-task|'source_type': ")
-_AFTER_BUILD = "post-build checks"
 _SET_UP_KINDS = ("dependency", "repository")
 _PHASE_OF_KIND = {"dependency": "build setup", "repository": "build setup", "source": "srpm", "spec": "srpm"}
 
@@ -136,14 +135,14 @@ def _outside_scripts(
                 return describe(causes, "source", "srpm", cut)
         missing = _missing_log(logs, sections, given_files)
         if missing or not causes:
-            ending = replace(last, name=_AFTER_BUILD) if last and _cleaned_up(sections) else last
+            ending = replace(last, name=AFTER_BUILD) if last and _cleaned_up(sections) else last
             return _unexplained(ending or logs[0], missing)
     kind = causes[0].rule.kind or "other"
     phase = "%files" if last or kind.startswith("files-") else _PHASE_OF_KIND.get(kind)
     if last and (not _past_set_up(sections) or (unfinished and not kind.startswith("files-"))):
         phase = last.name
     elif _cleaned_up(sections):
-        phase = _AFTER_BUILD
+        phase = AFTER_BUILD
     failure = describe(causes, kind, phase, cut)
     return failure if causes[0].rule.kind else hedged(failure)
 

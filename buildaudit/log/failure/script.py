@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from buildaudit.knowledge.failure_rules import IN_SCRIPTS
-from buildaudit.knowledge.failures import hedged, signature
+from buildaudit.knowledge.failures import hedged, shortened, signature
 from buildaudit.log.failure.choose import choose_causes, choose_test_reason, is_sure, without_test_noise
 from buildaudit.log.failure.commands import Command, commands_backwards, failing_command
 from buildaudit.log.failure.describe import (
@@ -15,7 +15,6 @@ from buildaudit.log.failure.describe import (
     describe_tests,
     distinct_evidence,
     line_at,
-    shortened,
 )
 from buildaudit.log.failure.scan import Hit, Scanner
 from buildaudit.log.failure.suggest import suggestions

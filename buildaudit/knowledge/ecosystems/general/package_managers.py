@@ -133,10 +133,6 @@ FAILURES = [
         "<<There are no enabled repo>>{rest}",
         'Error: There are no enabled repositories in "/etc/yum.repos.d".',
     ),
-    REPOS.fatal(
-        "<<Giving up waiting for copr_base repository>>",
-        "Backend process error: Giving up waiting for copr_base repository",
-    ),
     REPOS.likely(
         r"<<Status code:>> [45]\d\d for \S+",
         "  - Status code: 404 for https://example.org/repodata/repomd.xml (IP: 192.0.2.1)",
