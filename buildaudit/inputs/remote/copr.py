@@ -3,8 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
-from itertools import islice
+from functools import partial
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -12,23 +11,20 @@ from msgspec.structs import replace
 from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
+from buildaudit.inputs.ending import SOURCE_BUILD_NOTE
 from buildaudit.inputs.origin import Origin, RemoteFile, State
-from buildaudit.inputs.remote import service
-from buildaudit.inputs.remote.copr_api import CoprApi, Job, Result, StoredSettings, own_copr
-from buildaudit.inputs.remote.files import files_in, names_in, quoted, role_of
-from buildaudit.inputs.remote.service import ANY_FILE, BY_HAND, ID, ROOT, Choice, Gone, Lookup, Place
+from buildaudit.inputs.remote import copr_repos, service
+from buildaudit.inputs.remote.copr_api import SOURCE_BUILD, CoprApi, Job, Result, StoredSettings, own_copr
+from buildaudit.inputs.remote.copr_import import with_import
+from buildaudit.inputs.remote.copr_latest import latest_builds
+from buildaudit.inputs.remote.files import files_in, names_in, role_of
+from buildaudit.inputs.remote.service import ANY_FILE, BY_HAND, ID, ROOT, Choice, Gone, Lookup
 from buildaudit.model.build import Build, Note
-from buildaudit.model.package import Package
 from buildaudit.model.record import Record
 from buildaudit.model.task import Task
-from buildaudit.progress import counting
 
-SOURCE_BUILD = "srpm-builds"
-"""What COPR has in place of a chroot for the step that makes the SRPM."""
 PARTS: tuple[str, ...] = (SOURCE_BUILD,)
 PRUNING = "COPR deletes failed and superseded builds after 14 days."
-MOST_BUILDS = 5000
-MOST_FOLDERS = 20
 _STATES: dict[str, State] = {
     "succeeded": "succeeded",
     "forked": "succeeded",
@@ -101,18 +97,7 @@ class CoprProject(Record):
 
     def latest_builds(self, chroot: str | None) -> list[str]:
         wanted = self.chroot or chroot
-        latest: dict[tuple[str, str], int] = {}
-        packages: set[str] = set()
-        with counting(f"builds of {self.owner}/{self.dirname}", None) as advance:
-            for job in CoprApi(self.frontend).jobs(self.owner, self.dirname.partition(":")[0]):
-                advance(1)
-                name = job.source.name
-                if not name or job.dirname != self.dirname or _STATES.get(job.state) in (None, "canceled"):
-                    continue
-                # A build whose source failed has no chroots. It counts until the package builds again.
-                for built_in in job.chroots or ([] if name in packages else [SOURCE_BUILD]):
-                    latest.setdefault((name, built_in), job.id)
-                packages.add(name)
+        latest = latest_builds(CoprApi(self.frontend), self.owner, self.dirname, wanted)
         chosen = [
             str(CoprBuild(self.frontend, build_id, built_in))
             for (_, built_in), build_id in sorted(latest.items())
@@ -173,6 +158,9 @@ def _locate_build(build: CoprBuild) -> Origin:
     api = CoprApi(build.frontend)
     job = api.job(build.id)
     result = _chosen_result(api, job, build)
+    if job.state == "canceled" and result.state not in (*_STATES, "skipped"):
+        # Canceling leaves what had not ended in the state that it had.
+        result = replace(result, state="canceled")
     build = replace(build, chroot=result.name)
     if result.result_url is None or result.state == "skipped":
         raise _without_logs(build, result)
@@ -190,12 +178,15 @@ def _locate_build(build: CoprBuild) -> Origin:
     )
     state = _STATES.get(result.state, "running")
     origin = _locate_folder(folder, built, ended=state != "running", version=job.source.version)
+    if is_source and state == "failed":
+        origin = with_import(origin, api, job)
+    files = (_with_devel_twin(file, folder, stored) if file.name in built else file for file in origin.files)
     return replace(
         origin,
         url=build.url,
         state=state,
         finished=origin.finished and state != "running",
-        files=origin.files + _submitted_srpm(job),
+        files=(*files, *_submitted_srpm(job)),
         task=replace(
             origin.task,
             url=build.url,
@@ -205,6 +196,12 @@ def _locate_build(build: CoprBuild) -> Origin:
             timeout_seconds=stored.timeout,
         ),
     )
+
+
+def _with_devel_twin(file: RemoteFile, folder: CoprFolder, stored: StoredSettings) -> RemoteFile:
+    """With manual createrepo, the published repo may hold an earlier build's file of the same name."""
+    (twin,) = files_in(copr_repos.in_devel(folder.url), [file.name])
+    return replace(file, urls=twin.urls + file.urls if stored.uses_devel_repo else file.urls + twin.urls)
 
 
 def _locate_folder(
@@ -220,7 +217,7 @@ def _locate_folder(
     is_source = folder.chroot == SOURCE_BUILD
     if is_source:
         notes.append(
-            Note("source-build", "This is COPR's source build, which makes the SRPM for every chroot.")
+            Note(SOURCE_BUILD_NOTE, "This is COPR's source build, which makes the SRPM for every chroot.")
         )
     return Origin(
         url=folder.url,
@@ -252,7 +249,13 @@ def _chosen_result(api: CoprApi, job: Job, build: CoprBuild) -> Result:
     choices = [
         Choice(result.name, result.state, str(replace(build, chroot=result.name))) for result in results
     ]
-    return results[service.choose(f"COPR build {job.id}", "chroot", choices, build.chroot)]
+    chosen = results[service.choose(f"COPR build {job.id}", "chroot", choices, build.chroot)]
+    if chosen.state == "failed" and not chosen.result_url:
+        # The import can fail for one branch, and the other chroots are still built.
+        with contextlib.suppress(http.NotFound):
+            if (source := _source_result(api, job)).state == "failed" and source.result_url:
+                return source
+    return chosen
 
 
 def _source_result(api: CoprApi, job: Job) -> Result:
@@ -277,7 +280,10 @@ def _submitted_srpm(job: Job) -> tuple[RemoteFile, ...]:
 
 def _without_logs(build: CoprBuild, result: Result) -> BuildauditError:
     if result.state == "skipped":
-        return Gone(f"COPR skipped {build}, so it has no log", "Read the earlier build of the same source.")
+        return Gone(
+            f"COPR skipped {build}, so it has no log",
+            "The spec's ExcludeArch or ExclusiveArch rules that arch out.",
+        )
     if result.state in _STATES:
         return Gone(
             f"{build} has no log: it ended as {result.state} before a builder took it",
@@ -287,48 +293,7 @@ def _without_logs(build: CoprBuild, result: Result) -> BuildauditError:
 
 
 def keeper(build: Build, ran_as: object, repos: Mapping[str, str]) -> service.Keeper:
-    projects = {name: found for name, url in repos.items() if (found := re.fullmatch(f"{_RESULTS}/?", url))}
     this = build.task.build_id or ""
     before = int(this) if build.service == "copr" and this.isdecimal() else float("inf")
-
-    @cache
-    def jobs_of(owner: str, dirname: str) -> list[Job]:
-        """With one past the limit, which shows that there are more."""
-        api = CoprApi(ran_as.frontend if isinstance(ran_as, CoprBuild) else own_copr())
-        return list(islice(api.jobs(owner, dirname.partition(":")[0]), MOST_BUILDS + 1))
-
-    def urls(baseurl: str, owner: str, dirname: str, package: Package) -> Iterator[str]:
-        """A log gives no source name, so the folders to try are chosen by version and by name."""
-        listed = jobs_of(owner, dirname)
-        own = (job for job in listed[:MOST_BUILDS] if job.dirname == dirname and job.source.name)
-        jobs = [job for job in own if job.id < before and any(_likeness(job, package))]
-        # One version can be built twice. The sort is stable, so the newer comes first.
-        jobs.sort(key=lambda job: _likeness(job, package), reverse=True)
-        for job in jobs[:MOST_FOLDERS]:
-            folder = f"{job.id:08d}-{job.source.name}"
-            yield f"{baseurl.rstrip('/')}/{quoted(folder, package.nvra)}.rpm"
-        service.check_limit(jobs, MOST_FOLDERS, "likely builds")
-        service.check_limit(listed, MOST_BUILDS, "builds")
-
-    def places(package: Package) -> list[Place]:
-        found = []
-        for name, repo in projects.items():
-            owner, dirname = unquote(repo["owner"]), unquote(repo["dirname"])
-            place = Place(f"COPR project {owner}/{dirname}", partial(urls, repo[0], owner, dirname))
-            if name == package.repo:
-                # A project may rebuild a distribution's package unchanged in name.
-                return [replace(place, turn="alone")]
-            found.append(place)
-        return found if package.repo is None else []
-
-    return places
-
-
-def _likeness(job: Job, package: Package) -> tuple[bool, bool, bool]:
-    """The source's release may have another dist tag, and a subpackage may have its own version."""
-    name = job.source.name or ""
-    version, _, release = (job.source.version or "").rpartition(":")[2].partition("-")
-    same_version = version == package.version
-    same_release = same_version and release.split(".")[0] == package.release.split(".")[0]
-    related = name.removeprefix("python-") in package.name
-    return same_release and related, same_version, related
+    frontend = ran_as.frontend if isinstance(ran_as, CoprBuild) else None
+    return copr_repos.keeper(repos, lambda: CoprApi(frontend or own_copr()), before)
