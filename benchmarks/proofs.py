@@ -58,7 +58,7 @@ def score(project, given, image, work):
         api.Settings(only_repos=(Repo("lab", given.repo.resolve().as_uri()),)),
         try_all=given.try_all,
         options=api.Options(engine=given.engine, image=image),
-        consent=bool,
+        consent=lambda _terms: True,
         limits=api.Limits(folder=work),
     )
     truth = json.loads((project / "truth.json").read_text())["lines"]
