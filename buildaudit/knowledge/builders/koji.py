@@ -2,14 +2,14 @@
 
 import re
 
-from buildaudit.knowledge.builders.builder import Builder
+from buildaudit.knowledge.builders.builder import Builder, SideLog
 
 ROOT_NAME = r"(?P<tag>.+)-(?P<buildroot>[0-9]{2,10})-(?P<repo>[0-9]{1,10})"
 REPO_URL = r"(?P<files>https?://.+)/repos/(?P<tag>[^/]+)/[0-9]+/(?P<arch>[^/]+)/?"
 KOJI = Builder(
     "Koji",
     logs=("mock_output.log",),
-    side_logs={"checkout.log": ""},
+    side_logs=(SideLog("checkout.log"),),
     root_name=ROOT_NAME,
     makes_own_repos=True,
     # A tag's mock.yum.best is written to the repo's section, where dnf does not read it.
