@@ -65,10 +65,9 @@ class Together:
         return [refused.get(edit) or self._outcome(shares[edit], reserve, again) for edit in edits]
 
     def _shares(self, edit: Edit) -> list[tuple[Experiment, Edit, str]]:
-        """Where it changes a line that is in force, and what it comes to there."""
         spec = self._first.edited(edit)
-        others = [(each, each.share_of(edit), spec) for each in self._others]
-        return [(self._first, edit, spec), *(share for share in others if share[1].dropped)]
+        others = [(each, each.share_of(edit, self._first), spec) for each in self._others]
+        return [(self._first, edit, spec), *others]
 
     def _outcome(
         self, shares: list[tuple[Experiment, Edit, str]], reserve: int, again: bool

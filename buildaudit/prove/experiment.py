@@ -96,20 +96,27 @@ class Experiment:
             return self.attempt(edit, spec, reserve, again)
         return outcome
 
-    def share_of(self, edit: Edit) -> Edit:
-        """What another chroot's edit comes to in this one."""
-        active = {each.text for each in self.requirements}
-        dropped = frozenset(each for each in edit.dropped if active.intersection(each.requirements))
-        share = Edit(dropped, frozenset(pair for pair in edit.stand_ins if pair[0] in dropped))
-        texts = active & {text for each in dropped for text in each.requirements}
-        providers = frozenset().union(*map(self.roots.providers, texts))
-        return replace(share, hidden=self.installed(share) & providers - self.roots.base)
+    def share_of(self, edit: Edit, planner: "Experiment") -> Edit:
+        """What an edit of the planner's chroot comes to here, where a macro may give a line another text."""
+
+        def twin(candidate: Candidate) -> Candidate:
+            places = {(each.line, each.column) for each in planner.lines_of(candidate)}
+            texts = tuple(each.text for each in self.requirements if (each.line, each.column) in places)
+            return Candidate(texts, frozenset().union(*map(self.roots.providers, texts)) - self.roots.base)
+
+        twins = {each: here for each in edit.dropped if (here := twin(each)).requirements}
+        stand_ins = frozenset((twins[owner], name) for owner, name in edit.stand_ins if owner in twins)
+        share = Edit(frozenset(twins.values()), stand_ins)
+        packages = {name for each in share.dropped for name in each.packages}
+        return replace(share, hidden=self.installed(share) & packages)
+
+    def lines_of(self, candidate: Candidate) -> list[Requirement]:
+        return [each for each in self.requirements if each.text in candidate.requirements]
 
     def edited(self, edit: Edit) -> str:
         changes: dict[Requirement, Sequence[str]] = {}
         for candidate in edit.dropped:
-            lines = [each for each in self.requirements if each.text in candidate.requirements]
-            first, *twins = sorted(lines, key=lambda each: each.condition is not None)
+            first, *twins = sorted(self.lines_of(candidate), key=lambda each: each.condition is not None)
             changes |= {first: edit.stand_ins_for(candidate), **dict.fromkeys(twins, ())}
         return edit_requirements(self.spec.text, changes)
 

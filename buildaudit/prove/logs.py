@@ -33,6 +33,7 @@ class Log:
         self._denoise = Denoiser(build, across_arches=False)
         # A build that resolved its own buildroot has run rpmbuild several times.
         self._text = text[max(0, text.rfind("Building target platforms: ")) :]
+        self._every_run = text
         self.activity = build.activity
         self.check = self._lines("\n".join(_CHECK.findall(text)))
         # Some projects test as they build, or decide then which tests there will be.
@@ -42,6 +43,11 @@ class Log:
     @functools.cached_property
     def whole(self) -> list[str]:
         return self._lines(self._text)
+
+    @functools.cached_property
+    def counts(self) -> Counter[str]:
+        """Of every line, since %check may run rpmbuild too."""
+        return Counter(self._lines(self._every_run))
 
     def _lines(self, text: str) -> list[str]:
         lines = []
@@ -76,8 +82,9 @@ def changed_tests(baselines: Sequence[Log], trial: Log) -> list[Difference]:
         return differences
     lost, gained = changed_lines([log.check for log in baselines], trial.check)
     # mock reads two pipes, so a line can slip past the start or the end of %check.
-    before, after = Counter(baselines[0].whole), Counter(trial.whole)
-    lost, gained = ([line for line in lines if before[line] != after[line]] for lines in (lost, gained))
+    if lost or gained:
+        before, after = baselines[0].counts, trial.counts
+        lost, gained = ([line for line in lines if before[line] != after[line]] for lines in (lost, gained))
     if names_its_tests(trial):
         # The runner vouches for its own output, but not for other steps beside it.
         lost, gained = ([line for line in lines if _tells(line)] for lines in (lost, gained))

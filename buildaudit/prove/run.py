@@ -61,7 +61,8 @@ def prove(
         kits = [each.kit for each in baselines]
         bench.before_building = lambda: _announce(kits, spec, forecast.expected_builds, limits, consent)
         if not all(bench.run([(each.kit, each.order) for each in baselines])):
-            return forecast, Patch()
+            ran = bench.summaries()
+            return replace(forecast, builds=bench.builds, reused=bench.reused, trials=ran), Patch()
         proof, patch = _with_renewals(forecast, bench, baselines, scope)
         if proof.complete:
             proof = replace(proof, notes=(*proof.notes, *_cleaned_up(kit)))

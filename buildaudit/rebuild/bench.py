@@ -105,7 +105,7 @@ class Bench:
         # A saved trial stays until this one has ended, and a broken one leaves its logs here.
         unfinished = self.folder / "unfinished" / name
         results, started = unfinished / "results", time.time()
-        disk.remove_folder(unfinished if self._limits.fresh else results)
+        disk.remove_folder(results)
         unfinished.mkdir(parents=True, exist_ok=True)
         ending = kit.engine.build(order, kit.source_files, results, self._stopping)
         # A build that was told to stop has not failed.

@@ -1,5 +1,6 @@
 """Packs a trial's spec and sources as a source RPM, without letting rpm read that spec on this machine."""
 
+import posixpath
 import re
 import shutil
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from buildaudit.model.record import Record
 from buildaudit.rebuild import safety
 
 _SOURCE_NAME = re.compile(r"[^\s%#/\x00-\x1f\x7f]+")
+_SOURCE_LINE = re.compile(r"^[ \t]*(?:Source|Patch)\d*[ \t]*:[ \t]*(\S+)", re.M | re.I)
 # A checkout or a result folder holds these beside the sources.
 _NO_SOURCE = re.compile(r"\..*|.*\.(?:log(?:\.\w+)?|rpm)")
 # rpmbuild parses this, and then packs the file that has taken its place.
@@ -36,7 +38,7 @@ class Contents(Record):
 
     @property
     def sizes(self) -> dict[str, int]:
-        return self.packed | {name: path.stat().st_size for name, path in self.loose.items()}
+        return {name: path.stat().st_size for name, path in self.loose.items()} | self.packed
 
 
 def contents_of(sources: Sequence[Path], spec: str) -> Contents:
@@ -44,14 +46,15 @@ def contents_of(sources: Sequence[Path], spec: str) -> Contents:
     specs = [path for path in sources if path.suffix == ".spec"]
     srpm = sources[0] if sources[0].name.endswith(".src.rpm") and len(sources) == 1 + len(specs) else None
     packed = {file.path: file.size for file in rpmfile.read_rpm(srpm).files} if srpm else {}
+    named = {posixpath.basename(address) for address in _SOURCE_LINE.findall(spec)}
     loose = {
         path.name: path
         for path in sources
-        if path != srpm and (path.name in spec or not _NO_SOURCE.fullmatch(path.name))
+        if path != srpm and (path.name in named or not _NO_SOURCE.fullmatch(path.name))
     }
     contents = Contents(
         srpm,
-        {name: size for name, size in packed.items() if _is_source(name)},
+        {name: size for name, size in packed.items() if _is_source(name) and name not in loose},
         {name: path for name, path in loose.items() if _is_source(name)},
     )
     for name in contents.sizes:

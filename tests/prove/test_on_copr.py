@@ -119,6 +119,7 @@ def test_trials_have_the_originals_settings_and_never_each_others_results(copr, 
             "with_opts": ["docs"],
             "without_opts": ["gui"],
             "buildroot_pkgs": ["extra"],
+            "modules": {"toggle": [{"enable": "nodejs:18"}, {"disable": "perl:5.26"}]},
             "enable_net": True,
             "timeout": 7200,
         }
@@ -135,6 +136,7 @@ def test_trials_have_the_originals_settings_and_never_each_others_results(copr, 
         True,
     )
     assert project.chroot_settings[CHROOT]["without_opts"] == ["gui"]
+    assert project.chroot_settings[CHROOT]["additional_modules"] == ["nodejs:18", "!perl:5.26"]
     assert {upload["timeout"] for upload in copr.uploads.values()} == {7200}
 
 
@@ -187,8 +189,8 @@ def test_a_long_outage_ends_the_run_and_cancel_cleans_up(copr, demo, monkeypatch
     copr.before_build = lambda _job: copr.wait_for(threading.Event())
     down = Response(b'{"message": "Internal Server Error"}', 500)
     copr.spoil = lambda request, response: down if request.path == "/api_3/build/1" else response
-    for _ in range(2):
-        assert "No build is lost" in refused(*words, "--yes")
+    for more in ([], [], ["--fresh"]):
+        assert "No build is lost" in refused(*words, "--yes", *more)
     assert [job.state for job in copr.jobs.values()] == ["pending"]
 
     [name] = copr.projects
@@ -209,21 +211,43 @@ def test_ctrl_c_says_that_the_build_goes_on(copr, demo):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as running:
         next(line for line in running.stderr if line.startswith("baseline: http"))
         running.terminate()
-        assert "/coprs/build/1/ goes on. Run the same command again" in running.stderr.read()
+        assert "/coprs/build/1/ goes on. Run again" in running.stderr.read()
     assert (running.returncode, copr.jobs[1].state) == (130, "pending")
 
 
-@pytest.mark.parametrize("state", ["failed", "canceled"])
-def test_a_build_that_copr_itself_ends_is_no_verdict_and_is_built_anew(copr, demo, state):
+@pytest.mark.parametrize(
+    ("state", "said"),
+    [("failed", "not in the package's"), ("canceled", "canceled"), ("skipped", "rules out")],
+)
+def test_a_build_that_copr_itself_ends_is_no_verdict_and_is_built_anew(copr, demo, state, said):
     words = demo()
-    copr.before_build = lambda job: setattr(job.chroots[CHROOT], "state", state)
+    copr.before_build = lambda job: setattr(job.source, "state", state)
     for count in (1, 2):
         error = refused(*words, "--yes")
-        assert (f"/coprs/build/{count}/" in error, state in error, len(copr.jobs)) == (True, True, count)
+        assert (f"/coprs/build/{count}/" in error, said in error, len(copr.jobs)) == (True, True, count)
+
+
+def test_an_upload_that_outlasts_its_reply_is_not_repeated(copr, demo, monkeypatch):
+    answer, waiting = copr._answer, []
+
+    def slowly(request):
+        if request.path.endswith("/upload"):
+            waiting.extend([request, None, None])
+            return Response(b"<html>Gateway Timeout</html>", 504)
+        if waiting and (upload := waiting.pop()):
+            answer(upload)
+        return answer(request)
+
+    monkeypatch.setattr(copr, "_answer", slowly)
+    copr.before_build = copr.cancel
+    assert "/coprs/build/1/ was canceled" in refused(*demo(), "--yes")
+    assert changes(copr).count("/api_3/build/create/upload") == 1
 
 
 def test_the_budget_holds_and_the_project_stays_for_the_next_run(copr, demo):
     words = demo()
+    # Pulp has the RPMs, and no redirect leads there.
+    copr.uses_pulp, copr.redirects_to_pulp = True, False
     assert (proved(*words, "--budget", 0)["builds"], copr.seen) == (0, [])
     proof = proved(*words, "--budget", 1)
     assert (proof["complete"], proof["patch"], len(copr.jobs), len(copr.projects)) == (False, None, 1, 1)
@@ -232,12 +256,12 @@ def test_the_budget_holds_and_the_project_stays_for_the_next_run(copr, demo):
 def test_nothing_is_uploaded_without_consent(copr, demo, tmp_path, monkeypatch):
     (folder := tmp_path / "checkout").mkdir()
     for name in ("demo.spec", "fix.patch", ".env", "build.log", "sources"):
-        (folder / name).write_text(demo_spec("idle"))
+        (folder / name).write_text(demo_spec("idle", build="cat build.log; python3 -c os.environ"))
     words = ["prove", folder / "demo.spec", "--sources", folder, "--chroot", CHROOT, *copr.options]
     monkeypatch.setattr(sys, "stdin", io.StringIO("y\n"))
     error = refused(*words, "--budget", 5)
     for said in (
-        "Expecting about 3 builds, with a budget of 5",
+        "builds, with a budget of 5",
         "shared service",
         "the spec and fix.patch (",
         "Anyone",
@@ -300,6 +324,7 @@ def test_a_reply_that_is_not_coprs_gives_a_plain_error(copr, demo, body):
     [
         (["--define", "flavour lite"], "cannot define the macro flavour"),
         (["--add-repo", f"mine={ROOT}"], "cannot use the repo mine"),
+        (["--add-repo", "mine=http://me:secret@127.0.0.1:9/"], "has a login"),
         (["--also-chroot", "lab-2-x86_64"], "has no chroot lab-2-x86_64"),
     ],
 )

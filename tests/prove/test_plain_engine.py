@@ -124,3 +124,41 @@ def test_the_record_in_the_log_keeps_a_line_that_the_tests_may_load_without_a_wo
     record = Recording((RecordedPackage("plugin", (Files("content", 1, ("/usr/share/plugin/data",)),)),))
     proof = farm(demo_spec("plugin", "idle"), data("plugin"), data("idle"))(try_all=True, record=record)
     assert results(proof) == {"plugin": "unproven", "idle": "removable"}
+
+
+def test_a_test_that_is_lost_before_a_nested_rpmbuild_keeps_its_line(farm):
+    script = "! command -v xmlopt >/dev/null || echo checking xml; echo Building target platforms: x86_64"
+    proof = farm(demo_spec("runner", "xmlopt", check="runner"), tool("runner", script), tool("xmlopt"))()
+    assert results(proof)["xmlopt"] == "changes-tests"
+
+
+def test_a_line_with_another_text_in_the_second_chroot_is_tried_there_too(tmp_path, monkeypatch):
+    base = [Rpm("buildsys-build"), tool("helper", version="50"), tool("idle", version="50")]
+    offers = {
+        "fedora-43-x86_64": [*base, tool("used")],
+        "fedora-44-x86_64": [*base, tool("used", "helper", version="2")],
+    }
+
+    class Releases(Farm):
+        def __init__(self, plan, folder):
+            self.offered, self.release = offers[plan.chroot], plan.releasever
+
+        def _resolved(self, names):
+            return super()._resolved([name.split()[0] for name in names])
+
+        def build(self, order, *more):
+            return super().build(replace(order, spec=f"%global fedora {self.release}\n{order.spec}"), *more)
+
+    monkeypatch.setitem(ENGINES, "farm", Releases)
+    first, second = offers
+    repos = [make_repo(tmp_path / chroot, rpms) for chroot, rpms in offers.items()]
+    spec = demo_spec("used", "helper >= 0%{?fedora}", "idle >= 0%{?fedora}", build="used")
+    settings = Settings(chroot=first, only_repos=(Repo("os", repos[0].as_uri()),))
+    source = load_source(str(make_srpm(tmp_path, spec)), settings)
+
+    def proved(budget):
+        return prove(source, Options(engine="farm"), Limits(budget=budget), Scope(also_chroots=(second,)))[0]
+
+    short = proved(1)
+    assert (short.builds, short.complete, short.patch) == (1, False, None)
+    assert [row.result for row in proved(None).requirements] == ["needed", "needed", "removable"]

@@ -37,6 +37,7 @@ class Job:
     chroots: dict = field(default_factory=dict)
     source: Chroot = field(default_factory=lambda: Chroot("succeeded", {}))
     srpm_url: str | None = None
+    repo_url: str | None = None
     canceled: bool = False
     """Canceling sets only this. A chroot stays as it was, or fails if a worker had it."""
     import_log: bytes | Response | None = None
@@ -296,6 +297,7 @@ def _job_json(job):
         "project_dirname": job.dirname,
         "chroots": list(job.chroots),
         "submitter": None,
+        "repo_url": job.repo_url,
         "source_package": {"name": job.package, "version": job.version, "url": job.srpm_url}
         if job.package or job.srpm_url
         else None,

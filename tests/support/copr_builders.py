@@ -25,9 +25,10 @@ from buildaudit.rebuild.trials import Order
 from buildaudit.rpmfile import read_rpm
 from tests.support.copr import Chroot, FakeCopr, Job, _job_json, _json
 from tests.support.rpms import make_repo
+from tests.support.server import not_found
 
 USER, LOGIN, TOKEN = "packager", "loginloginloginloginlogin", "tokentokentokentokentokentoken"
-_ENDED = ("succeeded", "failed", "canceled")
+_ENDED = ("succeeded", "failed", "canceled", "skipped")
 
 
 @dataclass
@@ -42,6 +43,7 @@ class BuildingCopr(FakeCopr):
         super().__init__()
         self.folder, self.image, self.chroots = folder, image, chroots
         self.projects, self.deleted, self.uploads = {}, {}, {}
+        self.redirects_to_pulp = True
         self.before_build = lambda job: None
         """Runs on the builder. It may wait, change a repo, or end the job."""
         self.spoil = lambda request, response: response
@@ -66,6 +68,13 @@ class BuildingCopr(FakeCopr):
         while not (event.wait(0.05) or self._stop.is_set()):
             pass
 
+    def _backend(self, request):
+        return (
+            not_found()
+            if request.path.endswith(".rpm") and not self.redirects_to_pulp
+            else super()._backend(request)
+        )
+
     def _frontend(self, request):
         with self._lock:
             response = self._answer(request)
@@ -82,6 +91,8 @@ class BuildingCopr(FakeCopr):
             return _json(self._project(name) if path == "project" else {"items": jobs, "meta": {}})
         if path == "build-chroot":
             job, name = self.jobs[int(query["build_id"])], query["chrootname"]
+            if name not in job.chroots:
+                return _json({"error": f"Build {job.id} was not submitted to {name} chroot."}, 404)
             address = None if job.chroots[name].files is None else self.backend + job.path(name)
             return _json({"name": name, "state": job.chroots[name].state, "result_url": address})
         if request.method == "GET" and path != "auth-check":
@@ -134,8 +145,7 @@ class BuildingCopr(FakeCopr):
     def cancel(self, job):
         if job.state in _ENDED:
             return _json({"error": f"Cannot cancel build {job.id}"}, 409)
-        for chroot in job.chroots.values():
-            chroot.state = "canceled"
+        job.canceled = True
         return _json(_job_json(job))
 
     def _upload(self, parts):
@@ -151,20 +161,24 @@ class BuildingCopr(FakeCopr):
         (top / file_name).write_bytes(data)
         nevra = read_rpm(top / file_name).nevra
         job = self.jobs[number] = Job(number, USER, dirname, nevra.name, nevra.evr)
-        job.chroots = {chroot: Chroot("pending", None) for chroot in self.projects[name].settings["chroots"]}
+        job.source = Chroot("pending", None)
+        job.repo_url = f"{self.pulp}/content" if self.uses_pulp else f"{self.backend}/results"
+        job.repo_url += f"/{USER}/{name}"
         self.uploads[number] = asked | {"srpm": top / file_name}
-        for chroot in job.chroots:
-            self._builds.append(self._builders.submit(self._build, job, chroot, self.projects[name]))
+        self._builds.append(self._builders.submit(self._build, job, self.projects[name]))
         return _json(_job_json(job))
 
-    def _build(self, job, chroot, project):
+    def _build(self, job, project):
+        """An upload gets its chroots when its source build has passed."""
         try:
             self.before_build(job)
             if job.state not in _ENDED and not self._stop.is_set():
-                job.chroots[chroot].state = "running"
-                job.chroots[chroot] = self._result(job, chroot, project)
+                job.chroots = {chroot: Chroot("running", None) for chroot in project.settings["chroots"]}
+                job.source.state = "succeeded"
+                for chroot in job.chroots:
+                    job.chroots[chroot] = self._result(job, chroot, project)
         except BaseException:
-            job.chroots[chroot].state = "failed"
+            job.source.state = "failed"
             if not self._stop.is_set():
                 raise
 
@@ -200,6 +214,9 @@ class BuildingCopr(FakeCopr):
         }
         logs["builder-live.log"] = self._live_log(job, chroot, logs, passed)
         files = {f"{name}.gz": gzip.compress(text) for name, text in logs.items()}
+        # It reports the end before it has packed its own log.
+        files["builder-live.log"] = logs["builder-live.log"]
+        files["builder-live.log.gz"] = files["builder-live.log.gz"][:500]
         files |= {path.name: path.read_bytes() for path in (spec, *results.glob("*.rpm"))}
         rpms = list(results.glob("*.rpm")) if passed else []
         with self._lock:

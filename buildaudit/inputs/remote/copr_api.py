@@ -40,6 +40,8 @@ class Job(Record):
     project_dirname: str | None = None
     chroots: tuple[str, ...] = ()
     source_package: SourcePackage | None = None
+    repo_url: str | None = None
+    """That of the project's main folder, which may be in Pulp."""
 
     @property
     def source(self) -> SourcePackage:

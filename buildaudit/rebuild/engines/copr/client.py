@@ -56,6 +56,9 @@ class Client:
         self.frontend: str = config["copr_url"].rstrip("/")
         self.stop = threading.Event()
 
+    def page(self, job: Job) -> str:
+        return f"{shown(self.frontend)}/coprs/build/{job.id}/"
+
     def user(self) -> str:
         return self._call(_User, self._copr.base_proxy.auth_check).name
 

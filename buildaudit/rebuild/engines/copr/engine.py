@@ -1,5 +1,6 @@
 """Uploads each trial as a source RPM, waits for its build, and brings the results here."""
 
+import contextlib
 import functools
 import secrets
 import shutil
@@ -11,11 +12,8 @@ from pathlib import Path
 from buildaudit import http
 from buildaudit.errors import BuildauditError
 from buildaudit.http.reply import shown
-from buildaudit.inputs.local import load_path
 from buildaudit.inputs.remote.copr_api import Job
-from buildaudit.inputs.remote.files import bring, files_in
 from buildaudit.model import units
-from buildaudit.model.settings import Settings
 from buildaudit.model.task import Repo
 from buildaudit.progress import say
 from buildaudit.rebuild import repack, safety
@@ -23,6 +21,7 @@ from buildaudit.rebuild.engine import Abilities
 from buildaudit.rebuild.engines.copr import projects
 from buildaudit.rebuild.engines.copr.client import Client, StoppedError
 from buildaudit.rebuild.engines.copr.projects import Project, Setup, Ticket
+from buildaudit.rebuild.engines.copr.results import AGAIN, SpoiledError, collect
 from buildaudit.rebuild.plan import Plan
 from buildaudit.rebuild.trials import Ending, Order
 from buildaudit.spec.edit import to_bytes
@@ -31,13 +30,9 @@ from buildaudit.spec.recorder.insert import with_recorder
 ATTEMPTS_WHILE_WAITING = 66
 """About half an hour of trouble."""
 _LONGEST_TIMEOUT = 108_000
-_LOGS = [name + ending for name in ("builder-live.log", "root.log", "build.log") for ending in (".gz", "")]
-_FILES_NAMED = 12
-_AGAIN = "Run the same command again to go on."
-
-
-class _SpoiledError(BuildauditError):
-    """The build has ended, and says nothing about its trial."""
+_LOOKS_FOR_A_LOST_UPLOAD = 10
+"""More than a minute."""
+_PACKED_FILES_NAMED = 12
 
 
 class Copr:
@@ -59,14 +54,15 @@ class Copr:
         _ = self._repos, self._client
 
     def terms(self, sources: Sequence[Path], spec: str) -> str:
-        sizes = repack.contents_of(sources, spec).sizes
-        files = units.listed(["the spec", *sizes], _FILES_NAMED)
-        return (
-            f"They run as {self._owner} on {shown(self._client.frontend)},"
-            " and take a shared service's time.\n"
-            f"Each uploads {files} ({units.size(len(spec) + sum(sizes.values()))})."
-            " Anyone can then read them, perhaps for good."
-        )
+        contents = repack.contents_of(sources, spec)
+        files = units.listed(["the spec", *contents.sizes], len(contents.loose) + _PACKED_FILES_NAMED)
+        size = units.size(len(spec) + sum(contents.sizes.values()))
+        lines = [
+            f"They run as {self._owner} on {shown(self._client.frontend)}, and take a shared service's time.",
+            f"Each uploads {files} ({size}). Anyone can then read them, perhaps for good.",
+            *(f"Anyone can also see this repo's address: {address}" for address in self._repos),
+        ]
+        return "\n".join(lines)
 
     def take_packages(self) -> None:
         pass
@@ -78,17 +74,17 @@ class Copr:
         ticket = results.parent / "copr.json"
         try:
             job = client.patiently(lambda: self._submitted(order, sources, ticket))
-            say(f"{order.title}: {(page := self._page(job))}")
-            return self._collected(self._ended(job), results)
+            say(f"{order.title}: {(page := client.page(job))}")
+            return collect(client, self._ended(job), self._chroot, results)
         except StoppedError:
             if page:
-                say(f"{page} goes on. Run the same command again to collect it, or add --cancel.")
+                say(f"{page} goes on. Run again to collect it, or add --cancel.")
             return Ending("failed")
         except http.Unreachable as error:
-            raise BuildauditError(error.message, f"No build is lost. {_AGAIN}") from error
-        except (_SpoiledError, http.NotFound) as error:
+            raise BuildauditError(error.message, "No build is lost. Run again to go on.") from error
+        except (SpoiledError, http.NotFound) as error:
             ticket.unlink(missing_ok=True)
-            raise BuildauditError(error.message, f"{_AGAIN} That trial is then built anew.") from error
+            raise BuildauditError(error.message, error.hint or AGAIN) from error
 
     def clean_up(self) -> list[str]:
         if not any(self._projects.glob("*.json")):
@@ -128,6 +124,13 @@ class Copr:
             repos=self._repos,
             network=plan.network,
             packages=plan.additions.packages,
+            modules=tuple(
+                "!" * (command.action == "disable") + module
+                for command in plan.modules
+                for module in command.modules
+                # COPR takes only these, and only with a stream.
+                if command.action in ("enable", "disable") and module.count(":") == 1
+            ),
             with_options=plan.switches("with"),
             without_options=plan.switches("without"),
         )
@@ -144,19 +147,28 @@ class Copr:
         if (kept := projects.read_kept(ticket, Ticket)) is None:
             projects.keep(ticket, kept := Ticket(mark=secrets.token_hex(6)))
         stem = f"{project.name}:custom:{kept.mark}-"
-        found = [
-            job for job in self._client.jobs(project.owner, project.name) if job.dirname.startswith(stem)
-        ]
-        if found:
-            return min(found, key=lambda job: job.id)
+        if job := self._found(project, stem):
+            return job
         assert order.spec is not None
         spec = with_recorder(to_bytes(order.spec), plan.name) if order.watch else to_bytes(order.spec)
         timeout = {"timeout": min(plan.timeout_seconds, _LONGEST_TIMEOUT)} if plan.timeout_seconds else {}
         with tempfile.TemporaryDirectory() as scratch:
             srpm = repack.pack(plan.name, spec, repack.contents_of(sources, order.spec), Path(scratch))
-            return self._client.upload(
-                project.owner, stem + secrets.token_hex(2), srpm, enable_net=plan.network, **timeout
-            )
+            try:
+                dirname = stem + secrets.token_hex(2)
+                return self._client.upload(project.owner, dirname, srpm, enable_net=plan.network, **timeout)
+            except http.Unreachable:
+                # A proxy gives up while COPR is still storing the file.
+                for count in range(_LOOKS_FOR_A_LOST_UPLOAD):
+                    self._client.pause(count)
+                    with contextlib.suppress(http.Unreachable):
+                        if job := self._found(project, stem):
+                            return job
+                raise
+
+    def _found(self, project: Project, stem: str) -> Job | None:
+        jobs = [job for job in self._client.jobs(project.owner, project.name) if job.dirname.startswith(stem)]
+        return min(jobs, key=lambda job: job.id, default=None)
 
     def _ended(self, job: Job) -> Job:
         polls = 0
@@ -166,41 +178,17 @@ class Copr:
             job = self._client.patiently(functools.partial(self._client.job, job.id), ATTEMPTS_WHILE_WAITING)
         return job
 
-    def _collected(self, job: Job, results: Path) -> Ending:
-        client, passed = self._client, job.state == "succeeded"
-        if not passed and job.state != "failed":
-            raise _SpoiledError(f"{self._page(job)} was {job.state}")
-        results.mkdir()
-        rpms = client.patiently(lambda: client.built_files(job.id, self._chroot)) if passed else []
-        if address := client.patiently(lambda: client.result(job.id, self._chroot)).result_url:
-            for file in files_in(address.rstrip("/") + "/", [*_LOGS, *rpms]):
-                client.patiently(functools.partial(bring, file, results))
-                if client.stop.is_set():
-                    raise StoppedError
-        here = {path.name.removesuffix(".gz") for path in results.iterdir()}
-        if passed and (lacking := sorted({*rpms, "build.log"} - here) or ["its RPMs"] * (not rpms)):
-            raise _SpoiledError(f"{self._page(job)} has passed, but COPR does not give {lacking[0]}")
-        return Ending("passed") if passed else self._failure(job, results, has_logs=bool(here))
-
-    def _failure(self, job: Job, results: Path, *, has_logs: bool) -> Ending:
-        """The import, the builder, a repo or the backend can fail as well as the trial."""
-        failure = load_path(results, Settings()).build.failure if has_logs else None
-        if failure and (failure.kind == "spec" or (failure.phase or "").startswith("%")):
-            return Ending("failed", failure.summary)
-        if failure and failure.kind == "dependency":
-            return Ending("uninstallable", failure.summary)
-        reason = f": {failure.summary}" if failure else ""
-        raise _SpoiledError(f"{self._page(job)} has failed, and not in the package's own build{reason}")
-
-    def _page(self, job: Job) -> str:
-        return f"{shown(self._client.frontend)}/coprs/build/{job.id}/"
-
 
 def _address(repo: Repo) -> str:
     if (address := safety.web_address(repo.baseurl)) is None:
         raise BuildauditError(
             f"COPR cannot use the repo {safety.repo_id(repo.id)}, which has no http(s) address of its own",
             "Give its base URL with --add-repo ID=URL, or use another engine.",
+        )
+    if shown(address) != address:
+        raise BuildauditError(
+            f"the address of the repo {safety.repo_id(repo.id)} has a login, which COPR would show to anyone",
+            "Give a public one with --add-repo ID=URL, or use another engine.",
         )
     if repo.priority is None:
         return address

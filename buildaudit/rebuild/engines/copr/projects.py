@@ -28,6 +28,7 @@ class Setup(Record, kw_only=True):
     repos: tuple[str, ...]
     network: bool
     packages: tuple[str, ...]
+    modules: tuple[str, ...]
     with_options: tuple[str, ...]
     without_options: tuple[str, ...]
 
@@ -97,6 +98,7 @@ def open_project(client: Client, folder: Path, owner: str, package: str, setup: 
         project.name,
         setup.chroot,
         additional_packages=list(setup.packages),
+        additional_modules=list(setup.modules) or None,
         with_opts=list(setup.with_options),
         without_opts=list(setup.without_options),
     )
