@@ -4,6 +4,7 @@ import re
 import tomllib
 from fnmatch import fnmatch
 
+from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.sources import python, shell
 from buildaudit.sources.replay import Call
 from buildaudit.sources.scan import MAYBE, SURE, Scan, blanked
@@ -19,6 +20,12 @@ _FOR_SPHINX = re.compile(f"^(?:extensions|html_theme){_VALUE}", re.M)
 _STRING = re.compile(r"""["']([^"'\n]+)["']""")
 # At the start of a line, of a value or of a string, and after the environments that tox has it for.
 _LISTED = re.compile(r"""(?:^|["'=;]|: )[ \t]*+([a-z][\w.-]*+)(?=[ \t]*+(?:$|["'<>=!~;@,\[(]))""", re.M)
+_BACK_END = re.compile(r"""^build-backend\s*=\s*["']([\w.]+)""", re.M)
+_OTHER_BACK_ENDS = tuple(name.replace("-", sign) for name in KNOWN.back_ends["pip"] for sign in "_.")
+_HOOKS = re.compile(r"hooks\.custom|run-setuptools|^(?:build|script|backend-path)\s*=|poetry\.build", re.M)
+_HOOK_FILES = ("hatch_build.py", "pdm_build.py")
+# tox's own settings, and its environments for other jobs than the tests.
+_OF_TOX_ALONE = re.compile(r"^(\[(?:tox|testenv:(?!.*(?:py|test|unit)).*)\](?>\n(?!\[).*)*+)", re.M)
 _NAME = re.compile(r"\s*([A-Za-z][\w.-]*)")
 _RUNNERS = re.compile(r"\b(?:py\.?test|unittest|nosetests|nose2?|tox|trial|stestr|green|setup\.py test)\b")
 _WITH_VALUES = ("--deselect", "--ignore", "--ignore-glob", "--cov", "--rootdir", "-c", "-k", "-m", "-p")
@@ -36,7 +43,7 @@ def start(scan: Scan) -> None:
     )
     lists = [path for path in tree.with_ending(".txt", ".in") if "requirements" in tree.shown(path)]
     scan.follow([*(path for name in _SETTINGS for path in tree.named(name)), *lists], SURE, _read_settings)
-    setups = [path for path in tree.named("setup.py") if path in scan.scripts or _is_built(scan, path)]
+    setups = [path for path in tree.named("setup.py") if path in scan.scripts or _is_set_up(scan, path)]
     scan.follow(setups, SURE, _read_setup, again=True)
     scan.run()
     for call in scan.calls:
@@ -45,6 +52,8 @@ def start(scan: Scan) -> None:
             line[:200]
         ):
             _tests_of(scan, call)
+        if re.search(r"setup\.py .*\b(?:(?:py)?test|ptr)\b", line):
+            scan.mention("modules", ["pytest-runner"])
         if "import_all_modules" in line:
             scan.follow(_in_packages(scan), MAYBE if re.search(r" -(?:[et]|-exclude|-only)", line) else SURE)
         if "sphinx" in line:
@@ -76,6 +85,23 @@ def _is_built(scan: Scan, path: str) -> bool:
             for word in (".", *call.operands)
         )
     )
+
+
+def _is_set_up(scan: Scan, path: str) -> bool:
+    return _is_built(scan, path) and not _has_other_back_end(scan, path)
+
+
+def _has_other_back_end(scan: Scan, path: str) -> bool:
+    """Such a one reads neither setup.py nor setup.cfg."""
+    folder = path.rpartition("/")[0]
+    settings = f"{folder}/pyproject.toml"
+    if settings not in scan.tree.files or f"{folder}/setup.py" in scan.scripts:
+        return False
+    text = blanked(shell.COMMENT, scan.tree.text(settings))
+    # A build script of its own may call setuptools, and %prep may have changed the back end.
+    is_doubtful = _HOOKS.search(text) or not scan.reading.edited.isdisjoint(("backend", "setuptools"))
+    found = _BACK_END.search(text)
+    return bool(found and not is_doubtful and found[1].startswith(_OTHER_BACK_ENDS))
 
 
 def _tests_of(scan: Scan, call: Call) -> None:
@@ -125,16 +151,21 @@ def _options(scan: Scan, text: str, at: int = 0) -> None:
 
 def _read_settings(scan: Scan, text: str) -> None:
     code, name = blanked(shell.COMMENT, text), name_of(scan.path or "")
-    scan.mention("listed", _LISTED.findall(code.lower()))
+    runs_tox = name == "tox.ini" and any("tox" in (call.program, *call.arguments[:3]) for call in scan.calls)
+    if name == "setup.cfg" and _has_other_back_end(scan, scan.path or ""):
+        code = blanked(_SETUP_REQUIRES, code)
+    scan.mention("listed", _LISTED.findall((code if runs_tox else blanked(_OF_TOX_ALONE, code)).lower()))
     for found in _RUNNER_SETTINGS.finditer(code):
         _options(scan, f"--{found[0]}", found.start())
         scan.mention("modules", re.findall(r"[\w-]+", found[1]), found.start())
-    if name == "tox.ini" and any("tox" in (call.program, *call.arguments[:3]) for call in scan.calls):
+    if runs_tox:
         shell.mention(scan, code)
         _options(scan, code)
     for found in _SETUP_REQUIRES.finditer(code if name == "setup.cfg" else ""):
         _require(scan, found[1].split("\n"), found.start())
     if name == "pyproject.toml" and _is_built(scan, scan.path or ""):
+        hooks = [*_HOOK_FILES, *re.findall(r"[\w-]+\.py\b", code if _HOOKS.search(code) else "")]
+        shell.follow_named(scan, hooks)
         try:
             system = tomllib.loads(text)["build-system"]
             wanted = [*system.get("requires", ()), system.get("build-backend", "").partition(".")[0]]

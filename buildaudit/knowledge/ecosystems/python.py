@@ -64,9 +64,12 @@ _NO_DISTRIBUTION = DROPPED_FROM_PYTHON | words(
 _PYTEST_PLUGINS = table("""
     python3dist(pytest-benchmark): --benchmark-disable --benchmark-skip --benchmark-only benchmark
     python3dist(pytest-cov): --cov --cov-report --cov-config --no-cov no_cover mark.no_cover
+    python3dist(pytest-forked): --forked mark.forked
     python3dist(pytest-httpserver): httpserver
     python3dist(pytest-mock): mocker class_mocker module_mocker package_mocker session_mocker
     python3dist(pytest-qt): qtbot qapp qtlog
+    python3dist(pytest-runner): --addopts
+    python3dist(pytest-sugar): --force-sugar
     python3dist(pytest-timeout): --timeout mark.timeout
     python3dist(pytest-xdist): --numprocesses --dist -n worker_id mark.xdist_group
 """)
@@ -180,7 +183,7 @@ ECOSYSTEM = Ecosystem(
     works_through=table("python3 pytest: python3-libs"),
     plain_programs=words("pathfix.py tox"),
     loads_nothing=words("sphinx"),
-    back_ends=table("pip build: flit-core hatchling mesonpy"),
+    back_ends=table("pip build: flit-core hatchling maturin mesonpy pdm-backend poetry-core"),
     resolvers=words("build pkg_resources tox"),
     inputs=table("cython: .pyx"),
     for_testing=words("""
@@ -190,14 +193,15 @@ ECOSYSTEM = Ecosystem(
     for_developing=words("""
         black check-manifest codecov coverage coveralls flake8* isort mock mypy nose nose2 pep8 pip
         pre-commit pycodestyle pydocstyle pyflakes pylint pytest pytest-runner ruff sphinx* tox twine
-        unittest2 wheel
+        unittest2 wheel furo myst-parser numpydoc recommonmark towncrier
+        pytest-cov pytest-mock pytest-timeout pytest-xdist
     """),
     loud=words("pytest"),
     generators=dict.fromkeys(("python", "python3dist"), "pythondistdeps.py"),
     runs_silently=table("""
         GitPython setuptools_scm setuptools-scm pbr hatch-vcs: git
         gnupg gpg: gpg
-        graphviz pydot: dot
+        anytree graphviz networkx objgraph pydot pydotplus pygraphviz: dot
         nbsphinx pypandoc: pandoc
     """),
     helpers=words("python python2 python3 marshalparser"),
