@@ -27,6 +27,8 @@ _PROBE = re.compile(rf"\b({'|'.join(_PROBES)})\(")
 _OPTION = re.compile(r"\b(AC_ARG_\w+\(\[?[\w-]+)")
 _ERROR = re.compile(r"AC_MSG_(?:ERROR|FAILURE)|AC_ERROR|\bexit\b")
 _MACRO = re.compile(r"(?:^|[\[;])[ \t]*([A-Z][A-Z0-9]*_\w+)(?=\(|[ \t]*$)|\b((?:AX|LT)_[A-Z]\w+)\]", re.M)
+# In the middle of a line such a word may be a variable as well.
+_ANY_MACRO = re.compile(r"(?<![\w$])AX_[A-Z]\w+")
 _DEFINITION = re.compile(r"(?:A[CU]_DEFUN\w*|AU_ALIAS|m4_def\w+)\(\[?(\w+)")
 _OWN_MACROS = re.compile(
     r"A[CHSU]_(?!PROG_(?:LIB|INTL)TOOL).*|AM_(?:INIT_AUTOMAKE|CONDITIONAL|COND_IF|CONFIG_HEADER|MAINTAINER_MODE"
@@ -46,7 +48,7 @@ def start(scan: Scan) -> None:
     if not (regenerates or _is_announced(scan) or any(call.program == "configure" for call in scan.calls)):
         return
     scan.follow([*tree.named("configure.ac"), *tree.named("configure.in")], SURE, read)
-    macro_files = [path for path in tree.with_ending(".m4") if not path.endswith("/aclocal.m4")]
+    macro_files = [path for path in tree.with_ending(".m4") if not _is_by_aclocal(scan, path)]
     scan.follow(macro_files, SURE, _read_macros)
     scan.run()
     called = scan.reading.words.setdefault("m4", {})
@@ -68,6 +70,12 @@ def is_generated(scan: Scan, path: str) -> bool:
     return is_configure or (path.endswith(".in") and f"{path[:-3]}.am" in files)
 
 
+def _is_by_aclocal(scan: Scan, path: str) -> bool:
+    """autoreconf replaces such a file, and keeps one that the project wrote itself."""
+    is_replaced = "aclocal" in scan.ran or b"by aclocal" in scan.tree.files[path][:1000]
+    return path.endswith("/aclocal.m4") and is_replaced
+
+
 def _is_announced(scan: Scan) -> bool:
     return any(probe.tool == "configure" for probe in scan.build.activity.probes)
 
@@ -76,6 +84,7 @@ def _read_macros(scan: Scan, text: str) -> None:
     """Most of a file of macros is never called, so only what the log shows counts, and its silent lookups."""
     code = _without_probes(scan, blanked(_COMMENT, text), announced_only=True)
     scan.mention("m4-files", (name for name in _macros_in(code) if not name.startswith(("LT_", "PKG_"))))
+    scan.mention("m4-files", _ANY_MACRO.findall(code))
     for found in re.finditer(r"(?:PKG_CHECK_(?:EXISTS|VAR)\(|\$PKG_CONFIG\b).*", code):
         scan.mention("lookups", shell.lookup_words(found[0]), found.start())
 
@@ -89,9 +98,12 @@ def _macros_in(code: str) -> list[str]:
 def read(scan: Scan, text: str) -> None:
     code = blanked(_COMMENT, text)
     scan.mention("m4", _macros_in(code))
+    scan.mention("m4-files", _ANY_MACRO.findall(code))
     for found in re.finditer(r"#\s*include\s*<([^>\n]+)>", code):
         scan.use("include", found[1], found.start(), "tries", MAYBE)
-    shell.mention(scan, _without_prose(_without_probes(scan, code, announced_only=_is_announced(scan))))
+    options = {word for call in scan.calls if call.program == "configure" for word in call.arguments}
+    shows_all = _is_announced(scan) and options.isdisjoint(("-q", "--quiet", "--silent"))
+    shell.mention(scan, _without_prose(_without_probes(scan, code, announced_only=shows_all)))
 
 
 def _without_prose(code: str) -> str:

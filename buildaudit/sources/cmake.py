@@ -186,6 +186,8 @@ class _Project:
             scan.mention("checks", shell.lookup_words(" ".join(names)), at)
         else:
             code = " ".join(arguments)
+            for header in re.findall(r"[\w./+-]+\.h(?:pp)?\b", code if command.startswith("check_") else ""):
+                scan.use("include", header, at, "tries", MAYBE)
             shell.mention(scan, code, at)
             # A variable, or a function of the project's, may hand any word on to a finder.
             scan.mention("lookups", shell.lookup_words(code), at)

@@ -17,6 +17,8 @@ _PROBES: dict[str, TraceKind] = {
     "check_header": "include",
 }
 _PROSE = ("get_option", "message", "warning", "error", "summary", "project", "subdir", "set", "set10")
+# Meson's own modules run the programs that these methods are named after.
+_RUN_BY_MODULES = re.compile(r"\.\s*(gtkdoc|itstool|yelp)\w*\s*\(")
 _TOKEN = re.compile(rf"\b({'|'.join((*_PROBES, *_PROSE, 'find_installation'))})\s*\(|{_STRING}")
 
 
@@ -27,6 +29,7 @@ def start(scan: Scan) -> None:
 
 def read(scan: Scan, text: str) -> None:
     code, position = blanked(_COMMENT, text), 0
+    scan.mention("programs", _RUN_BY_MODULES.findall(code))
     while token := _TOKEN.search(code, position):
         position = token.end()
         if token[1] is None:

@@ -28,6 +28,8 @@ _SKIPS_AT_ONCE = re.compile(
     r"\bBEGIN\s*\{(?s:.{0,600}?)(?:skip_all|\bexit\b)|^use\b[^;]{0,200}skip_all", re.M
 )
 _OTHER_SYSTEM = re.compile(r"(?:Win32|VMS|OS2|Mac)\w*(?:::|$)")
+# Pragmas of these names are loaded only by `use` and `no`.
+_ALSO_KEYWORDS = ("if", "open", "sort")
 _BUILD_SCRIPTS = ("Makefile.PL", "Build.PL")
 _SPAWNS = re.compile(r"\b(?:system|exec|qx|open[23]|run3?|can_run|which)\b|`|['\"]-?\||\|-?['\"]")
 _CHECKS = re.compile(r"\b(?:can_run|which)\b|-[xef] ")
@@ -74,6 +76,9 @@ def read(scan: Scan, text: str) -> None:
     for found in _LOAD.finditer(code):
         name = found["name"] or found["quoted"] or found["option"]
         at = found.end() - len(name)
+        # In a build script, that only lists it.
+        if found[0].startswith("test_requires") and name_of(scan.path or "") in _BUILD_SCRIPTS:
+            continue
         is_optional = bool(_GUARD.search(code, max(0, at - 40), at))
         # A skipped test was compiled, and ran up to there. What it can do without makes no difference.
         if is_skipped and (is_optional or not (found["verb"] in ("use", "no") or at < last_skip)):
@@ -117,7 +122,8 @@ def _load(scan: Scan, name: str, at: int, certainty: Certainty) -> None:
 
 
 def _mentions(scan: Scan, code: str) -> None:
-    names = dict.fromkeys(re.findall(rf"(?<![\w$@%&>:]){_NAME}|(?<=\w:){_NAME}", code))
+    found = dict.fromkeys(re.findall(rf"(?<![\w$@%&>:]){_NAME}|(?<=\w:){_NAME}", code))
+    names = [name for name in found if name not in _ALSO_KEYWORDS]
     if name_of(scan.path or "") in _BUILD_SCRIPTS:
         scan.mention("listed", (name.lower() for name in names))
         scan.mention("lookups", shell.lookup_words(code))

@@ -12,6 +12,8 @@ _NOT_RUN = re.compile(
     rf"(?:{_DOCS}|eg|examples?|samples?|demos?|benchmarks?|xt|maint|tools|ci|build-aux|contrib|debian|\.\w+)/"
     r"|(?:setup|noxfile|fabfile|pavement)\.py$|(?:Makefile|Build)\.PL$"
 )
+# The build makes these from files that are read in their place.
+_BUILD_SCRIPTS = ("configure", "Build")
 _RUN_THEIR_ARGUMENT = ("help2man", "argparse-manpage", "click-man")
 
 
@@ -26,6 +28,9 @@ def start(scan: Scan) -> None:
 def _runs_own_program(scan: Scan, call: Call) -> bool:
     """One that it has built or installed, as for a manual page or completions."""
     if call.phase == "%prep" or scan.tree.resolve(call.folder, call.path) in scan.tree.files:
+        return False
+    templates = (call.path + ending for ending in (".ac", ".in", ".PL") if call.program in _BUILD_SCRIPTS)
+    if any(scan.tree.resolve(call.folder, each) for each in templates):
         return False
     if not call.program.startswith(KNOWN.interpreters):
         return "BUILDROOT" in call.path or ("/" in call.path and not call.path.startswith("/"))
