@@ -69,11 +69,15 @@ class ByLog:
         module = names.module_of(name)
         return not KNOWN.loud.isdisjoint([*names.commands_of(name), *([module[1].lower()] if module else ())])
 
-    def would_echo(self, name: str) -> bool:
-        """Whether the log would show a recipe that runs the package's program."""
-        is_sought = name in KNOWN.echoed or name in self._usage.holders.requested
-        is_plain = name in KNOWN.single_tools and name in self._contents[name].programs
-        return is_sought and is_plain and not (self._hidden or name in self._usage.doubts)
+    def echoed(self, name: str) -> set[str]:
+        """The package's programs that the log would show in a recipe, and does not name."""
+        if self._hidden or name in self._usage.doubts:
+            return set()
+        sought = KNOWN.echoed - KNOWN.helpers - KNOWN.compilers
+        if name in KNOWN.single_tools:
+            sought = KNOWN.echoed | ({name} if name in self._usage.holders.requested else set())
+        programs = self._contents[name].programs
+        return (programs & sought) - self._usage.doubts.keys()
 
     def is_header_only(self, name: str) -> bool:
         held = self._contents[name]

@@ -15,7 +15,7 @@ from buildaudit.audit.source_words import Words, fits
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.knowledge.ecosystems.general.system import BASE_PACKAGES
-from buildaudit.knowledge.facts import HEADERS, MACROS
+from buildaudit.knowledge.facts import DATA, HEADERS, MACROS
 from buildaudit.model.activity import Trace
 from buildaudit.model.build import Build
 from buildaudit.sources.reading import Certainty, Reading, Use, Verb
@@ -109,7 +109,7 @@ class BySources:
         if name in _TOOLCHAIN and names.has_devel_ending(name):
             return
         if not self._log.is_loud(name):
-            yield from source_words.as_program(held, is_echoed=self._log.would_echo(name))
+            yield from source_words.as_program(held, echoed=self._log.echoed(name))
         yield from source_words.as_library(held, self._reading)
         yield from source_words.as_module(held, self._reading)
         yield from source_words.as_m4_macro(name, held, self._reading)
@@ -178,39 +178,44 @@ class BySources:
         held, traceless, reading = self._contents[name], self._holders.why_traceless(name), self._reading
         if not self._is_complete or name in BASE_PACKAGES or names.plain(name) in _TOOLCHAIN:
             return False
-        if traceless == MACROS:
+        if traceless == MACROS or (traceless == DATA and name in KNOWN.m4_macros):
             return True
         if readers := [
             each for glob, row in KNOWN.read_by.items() if fnmatchcase(name, glob) for each in row
         ]:
-            return not self._may_have_run(readers)
+            return not self._may_read(tuple(readers))
         commands = {*held.programs, *names.commands_of(name)}
         is_ruled_out = name in KNOWN.m4_macros and self._has_read_m4
-        if commands & KNOWN.compilers or (self._log.runner_of(commands, self._active) and not is_ruled_out):
+        spared = {runner for runner, program in reading.spared if program in commands}
+        if commands & KNOWN.compilers:
+            return "*" in spared and commands.isdisjoint(("gcc", "cc"))
+        if self._log.runner_of(commands, self._active - spared) and not is_ruled_out:
             return False
         if names.module_of(name) or (held.modules and not (held.programs or held.has_headers)):
             spaces = {space for space, _ in held.modules}
             return spaces <= {*_READ} and (held.is_listed or spaces.isdisjoint(self._unclaimed))
-        if names.is_other_module(name) or name.endswith("-static") or traceless not in (None, HEADERS):
+        is_single = name in KNOWN.single_tools
+        # libxslt is named like a library, and is asked for as a tool.
+        is_traceless = traceless not in (None, HEADERS) and not (is_single and held.is_listed)
+        if names.is_other_module(name) or name.endswith("-static") or is_traceless:
             return False
         if names.is_devel(name):
             is_known = held.has_headers if held.is_listed else "include" not in self._unclaimed
             is_loaded = self._log.introspects and reading.runs_own_code
             is_sought = reading.computes_packages and (held.has_cmake or not held.is_listed)
             return is_known and not (is_loaded or is_sought or self._log.why_pointed_to(name))
-        is_loaded = reading.runs_own_code and bool(held.sonames or commands & KNOWN.started_by_libraries)
-        is_only_a_tool = held.is_listed and bool(held.programs) and not is_loaded
-        return (is_only_a_tool or name in KNOWN.single_tools) and not held.has_data
+        is_loaded = bool(held.sonames or held.has_services or commands & KNOWN.started_by_libraries)
+        is_only_a_tool = held.is_listed and bool(held.programs) and not (is_loaded and reading.runs_own_code)
+        return (is_only_a_tool or is_single) and not held.has_data
 
-    def _may_have_run(self, programs: list[str]) -> bool:
+    def _may_read(self, readers: tuple[str, ...]) -> bool:
         """A printed recipe that ran would be in the log."""
-        if self._log.hides_commands or self._log.ran.intersection(("cmake", "meson")):
-            return True
-        named = [*self._reading.words.get("programs", ()), *self._active]
-        named += (each for each in self._reading.words.get("recipes", ()) if each not in KNOWN.echoed)
-        return any(fits(each, programs) for each in named) or bool(
-            self._log.runner_of(programs, self._active)
-        )
+        reading, echoed = self._reading, () if self._log.hides_commands else KNOWN.echoed
+        named = {*self._active, *(use.name for use in reading.uses.values())}
+        named.update(*(reading.words.get(each, ()) for each in ("programs", "lookups", "modules", "m4")))
+        named.update(each for each in reading.words.get("recipes", ()) if each not in echoed)
+        is_run = bool(self._log.runner_of(readers, self._active))
+        return is_run or reading.computes_packages or any(fits(each, readers) for each in named)
 
     def needs_its_metadata(self, holders: Sequence[str]) -> Judgement | None:
         """pkg_resources insists on all that a project lists, whether or not it is imported."""
@@ -224,6 +229,7 @@ class BySources:
         # autoconf looks for a parser generator in every project that has a grammar, and does without it.
         is_optional = self.best(holders, "looks for") or not KNOWN.inputs.keys().isdisjoint(holders)
         is_used = self.best(holders, at_most=Certainty.GATED) or self.doubt(holders)
+        words.update(program for name in holders for program in self._log.echoed(name))
         decides = self._reading.find("conditions", words - {"", "lib", "pkgconfig"})
         return self._is_complete and bool(is_optional) and not (is_used or decides)
 

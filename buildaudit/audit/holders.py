@@ -43,7 +43,8 @@ _LIBRARY = re.compile(r".*/(lib[^/]+?)\.(so|a)(\.[\d.]+)?$")
 _MODULES = [(kind, re.compile(form)) for kind, each in KNOWN.languages.items() for form in each.files]
 _HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx")
 _SHARED_DATA = re.compile(
-    r"/girepository-[\d.]+$|^/usr/share/(?:gettext/its|dbus-1|mime|glib-2.0/schemas|xml|sgml|fonts)(?:/|$)"
+    r"/girepository-[\d.]+$"
+    r"|^/usr/share/(?:gettext/its|dbus-1/interfaces|mime|glib-2.0/schemas|xml|sgml|fonts)(?:/|$)"
 )
 _ABOUT_IT = ("/usr/share/doc/", "/usr/share/licenses/")
 _SEARCHED = re.compile(r"/usr/include/(?:[\w-]+-linux-\w+/)?")
@@ -66,6 +67,8 @@ class Contents:
     """To link against."""
     has_data: bool = False
     """For other packages' programs to find."""
+    has_services: bool = False
+    """For D-Bus to start."""
     registers: bool = False
     """It has entry points, by which a tool may find it as a plug-in."""
     has_cmake: bool = False
@@ -137,6 +140,7 @@ class Holders:
             elif "-packages/" in path or "gems/" in path or not folder.startswith("/usr/share/"):
                 self._index_modules(holder, path)
             held.has_data = held.has_data or bool(_SHARED_DATA.search(folder))
+            held.has_services |= folder.startswith("/usr/share/dbus-1/")
             held.registers |= name == "entry_points.txt"
             held.has_cmake |= name.endswith(".cmake")
             held.has_m4 |= folder == "/usr/share/aclocal"
@@ -170,20 +174,21 @@ class Holders:
             # A name suggests, and a file list knows.
             best = [each for each in best if each in owners or not self.contents[each].is_listed]
             others = [each for each in others if not self.contents[each].is_listed]
-        if kind == "soname":
+        if kind in ("soname", "library", "pkgconfig", "header"):
             others = [each for each in others if not self.contents[each].is_listed or self._has(each, name)]
         owner = self._graph.owner(path) if self._graph and path else None
         return list(dict.fromkeys([*best, *([owner.name] if owner else [])])), others
 
     def _has(self, holder: str, soname: str) -> bool:
         held = self.contents[holder]
-        return held.has_library or held.has_headers or any(name.startswith(soname) for name in held.sonames)
+        is_for_linking = held.has_library or held.has_headers or bool(held.libraries)
+        return is_for_linking or any(name.startswith(soname) for name in held.sonames)
 
     def why_traceless(self, holder: str) -> str | None:
         """A name may suggest macros that the file list does not bear out."""
         held, why = self.contents[holder], names.why_traceless(holder)
-        has_none = held.is_listed and held.programs and not (held.has_macros or held.has_generators)
-        return None if why == MACROS and has_none else why
+        has_none = held.is_listed and not (held.has_macros or held.has_generators)
+        return None if why == MACROS and has_none and (held.programs or held.modules) else why
 
     def of_include(self, header: str) -> list[str]:
         """The compiler searches some folders by itself. In any other, only a header of one package counts."""

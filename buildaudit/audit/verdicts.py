@@ -164,7 +164,9 @@ class Judge:
 
     def _would_show_work(self, holders: Sequence[str], found: Sequence[Trace]) -> bool:
         is_library = any(map(names.is_devel, holders)) and all(trace.kind != "program" for trace in found)
-        is_loud = any(self.log.is_loud(each) or self.log.would_echo(each) for each in holders)
+        echoed = {program for each in holders for program in self.log.echoed(each)}
+        is_echoed = not echoed.isdisjoint(holders) or all(trace.name in echoed for trace in found)
+        is_loud = is_echoed or any(map(self.log.is_loud, holders))
         return is_loud or (is_library and self.log.shows_results)
 
     def _without_use(self, match: Match) -> Judgement:

@@ -199,7 +199,7 @@ class Ecosystem(Record, kw_only=True):
     resolvers: Words = frozenset()
     """Programs and modules that stop unless the metadata of all that a project lists is there."""
     read_by: Table = {}
-    """Globs of packages of data, with globs of the programs by which a build reads them."""
+    """Globs of packages of data, with globs of the programs and other names that lead to them."""
     inputs: Table = {}
     """Programs that a build system runs unasked, with the endings of the files that call for them."""
     loud: Words = frozenset()
@@ -210,6 +210,8 @@ class Ecosystem(Record, kw_only=True):
     """Globs of the requirements that serve only to run tests."""
     for_developing: Words = frozenset()
     """Globs of the modules that projects list for their own work, and that no other module loads unasked."""
+    insists: Words = frozenset()
+    """Modules, and options in lower case, that make a build stop if a listed module is missing."""
     generators: dict[str, str] = {}
     """By the namespace of a result's dependency, the generator of rpm's that must have run."""
 

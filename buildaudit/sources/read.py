@@ -7,7 +7,20 @@ from buildaudit.knowledge.archives import is_archive, is_patch
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.model.build import Build, Note
 from buildaudit.model.units import listed
-from buildaudit.sources import autoconf, c, cmake, given, meson, perl, python, python_project, rest, shell
+from buildaudit.sources import (
+    autoconf,
+    c,
+    cmake,
+    given,
+    make,
+    meson,
+    perl,
+    python,
+    python_project,
+    rest,
+    shell,
+    spared,
+)
 from buildaudit.sources.archives import UnreadableArchiveError
 from buildaudit.sources.reading import Reading
 from buildaudit.sources.replay import Replay, words_in
@@ -70,7 +83,7 @@ def _scanned(build: Build, replay: Replay) -> Reading:
         if name_of(path) in shell.BOILERPLATE or autoconf.is_generated(scan, path) or not tree.files[path]:
             return None
         if shell.is_makefile(path):
-            return shell.read_makefile
+            return make.read
         if interpreter := shell.interpreter_of(tree.files[path][:200].decode(errors="replace")):
             return next(
                 (each for name, each in _BY_INTERPRETER.items() if name in interpreter.lower()), shell.read
@@ -89,6 +102,7 @@ def _scanned(build: Build, replay: Replay) -> Reading:
         scan.run()
         start(scan)
     scan.run()
+    spared.start(scan)
     for program, endings in KNOWN.inputs.items():
         for scan.path in tree.with_ending(*endings)[:1]:
             scan.mention("recipes", [program])

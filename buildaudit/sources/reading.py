@@ -85,6 +85,8 @@ class Reading:
         """The words in the scripts by which %prep edits files. They may have been added, or taken out."""
         self.computes_packages = False
         """Whether CMake looks for a package whose name is in a variable."""
+        self.spared: set[tuple[str, str]] = set()
+        """Programs, each with one that it might run unseen and here has no cause to. `*` is any program."""
         self.own_modules: set[str] = set()
         self.runs_own_code = False
         self.gaps: list[str] = []

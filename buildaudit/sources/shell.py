@@ -1,4 +1,4 @@
-"""Shell scripts, makefiles and the spec's own commands: the programs that they may run."""
+"""Shell scripts and the spec's own commands: the programs that they may run."""
 
 import re
 from collections.abc import Iterable
@@ -45,23 +45,14 @@ _MODULES = {
     "perl": re.compile(r"(?<![\w-])-M([A-Za-z][\w:]*)|\b(?:use|require) +([A-Z]\w*(?:::\w+)*)"),
 }
 _MAKEFILE = re.compile(r"(?:GNU)?[Mm]akefile(?!\.PL$)(?:\.[\w.]+)?|.+\.(?:mk|mak|make|am)")
-# What a package's build does not ask for, and lists of files that are only shipped or deleted.
-_CHORES = re.compile(
-    r"^((?!(?:check|noinst)_)(?:EXTRA_DIST|\w*SUBDIRS|ACLOCAL_AMFLAGS|"
-    r"\w*CLEANFILES|\w+_(?:DATA|SCRIPTS|SOURCES|HEADERS))[ \t]*\+?="
-    r"(?>[^\n\\]++|\\\n?)*+"
-    r"|(?:[\w-]*(?:clean|lint|release|upload|publish|coverage|indent|cppcheck)[\w-]*|dist(?:-[\w-]+|check)?"
-    r"|tags|TAGS|ctags|rpm|srpm|deb|tarball|format|ChangeLog)[ \t]*:(?!=)[^\n]*+"
-    r"(?>\n\t(?>[^\n\\]++|\\\n?)*+)*+)",
-    re.M,
+# Outside a repository these fail, just as they do without git.
+_ASKS_REPOSITORY = re.compile(
+    r"(?<![\w-])(git) +(?:describe|diff-index|log|rev-list|rev-parse|show|status)\b"
 )
-_PRINTED_RECIPE = re.compile(
-    r"^\t(?![ \t+-]*[@$])((?>[^\n\\]++|\\\n?)*+)|^\t(?>[^\n\\]++|\\\n?)*+|^(?>[^\n\\]++|\\\n?)++", re.M
-)
-# The autotools put these in every tarball, and they name every tool that there is.
+# The autotools and gnulib put these in every tarball, and they name every tool that there is.
 BOILERPLATE = words("""
     aclocal.m4 ar-lib compile config.guess config.rpath config.sub depcomp install-sh ltmain.sh mdate-sh
-    missing mkinstalldirs py-compile tap-driver.sh test-driver ylwrap Makefile.in.in
+    missing mkinstalldirs py-compile tap-driver.sh test-driver ylwrap Makefile.in.in maint.mk
 """)
 _INERT = words("cd chmod cp echo exit install ln mkdir mv popd printf pushd rm rmdir touch umask")
 
@@ -110,7 +101,9 @@ def _scripts_of(scan: Scan, call: Call) -> list[str]:
 
 
 def _assignments(scan: Scan) -> list[str]:
-    return [each.text for each in scan.build.activity.commands if re.match(r"\w+=", each.text)]
+    """Fedora sets CXX for every build."""
+    commands = scan.build.activity.commands
+    return [each.text for each in commands if re.match(r"(?!CXX=g\+\+$)\w+=", each.text)]
 
 
 def _of_makes(scan: Scan) -> Iterable[str]:
@@ -143,19 +136,17 @@ def interpreter_of(text: str) -> str | None:
 
 def read(scan: Scan, text: str) -> None:
     note_interpreter(scan, text)
-    code = blanked(COMMENT, text)
+    code = code_of(scan, text)
     mention(scan, code)
     if scan.certainty == SURE:
         _commands(scan, blanked(_TEXT, code))
 
 
-def read_makefile(scan: Scan, text: str) -> None:
-    code = blanked(_CHORES, blanked(COMMENT, text))
-    is_silent = ".SILENT" in code or bool(re.search(r"MAKEFLAGS.*(?:-s\b|--silent)", code))
-    mention(scan, code, vocabulary="programs" if is_silent else "recipes")
-    if not is_silent:
-        # A variable may be used in any recipe, so only a plain word in a recipe that is printed is spared.
-        scan.mention("programs", WORD.findall(blanked(_PRINTED_RECIPE, code)))
+def code_of(scan: Scan, text: str) -> str:
+    """Without what has no effect."""
+    code = blanked(COMMENT, text)
+    may_have_repository = "git" in scan.ran or scan.is_of_tests(scan.path) or scan.tree.named("HEAD")
+    return code if may_have_repository else blanked(_ASKS_REPOSITORY, code)
 
 
 def note_interpreter(scan: Scan, text: str) -> None:
@@ -198,7 +189,9 @@ def mention(
 
 
 def lookup_words(code: str) -> list[str]:
-    return [word.removeprefix("-l").strip("-.") for word in re.findall(r"[\w.+-]+", code.lower())]
+    """The linker's `-z` is not libz."""
+    found = (word for word in re.findall(r"[\w.+-]+", code.lower()) if not re.fullmatch("-.", word))
+    return [word.removeprefix("-l").strip("-.") for word in found]
 
 
 def follow_named(scan: Scan, names: Iterable[str], certainty: Certainty = MAYBE) -> None:

@@ -21,7 +21,7 @@ _TOOLCHAIN_HEADERS = words("""
     stdbool stddef stdint stdio stdio_ext stdlib stdnoreturn string strings syscall sysexits syslog tar termio
     termios tgmath threads time uchar ucontext unistd unwind utime utmp utmpx values wait wchar wctype wordexp
 """)
-_TOOLCHAIN_FOLDERS = words("arpa asm asm-generic bits gnu linux net netinet netpacket scsi sys")
+TOOLCHAIN_FOLDERS = words("arpa asm asm-generic bits gnu linux net netinet netpacket scsi sys")
 _OTHERS_IN_THOSE = words("sys/acl.h sys/apparmor.h sys/capability.h sys/psx_syscall.h sys/sdt.h")
 _FRAMEWORKS = "gtest-devel gmock-devel catch*-devel *cmocka-devel cppunit-devel"
 
@@ -29,7 +29,7 @@ _FRAMEWORKS = "gtest-devel gmock-devel catch*-devel *cmocka-devel cppunit-devel"
 def is_toolchain_header(path: str) -> bool:
     folder, slash, _ = path.partition("/")
     if slash:
-        return folder in _TOOLCHAIN_FOLDERS and path not in _OTHERS_IN_THOSE
+        return folder in TOOLCHAIN_FOLDERS and path not in _OTHERS_IN_THOSE
     is_of_cxx = "." not in path and path.islower()
     return is_of_cxx or path.removesuffix(".h") in _TOOLCHAIN_HEADERS or path.endswith("intrin.h")
 

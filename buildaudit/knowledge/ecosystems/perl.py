@@ -50,6 +50,7 @@ ECOSYSTEM = Ecosystem(
     works_through=table("perl prove: perl-libs"),
     runs_silently=table("""
         GnuPG::Interface: gpg
+        GraphViz GraphViz2: dot
         Test::Spelling: aspell hunspell ispell
     """),
     loads_nothing=words(
@@ -57,7 +58,13 @@ ECOSYSTEM = Ecosystem(
     ),
     macros=table("perl-macros: %perl_"),
     loads_silently=table("""
-        ExtUtils::MakeMaker Module::Build Module::Build::Tiny: ExtUtils::* CPAN::Meta* Pod::Man Test::Harness
+        ExtUtils::MakeMaker Module::Build Module::Build::Tiny: Pod::Man Test::Harness Parse::CPAN::Meta
+        ExtUtils::MakeMaker Module::Build Module::Build::Tiny: CPAN::Meta CPAN::Meta::[RY]*
+        ExtUtils::MakeMaker: ExtUtils::Command* ExtUtils::Install* ExtUtils::Liblist* ExtUtils::M*
+        ExtUtils::MakeMaker: ExtUtils::Packlist ExtUtils::ParseXS* ExtUtils::Typemaps* ExtUtils::testlib
+        Module::Build Module::Build::Tiny Module::Install: ExtUtils::*
+        Module::Install: Module::Install::*
+        Test::Compile Test::Distribution Test::Strict: Test::Pod* Pod::Coverage*
         Module::Build: Software::License* Module::Metadata version
         JSON JSON::MaybeXS: *JSON::XS JSON::PP
         DBI: DBD::*
@@ -67,6 +74,11 @@ ECOSYSTEM = Ecosystem(
         perl: Encode* PerlIO* Errno charnames overloading re utf8 IO::File IO::Handle Tie::Hash::NamedCapture
     """),
     for_testing=words("perl(Test::*) perl(Test2::*) perl-Test-* perl-Test2-*"),
+    for_developing=words("""
+        Perl::Critic* Pod::Coverage* Test::CPAN::* Test::DistManifest Test::EOL Test::Kwalitee*
+        Test::MinimumVersion Test::NoTabs Test::Perl::Critic Test::Pod* Test::Spelling Test::Synopsis
+    """),
+    insists=words("CPAN::Meta::Check Test::CheckDeps prereq_fatal auto_install"),
     generators={"perl": "perl.req"},
     echoed=words("perl pod2man"),
     traced=words("perl prove"),

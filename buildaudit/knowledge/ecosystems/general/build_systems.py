@@ -72,7 +72,7 @@ ECOSYSTEM = Ecosystem(
     helpers=words("pkg-config m4"),
     echoed=words("""
         cmake ninja meson pkg-config autoreconf autoconf automake aclocal libtool libtoolize autopoint
-        intltoolize intltool-merge
+        autoheader intltoolize intltool-merge
     """),
     traced=words("autoreconf"),
     signatures={

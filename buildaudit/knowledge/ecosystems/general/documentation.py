@@ -7,13 +7,13 @@ ECOSYSTEM = Ecosystem(
     commands=table("""
         asciidoc: a2x
         ghostscript: gs ps2pdf
-        graphviz: dot
+        graphviz: dot circo fdp gvpr neato osage patchwork sfdp tred twopi unflatten
         groff groff-base: groff nroff
         ImageMagick: convert magick
         librsvg2-tools: rsvg-convert
         libxml2: xmllint
         libxslt libxslt-bin libxslt-tools: xsltproc
-        texinfo: makeinfo texi2*
+        texinfo: makeinfo pdftexi2dvi pod2texi texi2* texi2any texi2dvi texi2pdf texindex
         texlive texlive-latex: pdflatex latex
     """),
     needs=table("""
@@ -35,21 +35,23 @@ ECOSYSTEM = Ecosystem(
         man manpages man-pages: scdoc help2man xmlto
     """),
     runs_silently=table("""
-        doxygen sphinx-build: dot pdflatex
+        doxygen sphinx sphinx-build: dot pdflatex
+        a2x asciidoc asciidoctor gi-docgen plantuml valadoc: dot
         xmlto a2x: xsltproc
         convert magick: gs rsvg-convert
     """),
-    single_tools=words("doxygen help2man libxslt pandoc scdoc xmlto"),
+    single_tools=words("doxygen graphviz help2man libxslt pandoc scdoc texinfo xmlto"),
     inputs=table("makeinfo: .texi .texinfo"),
     read_by=table("""
         docbook*-xsl* docbook*-dtds docbook*-schemas: xsltproc xmllint xmlcatalog xmlto a2x asciidoc jing
-        docbook*-xsl* docbook*-dtds docbook*-schemas: docbook2* db2* gtkdoc* saxon*
-        docbook*-xsl* docbook*-dtds docbook*-schemas: itstool meinproc* dblatex lxml
+        docbook*-xsl* docbook*-dtds docbook*-schemas: *docbook* db2* gtkdoc* gtk-doc* saxon* *doctools*
+        docbook*-xsl* docbook*-dtds docbook*-schemas: itstool meinproc* dblatex lxml yelp* *jade
+        aspell-?? hunspell-?? hunspell-??-*: *spell* *enchant* *sonnet*
     """),
     loud=words("doxygen sphinx-build pdflatex"),
     echoed=words("""
         xsltproc xmlto xmllint asciidoc asciidoctor a2x pandoc doxygen sphinx-build rst2man rst2html help2man
-        makeinfo pdflatex convert magick rsvg-convert
+        makeinfo texi2any texi2dvi texi2pdf pdflatex convert magick rsvg-convert
     """),
     signatures={
         ("command", "doxygen"): ["Doxygen version used", "Generating docs for "],

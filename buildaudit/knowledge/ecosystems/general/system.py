@@ -152,6 +152,7 @@ ECOSYSTEM = Ecosystem(
         libappstream-glib protobuf-compiler rsync which
     """),
     inputs=table("msgfmt: .po"),
+    read_by=table("bash-completion*: *bash-completion* *completionsdir _comp_* _filedir _*_comp*"),
     suggestions=table("""
         desktop-file-utils: desktop-file-install desktop-file-validate
         gettext: msgfmt msgmerge xgettext FindGettext
