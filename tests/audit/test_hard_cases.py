@@ -4,7 +4,6 @@ import pytest
 
 from tests.support import sources
 from tests.support.audits import spec_with
-from tests.support.rpms import make_repo
 from tests.support.sources import SITE, SOURCES, audit_with, holding, line_of, perl_rpm, python_rpm, recording
 
 MORE = [
@@ -67,10 +66,8 @@ MORE = [
 
 @pytest.fixture(scope="module")
 def repo(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        for rpm in MORE:
-            patch.setitem(sources.RPMS, rpm.name, rpm)
-        yield make_repo(tmp_path_factory.mktemp("repo"), list(sources.RPMS.values()))
+    with sources.repo_with(MORE, tmp_path_factory.mktemp("repo")) as repo:
+        yield repo
 
 
 def case(name, asked, files, **sections):

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.support import sources
-from tests.support.rpms import make_repo
 from tests.support.sources import audit_with, holding, line_of, perl_rpm, python_rpm
 
 PERL_MODULES = """
@@ -37,10 +36,8 @@ MORE = [
 
 @pytest.fixture(scope="module")
 def repo(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        for rpm in MORE:
-            patch.setitem(sources.RPMS, rpm.name, rpm)
-        yield make_repo(tmp_path_factory.mktemp("repo"), list(sources.RPMS.values()))
+    with sources.repo_with(MORE, tmp_path_factory.mktemp("repo")) as repo:
+        yield repo
 
 
 def stale(asked, files, **sections):

@@ -2,6 +2,8 @@
 
 import io
 import tarfile
+from contextlib import contextmanager
+from unittest.mock import patch
 
 from buildaudit.audit.run import audit_source
 from buildaudit.inputs.source import Source
@@ -77,6 +79,12 @@ RPMS = {
 
 def repo_in(folder):
     return make_repo(folder, list(RPMS.values()))
+
+
+@contextmanager
+def repo_with(more, folder):
+    with patch.dict(RPMS, {rpm.name: rpm for rpm in more}):
+        yield repo_in(folder)
 
 
 def tarball(files, mode="gz", top="app-1/"):
