@@ -108,8 +108,7 @@ class BySources:
         # The log shows whether anything was compiled.
         if name in _TOOLCHAIN and names.has_devel_ending(name):
             return
-        if not self._log.is_loud(name):
-            yield from source_words.as_program(held, echoed=self._log.echoed(name))
+        yield from source_words.as_program(held, echoed=self._log.echoed(name))
         yield from source_words.as_library(held, self._reading)
         yield from source_words.as_module(held, self._reading)
         yield from source_words.as_m4_macro(name, held, self._reading)

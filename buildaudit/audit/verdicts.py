@@ -203,7 +203,11 @@ class Judge:
             if any(map(self.log.is_header_only, own)):
                 return Judgement("used", "log", f"{setting} asks for it, and its headers leave no trace")
             return hint("log", f"{setting} asks for it, though the result does not link it")
-        return self.log.judge(holders, packages)
+        judged = self.log.judge(holders, packages)
+        is_wanted_tool = not is_off and not KNOWN.single_tools.isdisjoint(own)
+        if judged.verdict == "no-evidence" and is_wanted_tool and feature and feature.kind == "option":
+            return hint("log", f"{feature.setting} asks for it, and a recipe can run it without a word")
+        return judged
 
     def _unopened_use(self, match: Match, record: ByRecord) -> Judgement | None:
         """A use that opens nothing, or only what is opened for every package."""

@@ -14,6 +14,7 @@ MORE = [
     holding("texinfo", "/usr/bin/makeinfo", "/usr/bin/texi2dvi", "/usr/bin/texindex"),
     holding("graphviz", "/usr/bin/dot", "/usr/bin/neato", "/usr/lib64/libgvc.so.6"),
     holding("libxslt", "/usr/bin/xsltproc", "/usr/lib64/libxslt.so.1"),
+    holding("doxygen", "/usr/bin/doxygen"),
     holding("xmlto", "/usr/bin/xmlto"),
     holding("asciidoc", "/usr/bin/asciidoc", "/usr/bin/a2x"),
     holding("gettext", "/usr/bin/msgfmt"),
@@ -104,6 +105,9 @@ CASES = [
     needed("systemd", {"Makefile": "A = $(shell systemctl --version)"}, build=MAKE),
     stale("frob-devel frob", A, build=MESON + "Run-time dependency frob found: YES 1\ngcc a.o -lfrob"),
     # What one tool runs for another.
+    stale("doxygen", {"Makefile": "docs:\n\tdoxygen Doxyfile\n"}, build=MAKE),
+    needed("doxygen", {"Makefile": "all:\n\t@doxygen Doxyfile >/dev/null\n"}, build=MAKE),
+    needed("doxygen", {"docs.sh": "doxygen >log 2>&1"}, build="+ sh docs.sh\n"),
     stale("graphviz", {"Doxyfile": NO_DOT}, build=DOXYGEN),
     stale("graphviz", {"Doxyfile": ONLY_XML}, build=DOXYGEN),
     needed("graphviz", {"Doxyfile": "INPUT = src\n# HAVE_DOT = NO\n"}, build=DOXYGEN),

@@ -77,6 +77,7 @@ def test_found_and_then_used(package, output, links):
         ("doxygen", "copying docs/doxygen/a.h"),
         ("doxygen", "checking for doxygen... no"),
         ("doxygen", "+ ./autogen.sh"),
+        ("doxygen", "+ ./configure --disable-doxygen"),
         ("onnx-devel", "+ cmake -DAPP_ONNX_DIR=onnx\nBuilding CXX object src/onnx/onnx.cc.o"),
         ("libpng-devel", "checking for png_read in -lpng... no"),
         ("gtk2-devel", "gcc -o a -lgtk-3"),
@@ -105,6 +106,9 @@ def test_no_evidence(package, output):
         ("python3-requests", "+ python3 setup.py build", "modules are loaded"),
         ("libtool", "+ autoreconf -fi", "autoreconf may run it"),
         ("doxygen", "  doxygen:  no", "the output names it"),
+        ("doxygen", "+ ./configure --enable-doxygen", "--enable-doxygen asks for it"),
+        ("doxygen", "+ cmake -DBUILD_DOCS=ON .", "asks for it"),
+        ("help2man", "+ ./configure --enable-man", "asks for it"),
         ("lzip", "+ /usr/lib/rpm/rpmuncompress -x a.tar.lz", "rpmuncompress may run it"),
         ("linuxdoc-tools", "", "names of its programs"),
         ("selinux-policy-devel", "+ make -f /usr/share/selinux/devel/Makefile", "may be another"),
@@ -330,3 +334,8 @@ def test_a_log_that_does_not_tell_what_was_asked_for_gives_no_requirements():
 def test_a_build_that_skipped_its_tests_accuses_nothing(section, why):
     spec = SpecFile("app.spec", f"{spec_with('gtest-devel').text}{section}%files\n")
     assert audit_of(["gtest-devel"], spec=spec).unjudged_because == why
+
+
+def test_a_quiet_doxygen_is_known_by_its_warnings():
+    output = "a.h:7: warning: Member size (variable) of struct box is not documented."
+    assert verdicts(audit_of(["doxygen"], COMPILES + output)) == {"doxygen": "used"}

@@ -54,7 +54,11 @@ ECOSYSTEM = Ecosystem(
         makeinfo texi2any texi2dvi texi2pdf pdflatex convert magick rsvg-convert
     """),
     signatures={
-        ("command", "doxygen"): ["Doxygen version used", "Generating docs for "],
+        ("command", "doxygen"): [
+            *("Doxygen version used", "Generating docs for "),
+            # Its warnings still show where it is told to be quiet.
+            *('upgrade it using "doxygen -u"', " is not documented.", " of command @param is not found in"),
+        ],
         ("command", "sphinx-build"): ["Running Sphinx v"],
         ("command", "pdflatex"): ["This is pdfTeX"],
     },
