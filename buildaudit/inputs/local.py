@@ -204,7 +204,7 @@ def with_settings(source: Source) -> Source:
     if not source.has_log and source.srpm and (srpm := parse_file_name(source.srpm.name)):
         build = replace(build, name=srpm.name, version=srpm.version, release=srpm.release)
     if settings.chroot:
-        build = replace(build, chroot=settings.chroot, arch=chroot_arch(settings.chroot) or build.arch)
+        build = _moved(build, settings.chroot)
     task = replace(
         build.task,
         with_options=_overridden(build.task.with_options, settings.with_options, settings.without_options),
@@ -214,6 +214,19 @@ def with_settings(source: Source) -> Source:
         macros=build.task.macros | settings.macros,
     )
     return replace(source, build=replace(build, task=task))
+
+
+def _moved(build: Build, chroot: str) -> Build:
+    moved = replace(build, chroot=chroot, arch=chroot_arch(chroot) or build.arch)
+    if not build.task.modules:
+        return moved
+    from buildaudit.knowledge.chroots import chroot_of, find_chroot
+
+    old, new = chroot_of(build), find_chroot(chroot)
+    if not (old and new) or old.platform == new.platform:
+        return moved
+    note = Note("module-left-out", f"The module streams of {old.name} are left out for {new.name}.")
+    return replace(moved, task=replace(build.task, modules=()), notes=(*build.notes, note))
 
 
 def _overridden(logged: tuple[str, ...], added: tuple[str, ...], dropped: tuple[str, ...]) -> tuple[str, ...]:

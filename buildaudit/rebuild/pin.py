@@ -6,6 +6,9 @@ from buildaudit.model.package import Package
 from buildaudit.model.record import Record
 from buildaudit.rebuild.plan import Plan
 
+STAND_IN = "stand-in: "
+"""Before an origin, also in the lock: this is another's build of the same NEVRA."""
+
 
 class Pin(Record, kw_only=True):
     wanted: Package
@@ -22,8 +25,12 @@ class Pin(Record, kw_only=True):
 
     @property
     def is_namesake(self) -> bool:
-        """Whether it is another distribution's build of the same NEVRA."""
+        """Whether it is another distribution's or project's build of the same NEVRA."""
         return self.status == "substituted" and self.found is not None and self.found.nvra == self.wanted.nvra
+
+    @property
+    def place(self) -> str | None:
+        return self.origin and self.origin.removeprefix(STAND_IN)
 
     @property
     def file(self) -> str:

@@ -10,22 +10,20 @@ from msgspec.structs import replace
 
 from buildaudit import disk, http, rpmfile
 from buildaudit.errors import BuildauditError
-from buildaudit.knowledge.chroots.repos import MIRRORS_TO_TRY
+from buildaudit.knowledge.chroots.repos import MIRRORS_TO_TRY, repos_for
 from buildaudit.model.build import Build
 from buildaudit.model.package import Package
+from buildaudit.model.settings import Settings
 from buildaudit.rebuild import keyring, safety
 from buildaudit.rebuild.folder import claim, sha256_of
 from buildaudit.rebuild.lock import LOCK_FILE, Locked, read_lock, write_lock
-from buildaudit.rebuild.pin import Pin, needs_signature
+from buildaudit.rebuild.pin import STAND_IN, Pin, needs_signature
 from buildaudit.rebuild.plan import Plan
 from buildaudit.rebuild.script import run_kit
 
 if TYPE_CHECKING:
     from buildaudit.inputs.recover import Recovered, Recovery
     from buildaudit.repo.catalog import Catalog, Listing
-
-# Marks in the lock a package of the same NEVRA that another distribution built.
-_STAND_IN = "stand-in: "
 
 
 def pin_packages(
@@ -75,6 +73,11 @@ class _Pool:
         return Recovery(self._build)
 
     @functools.cached_property
+    def _logged_repos(self) -> dict[str, str]:
+        """The build's id for each of the kit's."""
+        return {safety.repo_id(repo.id): repo.id for repo in repos_for(self._build, Settings())}
+
+    @functools.cached_property
     def _key_ids(self) -> set[bytes]:
         kit = self._folder.parent
         if not self._plan.keys:
@@ -110,11 +113,11 @@ class _Pool:
 
     def must_be_signed(self, pin: Pin) -> bool:
         path = self._folder / pin.file
-        is_from_elsewhere = pin.sha256 and self._plan.checks_signatures_of(pin.origin) is None
+        is_from_elsewhere = pin.sha256 and self._plan.checks_signatures_of(pin.place) is None
         if self._plan.options.allow_unsigned and is_from_elsewhere and not self._is_trusted(path):
             return False
         is_other_version = pin.status == "substituted" and not pin.is_namesake
-        return needs_signature(self._plan, (is_other_version and pin.found) or pin.wanted, pin.origin)
+        return needs_signature(self._plan, (is_other_version and pin.found) or pin.wanted, pin.place)
 
     def _is_trusted(self, path: Path) -> bool:
         return rpmfile.read_rpm(path).signed and keyring.is_signed_by(path, self._key_ids)
@@ -129,7 +132,7 @@ class _Pool:
         if entry is None or wanted.epoch not in (None, entry.package.epoch):
             return None
         path = self._folder / f"{entry.package.nvra}.rpm"
-        is_stand_in = entry.origin.startswith(_STAND_IN)
+        is_stand_in = entry.origin.startswith(STAND_IN)
         if is_stand_in and not self._plan.options.substitute:
             del self.lock[entry.package.nvra]
             # Another file than the stand-in is the user's own copy.
@@ -158,7 +161,16 @@ class _Pool:
         """A later repo of Koji's can list another draft of that name, or a file that only builders get."""
         listing = self._catalog.find(wanted)
         is_its_turn = listing and (listing.package.repo in self._plan.last_resorts) == last_resort
-        return self._from_listing(wanted, listing) if is_its_turn else None
+        pin = self._from_listing(wanted, listing) if is_its_turn else None
+        return None if pin is None or self._is_namesake(pin) else pin
+
+    def _is_namesake(self, pin: Pin) -> bool:
+        """A project may rebuild a distribution's package unchanged in name. The user's repos are believed."""
+        wanted = pin.wanted
+        if not (wanted.repo and pin.found and pin.found.nvra == wanted.nvra):
+            return False
+        repo = self._logged_repos.get(pin.origin or "")
+        return repo is not None and repo != wanted.repo and self._recovery.is_other_build(wanted, repo)
 
     def _from_listing(self, wanted: Package, listing: "Listing | None") -> Pin | None:
         if listing is None or not (urls := self._addresses(listing)):
@@ -201,7 +213,7 @@ class _Pool:
                     found=replace(wanted, epoch=rpmfile.read_rpm(copy.path).nevra.epoch),
                     url=safety.web_address(copy.url),
                     sha256=copy.sha256,
-                    origin=copy.origin if copy.own_build else _STAND_IN + copy.origin,
+                    origin=copy.origin if copy.own_build else STAND_IN + copy.origin,
                 )
                 copy.path.replace(self._folder / pin.file)
                 return self._keep(pin)
@@ -221,9 +233,13 @@ class _Pool:
         places = ["the repos", *self._recovery.places(wanted)]
         reasons = refusals or [f"looked for in {', '.join(places)}", *self._recovery.problems]
         reasons += [f"the repo {name} could not be read" for name in unread]
+        is_namesake = nearest and self._is_namesake(nearest)
         if nearest and substitute:
-            return replace(nearest, status="substituted", reason="; ".join(reasons))
-        if nearest and nearest.found:
+            origin = f"{STAND_IN}{nearest.origin}" if is_namesake else nearest.origin
+            return replace(nearest, status="substituted", origin=origin, reason="; ".join(reasons))
+        if nearest and is_namesake:
+            reasons.append(f"{nearest.origin} has its own build of that version, which --substitute accepts")
+        elif nearest and nearest.found:
             reasons.append(f"{nearest.origin} has {nearest.found.evr}")
         return Pin(wanted=wanted, status="gone", reason="; ".join(reasons))
 

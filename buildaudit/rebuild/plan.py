@@ -138,6 +138,7 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
         safety.check_package(package)
     notes = _notes_on_packages(source)
     notes += [note for note in build.loss_notes if note.is_of_unread_file or build.task.cut]
+    notes += [note for note in build.notes if note.code == "module-left-out"]
     if chroot and chroot.stand_in and not source.settings.only_repos:
         notes.append(Note("stand-in", chroot.stand_in))
     if chroot and chroot.inferred_from and not source.settings.only_repos:
@@ -160,7 +161,7 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
         setup_packages=_setup_packages(source, chroot, notes),
         repos=repos,
         additions=_additions(source, chroot),
-        later_repos=choose_later_repos(repos, source.settings, notes),
+        later_repos=choose_later_repos(repos, source, notes),
         modules=choose_modules(build, notes),
         best=builder_of(build.service).asks_for_best,
         may_take_older=bool(build.packages) and not _stopped_before_rpmbuild(build),

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
+from buildaudit.knowledge.builders import builder_of
 from buildaudit.knowledge.builders.koji import later_repos
 from buildaudit.knowledge.chroots import repos_for
 from buildaudit.model.build import Note
@@ -51,9 +52,12 @@ def choose_repos(source: Source, keys: Mapping[str, str], notes: list[Note]) -> 
 
 
 def choose_later_repos(
-    repos: Sequence[Repo], settings: Settings, notes: list[Note]
+    repos: Sequence[Repo], source: Source, notes: list[Note]
 ) -> dict[str, tuple[str, ...]]:
-    """A repo that the user names gets none."""
+    """For a Koji build alone, as other addresses can look alike. A repo that the user names gets none."""
+    settings = source.settings
+    if not builder_of(source.build.service).makes_own_repos:
+        return {}
     users = {safety.repo_id(repo.id) for repo in (*settings.only_repos, *settings.added_repos)}
     later = {
         repo.id: urls for repo in repos if repo.id not in users and (urls := later_repos(repo.baseurl or ""))

@@ -87,3 +87,9 @@ def test_the_keys_are_those_that_mock_trusted(host_root):
     assert keys_of(find_chroot(RAWHIDE, 50)) == [["49", "50", "51"]] * 2
     assert keys_of(find_chroot("fedora-50-x86_64")) == [["50"]] * 2
     assert keys_of(find_chroot("fedora-eln-x86_64"))[0] == ["59", "60", "61", "rawhide"]
+
+
+def test_a_recent_file_does_not_vouch_for_a_release_that_is_due_to_have_branched(host_root):
+    with_mock(host_root, 45)
+    assert chroot_of(build(chroot="f45-build")).name == "fedora-45-x86_64"
+    assert "--chroot fedora-45-x86_64" in chroot_of(build(release="1.fc45", chroot=RAWHIDE)).doubt

@@ -118,3 +118,10 @@ def test_the_logs_koji_gives_the_very_draft_that_was_installed(tmp_path, kit, ko
         source = load_source(str(tmp_path / "logs"))
         (pin,) = pin_packages(make_plan(source), source.build, kit, [OLD])
     assert (kit / "packages" / pin.file).read_bytes() == drafts[0].read_bytes()
+
+
+def test_another_builders_repo_of_that_shape_is_not_kojis(tmp_path, kit):
+    task = Task(repos=(Repo("vendor", "https://vendor.example/repos/el/9/x86_64/"),))
+    ran = reproduce(snapshot(tmp_path, build(OLD, service="copr", task=task)), kit)
+    assert "koji-repo-expires" not in note_codes(ran)
+    assert "latest" not in (kit / "dnf.conf").read_text()

@@ -144,3 +144,13 @@ def test_a_snapshot_from_before_streams_were_read_says_so_where_it_had_any(tmp_p
         path = snapshot(tmp_path, build(f"a-1-{release}", task=Task()))
         path.write_text(path.read_text().replace('"modules": []', '"other": []'))
         assert ("settings-unread" in note_codes(reproduce(path, kit))) is noted
+
+
+@pytest.mark.parametrize(("chroot", "is_kept"), [("alma+epel-8-x86_64", True), ("fedora-43-x86_64", False)])
+def test_streams_stay_with_their_release(tmp_path, kit, chroot, is_kept):
+    task = copr_task(tmp_path, {"toggle": [{"enable": "tools:2"}]})
+    ran = reproduce(
+        snapshot(tmp_path, build("a-1-1", chroot="epel-8-x86_64", task=task)), kit, "--chroot", chroot
+    )
+    assert ("tools:2" in (kit / "buildroot.sh").read_text()) == is_kept
+    assert ("module-left-out" in note_codes(ran)) != is_kept

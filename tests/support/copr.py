@@ -37,9 +37,10 @@ class Job:
     chroots: dict = field(default_factory=dict)
     source: Chroot = field(default_factory=lambda: Chroot("succeeded", {}))
     srpm_url: str | None = None
+    submitted_url: str | None = None
     repo_url: str | None = None
     canceled: bool = False
-    """Canceling sets only this. A chroot stays as it was, or fails if a worker had it."""
+    """Set at once. A chroot follows when the backend confirms, unless its worker has failed it by then."""
     import_log: bytes | Response | None = None
 
     @property
@@ -183,6 +184,8 @@ class FakeCopr:
         if not (found and self.has_pages and int(found[1]) in self.jobs):
             return not_found()
         link = f'<a href="{self.backend}{self.import_logs_at}/{found[1]}.log">import.log</a>'
+        if url := self.jobs[int(found[1])].submitted_url:
+            link = f'<a href="{url}">{url}</a>{link}'
         return Response(f"<html>{link}</html>".encode(), headers={"Content-Type": "text/html"})
 
     def _monitor(self, query):

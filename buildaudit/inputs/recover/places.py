@@ -30,6 +30,11 @@ class Places:
         ran_as = parse_reference(build.task.url) if build.task.url else None
         self._keepers = [service.keeper(build, ran_as, repos) for service in SERVICES.values()]
 
+    def sole_keeper(self, package: Package) -> str | None:
+        """The place that built the packages of its repo, where no other's build of that name is the same."""
+        kept = (place for keeper in self._keepers for place in keeper(package))
+        return next((place.name for place in kept if place.turn == "alone"), None)
+
     def of(self, package: Package) -> list[Place]:
         places = []
         if (url := package.url) and is_web_address(url):

@@ -37,6 +37,11 @@ class Recovery:
     def places(self, package: Package) -> list[str]:
         return list(dict.fromkeys(place.name for place in self._places.of(package)))
 
+    def is_other_build(self, package: Package, repo: str) -> bool:
+        """Whether a package of that NEVRA in another of the build's repos is only a namesake."""
+        keeper = self._places.sole_keeper(package)
+        return keeper is not None and keeper != self._places.sole_keeper(replace(package, repo=repo))
+
     def find(
         self, package: Package, folder: Path, trusts: Callable[[Recovered], bool] = lambda _copy: True
     ) -> Recovered | None:

@@ -159,7 +159,7 @@ def _locate_build(build: CoprBuild) -> Origin:
     job = api.job(build.id)
     result = _chosen_result(api, job, build)
     if job.state == "canceled" and result.state not in (*_STATES, "skipped"):
-        # Canceling leaves what had not ended in the state that it had.
+        # A chroot keeps its state until the backend has confirmed the cancel.
         result = replace(result, state="canceled")
     build = replace(build, chroot=result.name)
     if result.result_url is None or result.state == "skipped":

@@ -45,7 +45,8 @@ def _addresses(api: CoprApi, job: Job) -> Iterator[str]:
     linked = None
     with contextlib.suppress(http.HttpError):
         page = http.get(f"{api.frontend}/coprs/build/{job.id}/").decode(errors="replace")
-        linked = re.search(rf'href="(https?://[^"\s]{{1,2000}}/{job.id}\.log)"', page)
+        # The page also links to addresses that the submitter gave.
+        linked = re.search(rf'href="(https?://[^"\s]{{1,2000}}/{job.id}\.log)">import\.log<', page)
     if linked:
         yield html.unescape(linked[1])
         return

@@ -15,7 +15,7 @@ from buildaudit.model.record import Record
 
 MOST_BUILDS = 5000
 MOST_FOLDERS = 20
-_REPO = r"(https?://.+?)/([^/]+)/([^/]+)/([^/]+?)(?:[/-]devel)?/?"
+_REPO = r"(https?://.+?)/([^/]+)/([^/]+)/([^/]+?)([/-]devel)?/?"
 _BACKEND = "/results"
 _OWN_ROOT = rf".+(?:{_BACKEND}|/pulp-content/[^/]*copr[^/]*)"
 _OWN_ID = r"copr(?:dep)?[_:].+"
@@ -27,6 +27,7 @@ class _Repo(Record):
     owner: str
     dirname: str
     chroot: str
+    is_devel: bool
 
     @property
     def label(self) -> str:
@@ -63,9 +64,11 @@ def keeper(repos: Mapping[str, str], api: Callable[[], CoprApi], before: float) 
         jobs.sort(key=lambda job: _likeness(job, package), reverse=True)
         built = [f"{repo.url}/{quoted(f'{job.id:08d}-{job.source.name}')}/" for job in jobs[:MOST_FOLDERS]]
         letter = quoted(package.name[:1].lower())
-        pulp = [f"{repo.url}{suffix}/Packages/{letter}/" for suffix in ("", "-devel")]
+        published = [*built, f"{repo.url}/Packages/{letter}/"]
         # Pulp ignores the folder's name, so one twin stands for all.
-        for folder in (*built, *map(in_devel, built[:1]), *pulp):
+        devel = [*map(in_devel, built[:1]), f"{repo.url}-devel/Packages/{letter}/"]
+        # The two can hold different builds under one name.
+        for folder in devel + published if repo.is_devel else published + devel:
             yield f"{folder}{quoted(package.nvra)}.rpm"
         service.check_limit(jobs, MOST_FOLDERS, "likely builds")
         service.check_limit(listed, MOST_BUILDS, "builds")
@@ -74,8 +77,8 @@ def keeper(repos: Mapping[str, str], api: Callable[[], CoprApi], before: float) 
         # A project may rebuild a distribution's package unchanged in name.
         if own := projects.get(package.repo or ""):
             return [Place(own.label, partial(urls, own), turn="alone")]
-        possible = dict.fromkeys(projects.values()) if package.repo is None else {}
-        return [Place(repo.label, partial(urls, repo)) for repo in possible]
+        possible = {repo.url: repo for repo in projects.values()} if package.repo is None else {}
+        return [Place(repo.label, partial(urls, repo)) for repo in possible.values()]
 
     return places
 
@@ -83,7 +86,7 @@ def keeper(repos: Mapping[str, str], api: Callable[[], CoprApi], before: float) 
 def _projects(repos: Mapping[str, str]) -> dict[str, _Repo]:
     """Pulp can be at any address, so a repo is also known by its id, or by a neighbour's."""
     shaped = {
-        name: _Repo(found[1], unquote(found[2]), unquote(found[3]), found[4])
+        name: _Repo(found[1], unquote(found[2]), unquote(found[3]), found[4], bool(found[5]))
         for name, url in repos.items()
         if (found := re.fullmatch(_REPO, url))
     }

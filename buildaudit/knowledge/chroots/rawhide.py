@@ -4,6 +4,7 @@ import contextlib
 import re
 import time
 from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 
 from buildaudit.model.record import Record
@@ -30,7 +31,7 @@ class Rawhide(Record):
     number: int
     """Every release before this one has branched."""
     is_confirmed: bool
-    """Whether a recent package of this machine says that this one has not."""
+    """Whether a recent package of this machine says that this one has not, and it is not due to."""
 
 
 def rawhide_today(at_least: int) -> Rawhide:
@@ -39,5 +40,11 @@ def rawhide_today(at_least: int) -> Rawhide:
         with contextlib.suppress(OSError):
             if found := re.search(pattern, str(read(HOST / name))):
                 age = time.time() - (HOST / name).lstat().st_mtime
-                claims.append((int(found[1]), age < _FRESH_SECONDS))
+                number = int(found[1])
+                claims.append((number, age < _FRESH_SECONDS and date.today() < _due_to_branch(number)))
     return Rawhide(*max(claims))
+
+
+def _due_to_branch(number: int) -> date:
+    """Even releases branch in February and odd ones in August, as 44 and 45 in 2026."""
+    return date(2026 + (number - 44) // 2, 8 if number % 2 else 2, 1)

@@ -9,6 +9,8 @@ from buildaudit.model.package import Package
 from buildaudit.model.task import Repo, Task
 from tests.support.cli import ROOT
 from tests.support.copr import CHROOT
+from tests.support.rpms import Rpm, build_rpms
+from tests.support.server import serve_folder
 
 LIBZ = Package("libz", 2, "1.3", "4.el9", "x86_64")
 FILE = f"{LIBZ.nvra}.rpm"
@@ -66,3 +68,15 @@ def test_kojis_package_is_never_taken_for_a_projects(
     found = recovery_with(Repo(repo["id"], repo["baseurl"])).find(replace(LIBZ, repo=repo["id"]), tmp_path)
     assert (found and found.origin) == ("COPR project packager/tools" if kept else None)
     assert koji.seen == []
+
+
+@pytest.mark.usefixtures("bindings")
+@pytest.mark.parametrize(("name", "suffix"), [("copr_base", ""), ("copr_base_devel", "-devel")])
+def test_of_two_builds_in_pulp_that_of_the_recorded_repo_is_taken(tmp_path, name, suffix):
+    for each in ("", "-devel"):
+        build_rpms(tmp_path / f"pulp/a/b/{CHROOT}{each}/Packages/o", [Rpm("old", files={"/of": f"x{each}"})])
+    with serve_folder(tmp_path / "pulp") as url:
+        base = f"{url}/a/b/{CHROOT}"
+        recovery = recovery_with(Repo("copr_base", f"{base}/"), Repo("copr_base_devel", f"{base}-devel/"))
+        found = recovery.find(Package("old", None, "1", "1", "noarch", repo=name), tmp_path)
+    assert found.url == f"{base}{suffix}/Packages/o/old-1-1.noarch.rpm"

@@ -197,6 +197,13 @@ def test_a_failed_import_has_its_reason_in_a_log_of_its_own(copr, tmp_path, know
     assert show(tmp_path / "out")["failure"] == show(f"copr:42/{CHROOT}")["failure"] == failure
 
 
+def test_the_submitters_address_is_not_taken_for_the_import_log(copr):
+    job = copr.fail_import(copr.add(42), import_log(42, branches={"f1": NOT_UPLOADED}))
+    job.submitted_url = f"{copr.pulp}/a.src.rpm?/42.log"
+    assert "lookaside cache is full" in show("copr:42")["failure"]["summary"]
+    assert not any(request.path == "/a.src.rpm" for request in copr.seen)
+
+
 def test_an_import_that_failed_for_one_branch_fails_only_its_chroots(copr):
     log = import_log(42, branches={"f1": NOT_UPLOADED, "f2": None})
     copr.fail_import(copr.add(42, {CHROOT: GOOD, OTHER: GOOD}), log, [CHROOT])
