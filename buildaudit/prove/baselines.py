@@ -27,8 +27,7 @@ class Baseline:
         )
         self._renewals_left = MAX_RENEWALS
         self._era = self._last_era = 0
-        # A pinned baseline is the same trial in every era.
-        while not can.pin and bench.saved(kit, self._order(self._last_era + 1)):
+        while bench.saved(kit, self._order(self._last_era + 1)):
             self._advance()
 
     @property

@@ -133,5 +133,6 @@ def _name(kit: Stock, order: Order) -> str:
     # podman goes unnamed, so that the trials from before there were other engines are still found.
     engine = () if kit.plan.options.engine == "podman" else (kit.plan.options.engine,)
     parts = (kit.identity, repos, packages, order.spec, order.repeat, order.watch, *engine)
-    unpinned = () if kit.engine.can.pin else (kit.plan.chroot, kit.plan.additions, order.era)
-    return digest(ascii((*parts, *unpinned)))
+    is_pinned_once = kit.engine.can.pin and not order.era
+    moving = () if is_pinned_once else (kit.plan.chroot, kit.plan.additions, order.era)
+    return digest(ascii((*parts, *moving)))

@@ -32,8 +32,7 @@ class Places:
 
     def sole_keeper(self, package: Package) -> str | None:
         """The place that built the packages of its repo, where no other's build of that name is the same."""
-        kept = (place for keeper in self._keepers for place in keeper(package))
-        return next((place.name for place in kept if place.turn == "alone"), None)
+        return next((place.name for place in self.of(package) if place.turn == "alone"), None)
 
     def of(self, package: Package) -> list[Place]:
         places = []
