@@ -29,7 +29,7 @@ def score(corpus: Path) -> Scores:
         build = _read(corpus / name)
         with tempfile.TemporaryDirectory() as folder:
             for file in (corpus / name).iterdir():
-                data = read_file(file)
+                data = read_file(file)[:]
                 (Path(folder) / file.name).write_bytes(data if file.suffix == ".spec" else collapsed(data))
             flat = _read(Path(folder))
         for measure, right in _measures(label, build, flat):

@@ -54,7 +54,8 @@ def seconds_for(argv: list[str | Path]) -> float:
 def megabytes_for(argv: list[str | Path]) -> float:
     """Through a small parent, since a child's peak starts at that of the process that forked it."""
     probe = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL);"
+        "import resource, subprocess, sys; "
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     return int(subprocess.check_output([sys.executable, "-c", probe, *argv])) * 1024 / 1e6

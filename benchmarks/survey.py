@@ -4,6 +4,7 @@ import argparse
 import itertools
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -31,16 +32,28 @@ def timed_survey(folder: Path, cores: list[int]) -> tuple[float, bytes]:
     return time.perf_counter() - began, output
 
 
+def report_one_run(folder: Path, cores: list[int]) -> None:
+    seconds, output = timed_survey(folder, cores)
+    used, found = resource.getrusage(resource.RUSAGE_CHILDREN), json.loads(output)
+    print(f"{len(found['builds']):,} builds, {len(found['culprits'])} culprits: {found['outcomes']}")
+    print(f"{seconds:.0f} s on two cores, {used.ru_utime + used.ru_stime:.0f} s of processor time")
+    print(f"the largest process reached {used.ru_maxrss / 1024:.0f} MiB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--builds", type=int, default=1000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--once", action="store_true", help="one run on two cores, with its memory")
     args = parser.parse_args()
     cores = sorted(os.sched_getaffinity(0))[:2]
     if len(cores) < 2 or not os.environ.get("BUILDAUDIT_SHARED"):
         parser.error("this needs two cores, and BUILDAUDIT_SHARED for the corpus")
     with tempfile.TemporaryDirectory() as folder:
         link_builds(Path(os.environ["BUILDAUDIT_SHARED"], "corpus"), Path(folder), args.builds)
+        if args.once:
+            report_one_run(Path(folder), cores)
+            return
         rounds = [[timed_survey(Path(folder), cores[:count]) for count in (1, 2)] for _ in range(args.rounds)]
     outputs = {output for pair in rounds for _, output in pair}
     if len(outputs) != 1:

@@ -1,3 +1,3 @@
-from buildaudit.cli.main import main
+from buildaudit.cli.main import run
 
-raise SystemExit(main())
+raise SystemExit(run())

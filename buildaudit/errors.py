@@ -16,6 +16,13 @@ class BuildauditError(Exception):
         return self.message
 
 
+class SeveralChroots(BuildauditError):
+    """A remote build has more than one chroot or arch, and none was chosen."""
+
+    parts: tuple[tuple[str, str, str], ...] = ()
+    """The name of each, its state, and the SOURCE that means it."""
+
+
 @contextlib.contextmanager
 def from_system() -> Iterator[None]:
     """Turns what the system refuses into that error. A closed pipe is no fault, and passes."""

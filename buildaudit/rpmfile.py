@@ -6,7 +6,6 @@ import importlib.machinery
 import os
 import stat
 import sys
-import tempfile
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -167,6 +166,8 @@ def evaluate_with_rpm(
     `macros` replace the host's, and None removes one. `fallbacks` fill in those that the host lacks.
     """
     rpm = _bindings()
+    import tempfile
+
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".spec") as copy, _messages() as said:
         copy.write(spec.text)
         copy.flush()
@@ -218,6 +219,8 @@ def _is_defined(name: str) -> bool:
 def _messages() -> Iterator[Path]:
     """Keeps what rpm says off standard error."""
     rpm = _bindings()
+    import tempfile
+
     with tempfile.NamedTemporaryFile("w") as log:
         rpm.setLogFile(log)
         try:

@@ -1,6 +1,6 @@
 """What the start of an RPM tells, whichever rpm this machine has, or none."""
 
-import base64
+import binascii
 import contextlib
 import struct
 from pathlib import Path
@@ -35,7 +35,7 @@ def signatures(path: Path) -> list[bytes]:
     for tag, _kind, start, count in struct.iter_unpack(">4I", index):
         if tag == _OPENPGP:
             with contextlib.suppress(ValueError):
-                found += map(base64.b64decode, store[start:].split(b"\0", count)[:count])
+                found += map(binascii.a2b_base64, store[start:].split(b"\0", count)[:count])
         elif tag in _SIGNATURE_TAGS:
             found.append(store[start : start + count])
     return found

@@ -6,8 +6,10 @@ Results are frozen records whose fields are the keys of their JSON.
 import importlib
 from typing import TYPE_CHECKING
 
-from buildaudit.api.reading import audit, diff, diff_last_good, fetch, instrument, show, survey, why
+from buildaudit.api.joint import audit_chroots
+from buildaudit.api.reading import audit, diff, diff_last_good, diff_last_two, fetch, instrument, show, why
 from buildaudit.api.rebuilding import bisect, cancel_trials, prove, reproduce, write_kit
+from buildaudit.api.surveying import survey
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build
 from buildaudit.model.record import to_json
@@ -16,6 +18,7 @@ from buildaudit.model.task import Repo
 from buildaudit.progress import Progress
 
 if TYPE_CHECKING:
+    from buildaudit.audit.joint.result import JointAudit
     from buildaudit.audit.result import Audit
     from buildaudit.audit.why import Why
     from buildaudit.bisect.result import Bisection
@@ -35,6 +38,7 @@ __all__ = [
     "BuildauditError",
     "Diff",
     "Fetched",
+    "JointAudit",
     "Limits",
     "Options",
     "Patch",
@@ -46,10 +50,12 @@ __all__ = [
     "Survey",
     "Why",
     "audit",
+    "audit_chroots",
     "bisect",
     "cancel_trials",
     "diff",
     "diff_last_good",
+    "diff_last_two",
     "fetch",
     "instrument",
     "prove",
@@ -67,6 +73,7 @@ _MODULE_OF = {
     "Bisection": "bisect.result",
     "Diff": "diff.result",
     "Fetched": "inputs.remote.keep",
+    "JointAudit": "audit.joint.result",
     "Limits": "rebuild.limits",
     "Options": "rebuild.plan",
     "Patch": "prove.patch",

@@ -4,17 +4,20 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from buildaudit import api
-from buildaudit.api.job import DEFAULTS, Place, check_count, running, words
+from buildaudit.api.job import DEFAULTS, Place, running, words
 from buildaudit.inputs import remote
 from buildaudit.inputs.load import load_logged, load_with_spec
+from buildaudit.inputs.source import Source
 from buildaudit.model.build import Build
 from buildaudit.model.settings import Settings
 from buildaudit.progress import OnProgress
 
 
 def show(source: Place, settings: Settings = DEFAULTS, *, progress: OnProgress | None = None) -> Build:
-    """Read a log, a result folder, a snapshot or a remote build."""
+    """Read a log, a result folder, a checkout, a snapshot or a remote build."""
     with running(progress, settings):
         return load_logged(source, settings).build
 
@@ -57,17 +60,39 @@ def why(
     from buildaudit.audit.why import explain
 
     with running(progress, settings):
-        return explain(load_with_spec(source, settings), package)
+        loaded = load_with_spec(source, settings)
+        result = explain(loaded, package)
+        return replace(result, notes=(*loaded.checkout.notes, *result.notes)) if loaded.checkout else result
 
 
 def diff(
     old: Place, new: Place, settings: Settings = DEFAULTS, *, progress: OnProgress | None = None
 ) -> "api.Diff":
     """Compare two builds."""
+    with running(progress, settings, old, new):
+        before, after = (load_logged(each, settings, as_built=True) for each in (old, new))
+        return _compared(before, after, settings)
+
+
+def diff_last_two(
+    checkout: Place = ".", settings: Settings = DEFAULTS, *, progress: OnProgress | None = None
+) -> "api.Diff":
+    """Compare the last two results in a checkout."""
+    from buildaudit.inputs.checkout.load import last_two
+
+    with running(progress, settings):
+        return _compared(*last_two(Path(checkout), settings), settings)
+
+
+def _compared(old: Source, new: Source, settings: Settings) -> "api.Diff":
     from buildaudit.diff.run import diff_sources
 
-    with running(progress, settings, old, new):
-        return diff_sources(load_logged(old, settings), load_logged(new, settings), settings)
+    result = diff_sources(old, new, settings)
+    notes = (
+        *(note for each in (old, new) if each.checkout for note in each.checkout.notes),
+        *result.coded_notes,
+    )
+    return replace(result, coded_notes=notes, notes=tuple(note.message for note in notes))
 
 
 def diff_last_good(
@@ -94,20 +119,3 @@ def fetch(
     """Save a remote build in the folder `out`."""
     with running(progress):
         return remote.fetch(source, Path(out), chroot=chroot, srpm=srpm, rpms=rpms, force=force)
-
-
-def survey(
-    paths: Place | Sequence[Place],
-    settings: Settings = DEFAULTS,
-    *,
-    had: Sequence[str] = (),
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: OnProgress | None = None,
-) -> "api.Survey":
-    """Read many builds. Its workers import the main module, so call it under `if __name__ == "__main__"`."""
-    from buildaudit.survey.run import survey_builds
-
-    check_count("jobs", jobs, 1)
-    with running(progress, settings):
-        return survey_builds(words(paths), settings, had=words(had), jobs=jobs, scheduler=scheduler)

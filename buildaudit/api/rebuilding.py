@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from buildaudit import api, disk
 from buildaudit.api.job import DEFAULTS, Place, check_count, running, words
 from buildaudit.errors import BuildauditError
-from buildaudit.inputs.load import load_source, load_with_spec
+from buildaudit.inputs.load import load_source, load_to_rebuild
 from buildaudit.model.settings import Settings
 from buildaudit.progress import OnProgress
 
@@ -19,7 +19,7 @@ def write_kit(source: Place, out: Place, settings: Settings = DEFAULTS) -> list[
     from buildaudit.rebuild import kit
 
     with running(None, settings):
-        return kit.write_kit(load_with_spec(source, settings), Path(out))
+        return kit.write_kit(load_to_rebuild(source, settings), Path(out))
 
 
 def reproduce(
@@ -37,7 +37,7 @@ def reproduce(
 
     with running(progress, settings):
         options = _checked(options)
-        return run.reproduce(load_with_spec(source, settings), Path(out), options, until, force=force)
+        return run.reproduce(load_to_rebuild(source, settings), Path(out), options, until, force=force)
 
 
 def prove(
@@ -61,7 +61,7 @@ def prove(
     from buildaudit.prove.candidates import Scope
 
     with running(progress, settings):
-        loaded = load_with_spec(source, settings)
+        loaded = load_to_rebuild(source, settings)
         if to_edit:
             if loaded.spec_path is None:
                 raise BuildauditError("--write has no spec file to edit", "Name it with --spec FILE.")
@@ -83,7 +83,7 @@ def cancel_trials(
 
     with running(progress, settings):
         return run.cancel(
-            load_with_spec(source, settings), api.Options(engine="copr"), limits or api.Limits()
+            load_to_rebuild(source, settings), api.Options(engine="copr"), limits or api.Limits()
         )
 
 
@@ -104,7 +104,7 @@ def bisect(
     check_count("repeat", repeat, 0)
     of_good = replace(settings, srpm=Path(good_srpm), spec=None) if good_srpm else settings
     with running(progress, settings, good, bad):
-        ends = load_source(good, of_good), load_source(bad, settings)
+        ends = load_source(good, of_good, as_built=True), load_source(bad, settings, as_built=True)
         return run.bisect(*ends, _checked(options, limits), limits, repeat)
 
 

@@ -12,7 +12,7 @@ from buildaudit.knowledge.facts import MACROS
 from buildaudit.knowledge.sections import SECTIONS
 from buildaudit.model.build import SpecFile
 from buildaudit.model.evidence import line_at
-from buildaudit.spec.recorder.insert import without_recorder
+from buildaudit.spec.recorder.macros import without_recorder
 
 _MACRO = re.compile(r"^[ \t]*#.*|%%|(?:%\{(?:un)?defined +|\bmacros\.|%(?:\{[!?]*)?)(\w+)", re.M)
 _DEFINED = re.compile(r"%(?:global|define)\s+(\w+)")

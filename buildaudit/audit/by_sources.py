@@ -40,7 +40,13 @@ class BySources:
         traces = build.activity.traces
         self._modules = {each.name for each in traces if each.kind in _READ and not each.probed}
         self._modules |= {use.name.partition(".")[0] for use in reading.uses.values() if use.kind in _READ}
-        self._active = log.found | self._modules
+        # A printed recipe that ran would be in the log.
+        self._unshown = {*reading.words.get("recipes", ())} - (set() if log.hides_commands else KNOWN.echoed)
+        self._unshown.update(reading.words.get("programs", ()))
+        """The words that may be programs which ran without a trace."""
+        runners = self._unshown & {*KNOWN.runs_silently, *KNOWN.loads_silently}
+        self._unshown_runners = {each for each in runners if holders.of("command", each)[0]} - log.found
+        self._active = log.found | self._modules | self._unshown_runners
         # Without the buildroot's packages, any line may be what brought a tool.
         self._is_complete = bool(build.packages) and reading.is_whole
         self._is_complete &= not (log.driver or any(map(_is_stranger, traces)))
@@ -109,6 +115,8 @@ class BySources:
         if name in _TOOLCHAIN and names.has_devel_ending(name):
             return
         yield from source_words.as_program(held, echoed=self._log.echoed(name))
+        if runner := self._log.runner_of(held.programs, self._unshown_runners - self._spared(held.programs)):
+            yield from ((each, [runner], "may run it through") for each in ("programs", "recipes"))
         yield from source_words.as_library(held, self._reading)
         yield from source_words.as_module(held, self._reading)
         yield from source_words.as_m4_macro(name, held, self._reading)
@@ -172,6 +180,11 @@ class BySources:
         is_asked_for = self.best(holders) or not self._reading.edited.isdisjoint(words)
         return self._is_complete and bool(words) and not is_asked_for
 
+    def is_only_for_skipped_tests(self, holders: Sequence[str]) -> bool:
+        """Such a test opens a module that it can do without, and is skipped all the same."""
+        use = self.best(holders)
+        return bool(use and (use.kind, use.verb) == ("perl", "tries") and not self.doubt(holders))
+
     def would_show(self, name: str) -> bool:
         """Whether any use of the package would be in what was read."""
         held, traceless, reading = self._contents[name], self._holders.why_traceless(name), self._reading
@@ -185,7 +198,7 @@ class BySources:
             return not self._may_read(tuple(readers))
         commands = {*held.programs, *names.commands_of(name)}
         is_ruled_out = name in KNOWN.m4_macros and self._has_read_m4
-        spared = {runner for runner, program in reading.spared if program in commands}
+        spared = self._spared(commands)
         if commands & KNOWN.compilers:
             return "*" in spared and commands.isdisjoint(("gcc", "cc"))
         if self._log.runner_of(commands, self._active - spared) and not is_ruled_out:
@@ -207,12 +220,13 @@ class BySources:
         is_only_a_tool = held.is_listed and bool(held.programs) and not (is_loaded and reading.runs_own_code)
         return (is_only_a_tool or is_single) and not held.has_data
 
+    def _spared(self, commands: set[str]) -> set[str]:
+        return {runner for runner, program in self._reading.spared if program in commands}
+
     def _may_read(self, readers: tuple[str, ...]) -> bool:
-        """A printed recipe that ran would be in the log."""
-        reading, echoed = self._reading, () if self._log.hides_commands else KNOWN.echoed
-        named = {*self._active, *(use.name for use in reading.uses.values())}
-        named.update(*(reading.words.get(each, ()) for each in ("programs", "lookups", "modules", "m4")))
-        named.update(each for each in reading.words.get("recipes", ()) if each not in echoed)
+        reading = self._reading
+        named = {*self._active, *self._unshown, *(use.name for use in reading.uses.values())}
+        named.update(*(reading.words.get(each, ()) for each in ("lookups", "modules", "m4")))
         is_run = bool(self._log.runner_of(readers, self._active))
         return is_run or reading.computes_packages or any(fits(each, readers) for each in named)
 

@@ -6,8 +6,9 @@ A holder is a package of the buildroot, or a name in a requirement.
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from buildaudit.knowledge import names
 from buildaudit.knowledge.ecosystems import KNOWN
@@ -50,17 +51,16 @@ _ABOUT_IT = ("/usr/share/doc/", "/usr/share/licenses/")
 _SEARCHED = re.compile(r"/usr/include/(?:[\w-]+-linux-\w+/)?")
 
 
-@dataclass
-class Contents:
+class Contents(Struct):
     """By a file list where there is one, and else by the name."""
 
     is_listed: bool = False
-    programs: set[str] = field(default_factory=set)
-    modules: set[tuple[Space, str]] = field(default_factory=set)
-    libraries: set[str] = field(default_factory=set)
+    programs: set[str] = set()
+    modules: set[tuple[Space, str]] = set()
+    libraries: set[str] = set()
     """What a build file may call it: the names of its libraries, its .pc files and its CMake packages."""
-    sonames: set[str] = field(default_factory=set)
-    folders: set[str] = field(default_factory=set)
+    sonames: set[str] = set()
+    folders: set[str] = set()
     """Its own, in /usr/share and /usr/include."""
     has_headers: bool = False
     has_library: bool = False

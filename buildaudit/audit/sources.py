@@ -52,7 +52,9 @@ def _place_of(source: Source) -> Path | None:
         return place
     commands = "\n".join(each.text for each in source.build.activity.commands if each.phase == "%prep")
     named = {name for name in re.findall(r"/([^/\s']+)(?![^\s'])", commands) if is_archive(name)}
-    for folder in filter(None, (source.spec_path and source.spec_path.parent, source.folder)):
+    checkout = source.checkout and source.checkout.folder
+    beside = (source.spec_path and source.spec_path.parent, source.folder)
+    for folder in filter(None, [checkout] if checkout else beside):
         if any(os.path.isfile(folder / name) for name in named):  # noqa: PTH113
             return folder
     if not source.settings.online:

@@ -66,6 +66,8 @@ class Usage:
         if trace.kind == "soname" and not self.compiles:
             # The compiler's own library is linked, and the log hides by which compiler.
             best += [each for each in others if not KNOWN.compilers.isdisjoint(names.commands_of(each))]
+        if trace.kind == "soname":
+            best = [each for each in best if not self._is_only_static(each)]
         if trace.kind == "command":
             best += [each for each in KNOWN.works_through.get(trace.name, ()) if each not in best]
         for holder in best:
@@ -80,6 +82,9 @@ class Usage:
             self.doubts.setdefault(holder, trace)
         if not alike:
             self.unclaimed[trace.kind].append(trace)
+
+    def _is_only_static(self, holder: str) -> bool:
+        return holder.endswith("-static") and self.holders.contents[holder].is_listed
 
     def _link_found(self) -> None:
         """What was found under a short name, such as `QMI`, may be linked under a longer one."""

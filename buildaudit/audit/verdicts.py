@@ -128,6 +128,8 @@ class Judge:
         )
 
     def _may_be_idle(self, match: Match, found: Sequence[Trace]) -> bool:
+        if self.sources and self.sources.is_only_for_skipped_tests(match.holders):
+            return True
         if not (found and self.sources):
             return bool(found) or self._is_unasked_plugin(match)
         is_plugin = all(trace.kind in KNOWN.languages for trace in found)
@@ -198,7 +200,10 @@ class Judge:
             if (loader := sources.loader_of(holders)) and not sources.is_idle_plugin(holders):
                 return Judgement("unknown", "sources", f"{loader} may load it unasked")
             reason = "nothing in the sources that the build reached asks for it"
-            return self.log.doubt(holders, with_mentions=False) or Judgement("no-evidence", "sources", reason)
+            if is_idle := sources.is_only_for_skipped_tests(holders):
+                reason = "only a test that is skipped anyway would load it"
+            unused = Judgement("no-evidence", "sources", reason, is_idle=is_idle)
+            return self.log.doubt(holders, with_mentions=False) or unused
         if self.log.compiles and (setting := self._features.asking_for(holders)):
             if any(map(self.log.is_header_only, own)):
                 return Judgement("used", "log", f"{setting} asks for it, and its headers leave no trace")

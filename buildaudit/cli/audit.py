@@ -2,9 +2,11 @@
 
 Verdicts rest on the log, the sources where they are at hand, and the record of an instrumented build.
 None of these proves that something is unused, so `no-evidence` marks a candidate. `prove` settles it.
+Several builds of a package, or a remote build with several chroots, get one verdict for each line.
 """
 
 import argparse
+import contextlib
 import os
 from pathlib import Path
 
@@ -12,18 +14,25 @@ from buildaudit import api
 from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit, write
 from buildaudit.cli.terminal import say
+from buildaudit.errors import SeveralChroots
 from buildaudit.render.annotations import annotations
 from buildaudit.render.views.gate import gate_summary
 
 EXAMPLES = """\
   buildaudit audit builder-live.log.gz --spec foo.spec
   buildaudit audit results/ --online --section evidence
+  buildaudit audit results-x86_64/ results-aarch64/
   buildaudit audit foo.spec --chroot fedora-43-x86_64 --online
   buildaudit audit results/ --fail-on no-evidence --format github"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help=f"{SOURCE_HELP}; or a spec or an SRPM alone")
+    parser.add_argument(
+        "sources",
+        nargs="*",
+        metavar="SOURCE",
+        help=f"{SOURCE_HELP}; or a spec or an SRPM alone; default: this folder",
+    )
     parser.add_argument(
         "--eval-with-rpm",
         action="store_true",
@@ -52,18 +61,43 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    audit = api.audit(
-        args.source,
-        settings_from(args),
-        policy=args.policy,
-        fail_on=args.fail_on,
-        baseline=args.baseline,
-        eval_with_rpm=args.eval_with_rpm,
-    )
+    sources, settings = args.sources or ["."], settings_from(args)
+    options = {name: getattr(args, name) for name in ("policy", "fail_on", "baseline", "eval_with_rpm")}
+    if len(sources) == 1:
+        with contextlib.suppress(SeveralChroots):
+            return _report(args, api.audit(sources[0], settings, **options))
+    return _report_jointly(args, api.audit_chroots(sources, settings, **options))
+
+
+def _report(args: argparse.Namespace, audit: "api.Audit") -> int:
     if args.format == "github":
-        write(args, annotations(audit, audit.spec and _in_repository(args, audit.spec)).encode())
+        _annotate(args, audit)
     else:
         emit(args, audit)
+    return _status(args, audit)
+
+
+def _report_jointly(args: argparse.Namespace, joint: "api.JointAudit") -> int:
+    from buildaudit.render.views.joint import flattened, joint_report
+
+    if args.format == "github":
+        _annotate(args, flattened(joint, with_conditions=True))
+    else:
+        emit(args, joint, lambda: joint_report(joint, narrow=args.format == "text"))
+    unread = next((each for each in joint.builds if each.error), None)
+    if unread and joint.gate and not joint.gate.tripped:
+        raise api.BuildauditError(
+            f"the gate cannot be checked in {unread.chroot}: {unread.error}",
+            "To do without that build, name each of the others.",
+        )
+    return _status(args, joint)
+
+
+def _annotate(args: argparse.Namespace, audit: "api.Audit") -> None:
+    write(args, annotations(audit, audit.spec and _in_repository(args, audit.spec)).encode())
+
+
+def _status(args: argparse.Namespace, audit: "api.Audit | api.JointAudit") -> int:
     if audit.gate is None or audit.gate.passed:
         return 0
     if audit.gate.tripped:
@@ -81,6 +115,8 @@ def run(args: argparse.Namespace) -> int:
 def _in_repository(args: argparse.Namespace, spec: str) -> str:
     """Where GitHub finds the spec. A result has only its name, so as not to depend on where it lay."""
     root = Path(os.environ.get("GITHUB_WORKSPACE") or ".").resolve()
-    path = Path(args.spec or (args.source if args.source.endswith(".spec") else Path(args.source, spec)))
-    is_inside = os.path.isfile(path) and path.resolve().is_relative_to(root)  # noqa: PTH113
-    return path.resolve().relative_to(root).as_posix() if is_inside else spec
+    for source in args.sources or ["."]:
+        path = Path(args.spec or (source if source.lower().endswith(".spec") else Path(source, spec)))
+        if os.path.isfile(path) and path.resolve().is_relative_to(root):  # noqa: PTH113
+            return path.resolve().relative_to(root).as_posix()
+    return spec

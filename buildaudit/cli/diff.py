@@ -7,13 +7,16 @@ from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
 
 EXAMPLES = """\
+  buildaudit diff
   buildaudit diff last-week/ today/
   buildaudit diff copr:1234567/fedora-43-x86_64 --last-good
   buildaudit diff baseline.json results/ --exit-code --format markdown"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", help=SOURCE_HELP)
+    parser.add_argument(
+        "old", metavar="OLD", nargs="?", help=f"{SOURCE_HELP}; default: the last two results here"
+    )
     parser.add_argument("new", metavar="NEW", nargs="?", help="the build to compare it with")
     parser.add_argument(
         "--last-good",
@@ -26,11 +29,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.last_good == (args.new is not None):
-        raise api.BuildauditError("diff needs two builds, or one and --last-good")
     settings = settings_from(args)
-    diff = (
-        api.diff_last_good(args.old, settings) if args.last_good else api.diff(args.old, args.new, settings)
-    )
+    if args.old is None and not args.last_good:
+        diff = api.diff_last_two(".", settings)
+    elif args.old is None or args.last_good == (args.new is not None):
+        raise api.BuildauditError("diff needs two builds, or one and --last-good, or none in a checkout")
+    elif args.last_good:
+        diff = api.diff_last_good(args.old, settings)
+    else:
+        diff = api.diff(args.old, args.new, settings)
     emit(args, diff)
     return int(args.exit_code and diff.differs)

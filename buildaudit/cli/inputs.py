@@ -1,12 +1,21 @@
 """The options that say which build to read and with which settings."""
 
 import argparse
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 from buildaudit.api import Repo, Settings
 
-SOURCE_HELP = "a log, a result folder, - for standard input, a snapshot, a URL, copr:ID[/CHROOT] or koji:TASK"
+SOURCE_HELP = (
+    "a log, a result folder, a checkout, - for standard input, a snapshot, "
+    "a URL, copr:ID[/CHROOT] or koji:TASK"
+)
+
+
+def add_source(parser: argparse.ArgumentParser, also: str = "") -> None:
+    described = f"{also}{SOURCE_HELP}; default: the checkout here"
+    parser.add_argument("source", metavar="SOURCE", nargs="?", default=".", help=described)
 
 
 def add_source_options(parser: argparse.ArgumentParser, *, spec: bool = False, repos: bool = False) -> None:
@@ -19,7 +28,12 @@ def add_source_options(parser: argparse.ArgumentParser, *, spec: bool = False, r
         help="where logs hold several runs, read the Nth; default: the last",
     )
     if spec:
-        group.add_argument("--spec", type=Path, metavar="FILE", help="default: the one beside the logs")
+        group.add_argument(
+            "--spec",
+            type=Path,
+            metavar="FILE",
+            help="a spec or an SRPM; default: the checkout's or the logs'",
+        )
         group.add_argument("--srpm", type=Path, metavar="FILE", help="default: the one beside the logs")
         for switch in ("with", "without"):
             group.add_argument(
@@ -31,13 +45,21 @@ def add_source_options(parser: argparse.ArgumentParser, *, spec: bool = False, r
 
 
 def add_repo_options(group: "argparse._ArgumentGroup") -> None:
-    group.add_argument("--repo", action="append", type=_repo, metavar="ID=URL", help="use only these repos")
-    group.add_argument("--add-repo", action="append", type=_repo, metavar="ID=URL", help="use this one too")
+    group.add_argument(
+        "--repo",
+        action="append",
+        type=_repo,
+        metavar="[ID=]URL",
+        help="use only these repos; a folder will do",
+    )
+    group.add_argument("--add-repo", action="append", type=_repo, metavar="[ID=]URL", help="use this one too")
     group.add_argument("--online", action="store_true", help="let a local source use the network")
 
 
 def settings_from(args: argparse.Namespace) -> Settings:
     given = vars(args)
+    only, added = given.get("repo") or [], given.get("add_repo") or []
+    repos = _named([*only, *added])
     return Settings(
         chroot=args.chroot,
         attempt=given.get("attempt"),
@@ -47,8 +69,8 @@ def settings_from(args: argparse.Namespace) -> Settings:
         with_options=tuple(given.get("with_options") or ()),
         without_options=tuple(given.get("without_options") or ()),
         macros=dict(given.get("define") or ()),
-        only_repos=tuple(given.get("repo") or ()),
-        added_repos=tuple(given.get("add_repo") or ()),
+        only_repos=repos[: len(only)],
+        added_repos=repos[len(only) :],
         online=given.get("online", False),
     )
 
@@ -61,11 +83,27 @@ def _macro(text: str) -> tuple[str, str]:
 
 
 def _repo(text: str) -> Repo:
+    """One that is given without an id has none until `_named`."""
     name, _, place = text.partition("=")
-    if not name or not place or "://" in name:
-        raise argparse.ArgumentTypeError(f"{text!r} is not ID=URL, such as local=file:///srv/repo")
+    if re.match(r"\w+://", text) or (text and Path(text).expanduser().is_dir()):
+        name, place = "", text
+    elif not (name and place):
+        raise argparse.ArgumentTypeError(f"{text!r} is no folder, no URL and not ID=URL")
     url = place if "://" in place else Path(place).expanduser().resolve().as_uri()
     return Repo(id=name, baseurl=url)
+
+
+def _named(repos: list[Repo]) -> tuple[Repo, ...]:
+    """After the address's last part. The prefix keeps it from replacing a chroot's repo, such as updates."""
+    taken, named = {repo.id for repo in repos}, []
+    for repo in repos:
+        last = (repo.baseurl or "").partition("?")[0].rstrip("/").rpartition("/")[2].rpartition("@")[2]
+        stem = f"given-{re.sub(r'[^A-Za-z0-9_.-]', '_', last)}"
+        names = (f"{stem}-{number}" if number > 1 else stem for number in range(1, len(repos) + 2))
+        name = repo.id or next(name for name in names if name not in taken)
+        taken.add(name)
+        named.append(Repo(id=name, baseurl=repo.baseurl))
+    return tuple(named)
 
 
 def at_least(minimum: int) -> Callable[[str], int]:

@@ -1,17 +1,20 @@
 """The entry point: choose a command, run it, and turn errors into exit statuses."""
 
 import argparse
-import gc
+import atexit
 import importlib
 import os
 import signal
 import sys
 from collections.abc import Iterable, Sequence
+from typing import NoReturn
 
 from buildaudit import __version__, disk
+from buildaudit.cli.console import disarmed
 from buildaudit.cli.output import output_files, settle_format
 from buildaudit.cli.terminal import say, show_progress
 from buildaudit.errors import BuildauditError, from_system
+from buildaudit.model.text import printable
 from buildaudit.progress import reporting_to
 
 COMMANDS = {
@@ -28,7 +31,6 @@ COMMANDS = {
     "completion": "print a completion script for your shell",
 }
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 _EXAMPLES = """\
 examples:
   buildaudit show builder-live.log.gz
@@ -39,9 +41,15 @@ examples:
 exit status: 0 done; 1 a gate tripped or a rebuild did not match; 2 could not run"""
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """It quotes arguments, and a glob may have put a stranger's file names among them."""
+        super().error(disarmed(printable(message)))
+
+
 def make_parser(load: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParser:
-    """Only the commands in `load` are imported, which keeps start-up short."""
-    parser = argparse.ArgumentParser(
+    """Only the commands in `load` are set up, which keeps start-up short. With none, all are listed."""
+    parser = _Parser(
         prog="buildaudit",
         description="Audit, diff and reproduce RPM builds from their logs.",
         epilog=_EXAMPLES,
@@ -50,9 +58,12 @@ def make_parser(load: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParse
     )
     parser.add_argument("--version", action="version", version=f"buildaudit {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, job in COMMANDS.items():
+    for name in [name for name in COMMANDS if name in load] or COMMANDS:
         command = commands.add_parser(
-            name, help=job, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
+            name,
+            help=COMMANDS[name],
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
         )
         if name in load:
             module = importlib.import_module(f"buildaudit.cli.{name}")
@@ -93,9 +104,15 @@ def _drop_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def _say_crash(_kind: object, error: BaseException, _trace: object) -> None:
+    """An exception's message may quote the input."""
+    import traceback
+
+    say("".join(traceback.format_exception(error)).rstrip())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    # Records hold no cycles, so collecting at Python's usual pace would only cost time.
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    sys.excepthook = _say_crash
     args = _parse(list(sys.argv[1:] if argv is None else argv))
     # Being terminated cleans up containers and half-written files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -117,4 +134,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         say("buildaudit: interrupted")
         return 128 + signal.SIGINT
+    return status
+
+
+def run() -> int:
+    """As a program. One that ends well does not free its objects one by one, which would only cost time."""
+    status = None
+    # It is registered first, so that it runs after all else that cleans up. `main` has flushed the output.
+    atexit.register(lambda: os._exit(0) if status == 0 else None)
+    status = main()
     return status

@@ -3,15 +3,21 @@
 import argparse
 import importlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from buildaudit import disk
+from buildaudit.cli.console import disarmed, may_hold_a_command
 from buildaudit.errors import BuildauditError
-from buildaudit.model.record import to_json
+from buildaudit.model.record import json_pieces
 from buildaudit.model.text import printable
 
+if TYPE_CHECKING:
+    from buildaudit.render.report import Report
+
 _REPORT_FORMATS = ("text", "markdown", "html")
+_EXACT_FORMATS = ("patch", "spec")
 _ENDINGS = {".md": "markdown", ".htm": "html", ".diff": "patch"}
 
 
@@ -56,25 +62,44 @@ def _file(name: str) -> Path | None:
     return None if name == "-" else Path(name)
 
 
-def emit(args: argparse.Namespace, result: object) -> None:
+def emit(args: argparse.Namespace, result: object, view: "Callable[[], Report] | None" = None) -> None:
     """The command's view is loaded only for the formats that need it, so JSON loads no renderer."""
     if args.format == "json":
-        write(args, to_json(result))
+        pieces = json_pieces(result)
+        # A large log's result is most of the memory.
+        del result
+        write(args, b"".join(pieces))
         return
     from buildaudit.render.formats import render
 
-    views = importlib.import_module(f"buildaudit.render.views.{args.command}")
-    report = getattr(views, f"{args.command}_report")(result)
+    views = f"buildaudit.render.views.{args.command}"
+    report = view() if view else getattr(importlib.import_module(views), f"{args.command}_report")(result)
     on_terminal = args.output is None and sys.stdout.isatty()
     text = render(report, args.format, sections=args.section, everything=args.all, on_terminal=on_terminal)
     write(args, text.encode())
 
 
 def write(args: argparse.Namespace, data: bytes) -> None:
+    is_exact = args.format in _EXACT_FORMATS
+    if not is_exact and may_hold_a_command(data, args.format):
+        data = disarmed(data.decode(), args.format).encode()
     if args.output:
         disk.write_file(args.output, data)
         return
     # JSON and patches keep a stranger's control characters for programs, and a terminal would obey them.
     if args.format not in _REPORT_FORMATS and sys.stdout.isatty():
-        data = printable(data.decode(errors="backslashreplace").replace("\r\n", "\n")).encode()
+        text = printable(data.decode(errors="backslashreplace").replace("\r\n", "\n"))
+        data = (disarmed(text) if is_exact else text).encode()
+    elif is_exact and not sys.stdout.seekable():
+        _check_for_pipe(data.decode(errors="replace"), args.format)
     sys.stdout.buffer.write(data)
+
+
+def _check_for_pipe(text: str, format_name: str) -> None:
+    """A CI console is a pipe too, and an escape would spoil the text for the program that reads it."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if disarmed(line) != line:
+            raise BuildauditError(
+                f"line {number} of the {format_name} would be a command to a CI console, so it is not piped",
+                "Write it to a file, with -o FILE.",
+            )

@@ -9,13 +9,14 @@ import functools
 from pathlib import Path
 
 from buildaudit import api, disk
-from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
+from buildaudit.cli.inputs import add_source, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit, write
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
 from buildaudit.cli.terminal import agrees, say
 from buildaudit.cli.trial_options import add_trial_options, limits_from
 
 EXAMPLES = """\
+  buildaudit prove --write
   buildaudit prove results/ --patch trim.patch
   buildaudit prove foo-1-1.src.rpm --chroot fedora-43-x86_64 --spec foo.spec --write
   buildaudit prove copr:1234567/fedora-43-aarch64 --engine copr --also-chroot fedora-43-x86_64
@@ -23,7 +24,7 @@ EXAMPLES = """\
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help=f"an SRPM, {SOURCE_HELP}")
+    add_source(parser, "a spec, an SRPM, ")
     parser.add_argument("--try-all", action="store_true", help="try even the lines that are plainly used")
     parser.add_argument(
         "--keep",
@@ -70,7 +71,9 @@ def run(args: argparse.Namespace) -> int:
     if args.format == "patch":
         write(args, patch.diff)
     else:
-        emit(args, proof)
+        from buildaudit.render.views.prove import prove_report
+
+        emit(args, proof, lambda: prove_report(proof, is_written=args.write))
     if args.patch:
         disk.write_file(args.patch, patch.diff)
     if args.write and patch.diff:

@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 
 from buildaudit import api
-from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
+from buildaudit.cli.inputs import add_source, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
 from buildaudit.cli.rebuild_options import add_rebuild_options, options_from
 from buildaudit.errors import BuildauditError
@@ -21,7 +21,7 @@ EXAMPLES = """\
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
+    add_source(parser, "a spec, an SRPM, ")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the kit's folder")
     parser.add_argument(
         "--run",

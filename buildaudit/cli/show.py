@@ -6,7 +6,7 @@ The JSON is a snapshot, which every command takes in place of the log.
 import argparse
 
 from buildaudit import api
-from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
+from buildaudit.cli.inputs import add_source, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
 
 EXAMPLES = """\
@@ -16,7 +16,7 @@ EXAMPLES = """\
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
+    add_source(parser)
     add_source_options(parser, spec=True)
     add_output_options(parser)
 

@@ -1,6 +1,7 @@
 """Read many builds at once, as after a mass rebuild.
 
-Groups the failures by cause, ranks the BuildRequires that cost most with no evidence of use,
+Groups the failures by culprit, with a bug report for each. With --before, says what broke and after
+which update. Also ranks the BuildRequires that cost most with no evidence of use,
 and lists the builds that had a given package.
 """
 
@@ -13,6 +14,7 @@ from buildaudit.render.rows import to_csv, to_json_lines
 
 EXAMPLES = """\
   buildaudit survey results/
+  buildaudit survey gcc16/ --before gcc15/ --section reports
   buildaudit survey copr:@python/python3.15 --chroot fedora-rawhide-x86_64
   buildaudit survey results/ --had 'gcc >= 15' --format csv -o builds.csv
   buildaudit survey /shared/results --scheduler tcp://head:8786"""
@@ -28,6 +30,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a folder to search for builds, one build, or a COPR project as copr:OWNER/PROJECT or its URL",
     )
     group = parser.add_argument_group("the builds")
+    group.add_argument(
+        "--before",
+        action="append",
+        metavar="PATH",
+        help="the earlier builds of the same packages, to see what broke and after which update",
+    )
     group.add_argument("--chroot", metavar="NAME", help="of a COPR project, read only this chroot")
     group.add_argument(
         "--had",
@@ -47,7 +55,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     settings = settings_from(args)
-    survey = api.survey(args.paths, settings, had=args.had, jobs=args.jobs, scheduler=args.scheduler)
+    survey = api.survey(
+        args.paths, settings, before=args.before, had=args.had, jobs=args.jobs, scheduler=args.scheduler
+    )
     if args.format in _EXPORTS:
         write(args, _EXPORTS[args.format](survey))
     else:

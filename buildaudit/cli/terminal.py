@@ -3,6 +3,7 @@
 import sys
 from typing import TYPE_CHECKING
 
+from buildaudit.cli.console import disarmed
 from buildaudit.model.text import printable
 from buildaudit.progress import Progress
 
@@ -13,7 +14,7 @@ _bars: dict[str, "bars.Progress"] = {}
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    print(disarmed(printable(message)), file=sys.stderr, flush=True)
 
 
 def agrees(terms: str, *, beforehand: bool) -> bool:
@@ -47,6 +48,6 @@ def _started(progress: Progress) -> "bars.Progress":
         console=Console(stderr=True),
         transient=True,
     )
-    bar.add_task(printable(progress.text), total=progress.total)
+    bar.add_task(disarmed(printable(progress.text)), total=progress.total)
     bar.start()
     return bar

@@ -6,7 +6,7 @@ With the repos' metadata the chains are exact. Without it, they are estimated fr
 import argparse
 
 from buildaudit import api
-from buildaudit.cli.inputs import SOURCE_HELP, add_source_options, settings_from
+from buildaudit.cli.inputs import add_source, add_source_options, settings_from
 from buildaudit.cli.output import add_output_options, emit
 
 EXAMPLES = """\
@@ -16,7 +16,7 @@ EXAMPLES = """\
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help=f"{SOURCE_HELP}; or a spec or an SRPM alone")
+    add_source(parser, "a spec, an SRPM, ")
     parser.add_argument("package", metavar="PACKAGE", help="a name; with metadata, also a provide or a path")
     add_source_options(parser, spec=True, repos=True)
     add_output_options(parser)

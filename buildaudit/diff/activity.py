@@ -4,6 +4,7 @@ A build that ended early says nothing about what came later, so its silence is n
 what a build lacks of a list that was cut at a limit, or not collected.
 """
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -96,6 +97,8 @@ class ActivityComparison:
         return (*known_changes(old_totals, new_totals), *found)
 
     def warnings(self) -> WarningDiff:
+        if self._old.activity.warnings == self._new.activity.warnings:
+            return WarningDiff(added=(), removed=())
         old, new = (_warnings_by_file(build, clean) for build, clean in self._sides)
         return WarningDiff(
             added=tuple(_more_places(new, old)) if _has_all_warnings(self._old) else (),
@@ -158,19 +161,18 @@ def _seconds_by_phase(build: Build) -> dict[str, float | None]:
     )
 
 
+_LINE_AND_COLUMN = re.compile(r":\d+(?::\d+)*$")
 _Warnings = dict[tuple[str, str], list[WarningGroup]]
 
 
 def _warnings_by_file(build: Build, clean: Denoiser) -> _Warnings:
     """Line numbers shift with every edit, so warnings match by kind and file."""
     by_file: _Warnings = {}
-    cleaned: dict[str, str] = {}
+    cleaned = functools.cache(clean)
     for warning in build.activity.warnings:
-        file = re.sub(r"(:\d+)+$", "", warning.place or "")
-        if file not in cleaned:
-            cleaned[file] = clean(file)
-        kind = warning.flag or re.sub(r"\d+", "N", clean(warning.message))
-        by_file.setdefault((kind, cleaned[file]), []).append(warning)
+        file = cleaned(_LINE_AND_COLUMN.sub("", warning.place or ""))
+        kind = warning.flag or re.sub(r"\d+", "N", cleaned(warning.message))
+        by_file.setdefault((kind, file), []).append(warning)
     return by_file
 
 

@@ -95,6 +95,9 @@ def _pairs(old: Build, new: Build) -> Iterator[tuple[Package | None, Package | N
         for package in sorted(build.packages, key=lambda package: package.arch != build.arch):
             by_name[package.name][side].append(package)
     for _, (olds, news) in sorted(by_name.items()):
+        if len(olds) == len(news) == 1:
+            yield olds[0], news[0]
+            continue
         for key in (attrgetter("nvra"), attrgetter("arch")):
             partners = {key(package): package for package in news}
             paired = [(package, partners.pop(key(package), None)) for package in olds]

@@ -72,6 +72,8 @@ class Suspect(Record):
     packages: tuple[str, ...] = ()
     tied: bool = False
     """Whether the error, a lost feature or a changed soname points at it."""
+    toolchain: bool = False
+    """Whether it is a compiler, a linker or their like, which is a suspect however little it changed."""
 
 
 class Change(Record):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from buildaudit.diff.result import Change
 from buildaudit.knowledge.sections import SECTIONS
 from buildaudit.model.build import Build
-from buildaudit.spec.recorder.insert import without_recorder
+from buildaudit.spec.recorder.macros import without_recorder
 
 _NUMBERING = re.compile(r"(?:Version|Release) ?:", re.IGNORECASE)
 

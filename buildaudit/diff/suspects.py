@@ -28,6 +28,7 @@ _FAILING_COMMAND = 30
 _GONE_AND_MISSED = 25
 _MOVED = 19
 _DIRECT = 18
+_TOOLCHAIN = 15
 # A clue of this weight lifts a mere rebuild out of the fold.
 _TIED_TO_THE_FAILURE = 20
 
@@ -70,6 +71,7 @@ class PackageRanking:
         self._failure = failed.failure if failed else None
         self._error = ErrorText(failed or Build())
         self._last_program = _last_program(failed) if failed else None
+        self._compiles = any(map(_ran_a_compiler, (old, new)))
         self._repos_compare = repo_names_compare(old, new)
         paths = dict.fromkeys(_SYSTEM_PATH.findall(self._error.whole))
         owners = {path: metadata.owner(path) for path in reversed(paths)} if metadata else {}
@@ -89,10 +91,12 @@ class PackageRanking:
             reason = "; ".join(words for _, words in clues[name] if words)
             tied = name in self._tied
             is_slight = group.kind in ("rebuild", "moved") and not tied and name not in self._moved
-            suspect = Suspect(name, reason, scores[name], group.packages, tied)
+            toolchain = self._failure is not None and any(map(_is_toolchain, scores))
+            suspect = Suspect(name, reason, scores[name], group.packages, tied, toolchain)
             (folded if is_slight else ranked).append(suspect)
         # A rebuild can break a build too, so rebuilds stay in the list where few real updates compete.
-        return ranked + folded if self._failure and len(ranked) < 3 else ranked
+        few = self._failure is not None and len(ranked) < 3
+        return ranked + [suspect for suspect in folded if few or suspect.toolchain]
 
     def _clues_by_package(self, packages: PackageDiff) -> dict[str, list[Clue]]:
         clues: dict[str, list[Clue]] = {}
@@ -178,6 +182,8 @@ class PackageRanking:
                 yield tool.weight // (3 if reports else 1), f"{tool.role} in a failed {failure.kind} step"
             elif self._last_program and mention_of(name, self._last_program):
                 yield _FAILING_COMMAND, f"{self._last_program} was the last command traced"
+            elif _is_toolchain(name):
+                yield _TOOLCHAIN if self._compiles else 0, "part of the toolchain"
             elif name.endswith(LINKABLE_ENDINGS) and failure.kind in ("configure", "compile", "link"):
                 yield 6, None
 
@@ -198,6 +204,15 @@ def _tool_of(package: str, failure: Failure, error_text: str) -> Tool | None:
         each for each in KNOWN.tools if failure.kind in each.kinds and re.fullmatch(each.packages, package)
     )
     return next((tool for tool in tools if re.search(tool.sign, error_text)), None)
+
+
+def _is_toolchain(package: str) -> bool:
+    return any(re.fullmatch(each, package) for each in KNOWN.toolchain)
+
+
+def _ran_a_compiler(build: Build) -> bool:
+    commands = {trace.name for trace in build.activity.traces if trace.kind == "command"}
+    return bool(build.activity.compiled or commands & {*KNOWN.compilers, "cargo"})
 
 
 def _could_hold_it(name: str, failure: Failure) -> bool:

@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +14,8 @@ _LOCK = ".lock"
 @contextlib.contextmanager
 def scratch_in(folder: Path) -> Iterator[Path]:
     """A hidden folder from which files can be renamed into place. Those of killed runs go first."""
+    import tempfile
+
     # A folder may take files and still not be listed.
     with contextlib.suppress(PermissionError):
         for left in [name for name in os.listdir(folder) if name.startswith(_SCRATCH)]:  # noqa: PTH208

@@ -6,7 +6,6 @@ import itertools
 import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO
@@ -107,6 +106,8 @@ def _swap(target: Path, data: bytes, old: os.stat_result | None) -> None:
 
 def _overwrite(target: Path, data: bytes) -> None:
     """Where a new file cannot stand for the old. A copy of the old stays until the new is whole."""
+    import tempfile
+
     before = target.read_bytes()
     folder = target.parent if os.access(target.parent, os.W_OK) else None
     with contextlib.ExitStack() as stack:

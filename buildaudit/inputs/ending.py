@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from buildaudit.disk.spool import Data
 from buildaudit.inputs.unread import LogReader
 from buildaudit.knowledge.builders import BUILDERS, builder_of
 from buildaudit.knowledge.builders.builder import Ending, SideLog
-from buildaudit.knowledge.failures import shortened, signature
 from buildaudit.knowledge.sections import AFTER_BUILD
 from buildaudit.log.parse import plain_name
 from buildaudit.log.transcript import decoded
@@ -40,7 +40,7 @@ def report_among(files: Sequence[Path], notes: list[Note]) -> Report | None:
     return next(filter(None, reports), None)
 
 
-def report_in(name: str, data: bytes) -> Report | None:
+def report_in(name: str, data: Data) -> Report | None:
     """Only a file that begins as a side log is one, since a build's output may quote such lines."""
     for service, side in _side_logs():
         if side.head and re.match(side.head.encode(), data):
@@ -52,8 +52,8 @@ def _side_logs() -> list[tuple[Service, SideLog]]:
     return [(name, side) for name, builder in BUILDERS.items() for side in builder.side_logs if side.ending]
 
 
-def _report(service: Service, side: SideLog, name: str, data: bytes) -> Report | None:
-    text = decoded(data)
+def _report(service: Service, side: SideLog, name: str, data: Data) -> Report | None:
+    text = decoded(data[:])
     if not (side.ending and (ending := side.ending(text))):
         return None
     return Report(service, ending, tuple(line_at(name, text, at) for at in ending.places))
@@ -82,6 +82,8 @@ def with_report(build: Build, report: Report | None) -> Build:
 
 
 def _failure(build: Build, report: Report) -> Failure:
+    from buildaudit.knowledge.failures import shortened, signature
+
     builder, ending = builder_of(report.service), report.ending
     summary = f"{builder.label} reports a failure" + (f": {ending.reason}" if ending.reason else "")
     kind, phase = ending.kind, None

@@ -6,19 +6,17 @@ from pathlib import Path
 from typing import IO
 
 from buildaudit import disk
+from buildaudit.disk.spool import HELD_BYTES, PIECE, Data, Spool
 from buildaudit.errors import BuildauditError
 from buildaudit.log.refusal import refuse_by_head
 from buildaudit.model.units import size
 
 MAX_BYTES = 2 << 30
 """After decompression."""
-_HELD_BYTES = 64 << 20
-"""Anything larger is measured before it is held in memory."""
-_PIECE = 1 << 20
 _COMPRESSED = (b"\x1f\x8b", b"\xfd7zXZ\0", b"BZh", b"\x28\xb5\x2f\xfd")
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path) -> Data:
     try:
         with disk.open_input(path) as file:
             return _read(file, path.name)
@@ -28,66 +26,66 @@ def read_file(path: Path) -> bytes:
         raise BuildauditError(f"{path} cannot be read: {error.strerror}") from None
 
 
-def read_standard_input() -> bytes:
+def read_standard_input() -> Data:
     if sys.stdin is None or sys.stdin.isatty():
         raise BuildauditError("nothing is piped to standard input", "Try: buildaudit show - < build.log")
     disk.note_input(Path("/dev/stdin"))
     return _read(sys.stdin.buffer, "standard input")
 
 
-def _read(file: IO[bytes], name: str) -> bytes:
-    if not file.seekable() or file.tell():
-        return _read_pipe(file, name)
-    head = file.read(512)
-    length = file.seek(0, io.SEEK_END)
-    file.seek(0)
-    if head.startswith(_COMPRESSED):
-        return _decompressed(file, name)
-    refuse_by_head(name, head)
-    _check_length(length, name)
-    # A device has no length, and may have no end.
-    return file.read(length)
+def _read(file: IO[bytes], name: str) -> Data:
+    if file.seekable():
+        start = file.tell()
+        length = file.seek(0, io.SEEK_END) - start
+        file.seek(start)
+        _check_length(length, name)
+        # A device has no length, and may have no end.
+        data = _copied(file, name) if length else b""
+    else:
+        data = _copied(file, name)
+    return _decompressed(data, name) if data[:8].startswith(_COMPRESSED) else data
 
 
-def _read_pipe(pipe: IO[bytes], name: str) -> bytes:
-    import tempfile
+def _copied(stream: IO[bytes], name: str) -> Data:
+    """A file that is mapped in place would kill the process if its writer began it anew."""
+    spool = Spool()
+    # What fits in memory comes in one piece, and so is never copied.
+    while piece := stream.read(PIECE if spool.size else HELD_BYTES):
+        if not spool.size:
+            refuse_by_head(name, piece[:512])
+        _check_length(spool.size + len(piece), name)
+        spool.write(piece)
+    return spool.finish()
 
-    with tempfile.TemporaryFile() as copy:
-        while piece := pipe.read(_PIECE):
-            copy.write(piece)
-            _check_length(copy.tell(), name)
-        copy.seek(0)
-        return _read(copy, name)
+
+class _Reader(io.RawIOBase):
+    """It has no name, since xopen trusts one over the content, and servers leave wrong suffixes."""
+
+    def __init__(self, data: Data) -> None:
+        self._data, self._position = data, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        piece = self._data[self._position : self._position + len(buffer)]
+        buffer[: len(piece)] = piece
+        self._position += len(piece)
+        return len(piece)
 
 
-def _decompressed(file: IO[bytes], name: str) -> bytes:
+def _decompressed(data: Data, name: str) -> Data:
     from xopen import xopen
 
     try:
-        with xopen(_unnamed(file), "rb", threads=0) as stream:
-            data = stream.read(_HELD_BYTES)
-            refuse_by_head(name, data[:512])
-            length = len(data)
-            while piece := stream.read(_PIECE):
-                length += len(piece)
-                _check_length(length, name)
-        if length > len(data):
-            with xopen(_unnamed(file), "rb", threads=0) as stream:
-                data = stream.read(length)
+        with xopen(io.BufferedReader(_Reader(data)), "rb", threads=0) as stream:
+            return _copied(stream, name)
     except BuildauditError:
         raise
     except EOFError:
         raise BuildauditError(f"{name} is a truncated archive", "Download it again.") from None
     except Exception as error:  # Each decompressor has errors of its own, with no base in common.
         raise BuildauditError(f"{name} is a damaged archive: {error}", "Download it again.") from None
-    return data
-
-
-def _unnamed(file: IO[bytes]) -> io.BufferedReader:
-    """xopen trusts a name over the content, and servers and browsers leave wrong suffixes."""
-    stream = open(file.fileno(), "rb", closefd=False)  # noqa: SIM115
-    stream.seek(0)
-    return stream
 
 
 def _check_length(length: int, name: str) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from buildaudit import disk
+from buildaudit.disk.spool import Data
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.ending import NO_LOGS, report_among, report_in, with_report
 from buildaudit.inputs.files import read_file, read_standard_input
@@ -42,7 +43,7 @@ _SRPM = (".src.rpm", ".nosrc.rpm")
 def load_path(path: Path, settings: Settings) -> Source:
     if path.is_dir():
         return with_settings(_load_folder(path, settings))
-    if path.name.endswith(".spec"):
+    if path.name.lower().endswith(".spec"):
         return with_settings(Source(Build(), settings, spec_path=path, has_log=False))
     if path.name.endswith(_SRPM):
         return with_settings(Source(Build(), settings, srpm=path, has_log=False))
@@ -56,6 +57,15 @@ def load_standard_input(settings: Settings) -> Source:
 def is_build_folder(path: Path) -> bool:
     """Whether the folder has logs by the names that COPR, Koji and mock give them."""
     return path.is_dir() and any(plain_name(file.name) in (*LOG_NAMES, ORIGIN) for file in _files(path))
+
+
+def specs_in(folder: Path) -> list[Path]:
+    return _specs_among(_files(folder))
+
+
+def _specs_among(files: list[Path]) -> list[Path]:
+    # An editor's lock is a link to nowhere, with a name such as .#foo.spec.
+    return [path for path in files if path.suffix == ".spec" and not path.name.startswith(".#")]
 
 
 def note_inputs(path: Path) -> None:
@@ -73,12 +83,12 @@ def _note_build_files(files: list[Path]) -> None:
             disk.note_input(file)
 
 
-def _load_data(name: str, data: bytes, settings: Settings) -> Source:
+def _load_data(name: str, data: Data, settings: Settings) -> Source:
     build = read_snapshot(name, data)
     if build is None:
         report = report_in(name, data)
         try:
-            build = parse_logs([clean(name, data)], settings.attempt)
+            build = parse_logs([clean(name, data)], settings.attempt, named=report is None)
         except BuildauditError:
             if not report or settings.attempt is not None:
                 raise
@@ -105,8 +115,7 @@ def _load_folder(folder: Path, settings: Settings) -> Source:
         for name in copies
         if name in LOG_NAMES or (name.endswith(".log") and name not in _NOT_TRANSCRIPTS)
     ]
-    # An editor's lock is a link to nowhere, with a name such as .#foo.spec.
-    specs = [path for path in files if path.suffix == ".spec" and not path.name.startswith(".#")]
+    specs = _specs_among(files)
     srpms = [path for path in files if path.name.endswith(_SRPM) and ".buildreqs." not in path.name]
     notes: list[Note] = []
     report = report_among(files, notes)
@@ -140,6 +149,10 @@ def _saved_output(folder: Path, names: list[str]) -> list[str]:
     if saved := [name for name in names if name.endswith(_SAVED_OUTPUT)]:
         return saved
     hint = "If one of its files is a log under another name, give that file." if names else EXPECTED
+    if folder == Path():
+        raise BuildauditError(
+            "this folder holds no build log", f"Run it in a checkout, or name a source. {hint}"
+        )
     raise BuildauditError(f"{folder} holds no build log", hint)
 
 
@@ -189,10 +202,12 @@ def with_settings(source: Source) -> Source:
     settings, build = source.settings, source.build
     if settings.srpm and not settings.srpm.is_file():
         raise BuildauditError(f"{settings.srpm} does not exist", "Check the path given to --srpm.")
-    for named in filter(None, (settings.srpm, source.srpm)):
+    for named in filter(None, (settings.srpm, settings.spec, source.srpm)):
         disk.note_input(named)
     spec_path = settings.spec or (None if settings.srpm else source.spec_path)
     source = replace(source, spec_path=spec_path, srpm=settings.srpm or source.srpm)
+    if settings.spec_is_packed:
+        source = replace(source, spec_path=None, srpm=settings.srpm or settings.spec)
     try:
         build = replace(build, spec=_spec_of(source) or build.spec)
     except (BuildauditError, OSError) as error:
@@ -238,8 +253,8 @@ def _spec_of(source: Source) -> SpecFile | None:
         from buildaudit.spec.read import read_spec_file
 
         return read_spec_file(source.spec_path)
-    if source.srpm:
+    if srpm := source.settings.spec or source.srpm:
         from buildaudit.rpmfile import spec_in_srpm
 
-        return spec_in_srpm(source.srpm)
+        return spec_in_srpm(srpm)
     return None

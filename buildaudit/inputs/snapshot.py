@@ -5,8 +5,8 @@ import re
 
 import msgspec
 
+from buildaudit.disk.spool import Data
 from buildaudit.errors import BuildauditError
-from buildaudit.inputs.snapshot_gaps import with_gaps_marked
 from buildaudit.model.build import Build
 from buildaudit.model.record import SCHEMA, Record
 
@@ -19,13 +19,15 @@ class _Outline(Record):
     phases: object = None
 
 
-def read_snapshot(name: str, data: bytes) -> Build | None:
+def read_snapshot(name: str, data: Data) -> Build | None:
     """None where the data is not one of buildaudit's documents."""
     if not re.match(rb'(?:\xef\xbb\xbf)?\s*+\{\s*+"', data) or not re.search(
         rb'"(?:schema|phases|activity)"', data
     ):
         return None
-    data = data.removeprefix(codecs.BOM_UTF8)
+    from buildaudit.inputs.snapshot_gaps import with_gaps_marked
+
+    data = data[:].removeprefix(codecs.BOM_UTF8)
     try:
         outline = msgspec.json.decode(data, type=_Outline)
         if outline.schema is not None and outline.schema > SCHEMA:

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from buildaudit.disk.spool import Data
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.files import read_file
 from buildaudit.model.build import Note, unread_note
@@ -27,7 +28,7 @@ class LogReader:
     def notes(self) -> list[Note]:
         return [_note(error, path) for path, error in self.errors.items()]
 
-    def best_of(self, copies: Iterable[Path]) -> tuple[str, bytes] | None:
+    def best_of(self, copies: Iterable[Path]) -> tuple[str, Data] | None:
         """Its name and content. The compressed copy, which sorts last, is made once the log is whole."""
         for path in sorted(copies, reverse=True):
             try:

@@ -1,6 +1,7 @@
 """Removes from a build's words what differs between two runs of the same thing."""
 
 import re
+from functools import lru_cache
 
 from buildaudit.knowledge.arches import ISA, SPELLING
 from buildaudit.knowledge.opened import RECORD_MARKER
@@ -27,7 +28,7 @@ _ARCH = [
 
 class Denoiser:
     def __init__(self, build: Build, *, across_arches: bool) -> None:
-        self._rules = list(_ALWAYS)
+        self._rules: list[tuple[re.Pattern[str], str]] = []
         if build.version:
             release = rf"(?:-{re.escape(build.release)})?" if build.release else ""
             # Only where it is this package's version, not a library's that happens to be equal.
@@ -39,6 +40,15 @@ class Denoiser:
             self._rules += _ARCH
 
     def __call__(self, text: str) -> str:
+        text = _without_usual_noise(text)
         for rule, replacement in self._rules:
             text = rule.sub(replacement, text)
         return text
+
+
+@lru_cache(maxsize=4096)
+def _without_usual_noise(text: str) -> str:
+    """Two builds say mostly the same."""
+    for rule, replacement in _ALWAYS:
+        text = rule.sub(replacement, text)
+    return text

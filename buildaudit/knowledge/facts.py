@@ -177,6 +177,8 @@ class Ecosystem(Record, kw_only=True):
     """These load C libraries by name, through the type data that a library's package holds."""
     tools: tuple[Tool, ...] = ()
     """The first that fits counts."""
+    toolchain: Words = frozenset()
+    """Patterns. These decide what machine code comes out, so even a rebuild of one can break any step."""
 
     # What programs do.
     compilers: Words = frozenset()

@@ -4,6 +4,7 @@ A pattern is a regular expression that serves a log with line breaks and one wit
 
     <<text>>   literal text, by which the log is scanned; the rest is tried only where that is found
     a space    any run of blanks within a line, so never write one inside [...]
+    {error}    rpm's word for an error, in any language; it serves as that text in a rule without any
     {name}     a piece from `_PIECES` in `log.failure.rule`
 
 Named groups are the particulars. `what` is the message without its place; `dependency`, `patch`, `file`,
@@ -16,10 +17,49 @@ from typing import Literal
 from buildaudit.model.failure import FailureKind
 from buildaudit.model.record import Record
 
-# rpm's word for an error, in other languages.
-TRANSLATED_ERROR = (
-    "Fehler|erreur|errore|erro|błąd|chyba|fel|fejl|virhe|hata|ошибка|помилка|错误|錯誤|エラー|오류"
-)
+# What rpm, and mostly the compiler too, puts before an error in other languages. Malay has no colon.
+TRANSLATED_ERRORS = [
+    "Fehler:",
+    "erreur :",
+    "erreur:",
+    "errore:",
+    "erro:",
+    "eroare:",
+    "eraro:",
+    "błąd:",
+    "chyba:",
+    "fel:",
+    "fejl:",
+    "feil:",
+    "fout:",
+    "virhe:",
+    "villa:",
+    "hata:",
+    "napaka:",
+    "greška:",
+    "fazi :",
+    "kesalahan:",
+    "ralat",
+    "lỗi:",
+    "tuccḍa:",
+    "ошибка:",
+    "помилка:",
+    "грешка:",
+    "σφάλμα:",
+    "خطأ:",
+    "错误：",
+    "錯誤：",
+    "エラー:",
+    "오류:",
+    "შეცდომა:",
+    "දෝෂය:",
+    "ຂໍ້ຜິດພາດ:",
+    "errore fatale:",
+    "erreur fatale:",
+    "error fatal:",
+    "erro fatal:",
+]
+ERROR_WORD = f"(?:error:|{'|'.join(TRANSLATED_ERRORS)})"
 Role = Literal[
     "fatal",  # stops the tool that prints it, so the first one is the cause
     "likely",  # a cause, if the build stops soon after; builds also survive it
@@ -44,6 +84,10 @@ class FailureRule(Record):
     """The summary, with groups in braces. The default is the matched text."""
     last: bool = False
     """Within a topic, a language's rule beats a general one on the same text, unless it has this."""
+    fetches: bool = False
+    """Whether an installer says this also when it cannot reach its index."""
+    common: bool = False
+    """Whether programs that build nothing say this too, so that it does not make a text a build's output."""
 
 
 class Topic:
@@ -80,6 +124,7 @@ TESTS = Topic("test")  # which tests failed
 REASONS = Topic()  # and why
 INSTALL = Topic("install")  # the checks and helpers that run in %install
 FILES = Topic("files-missing")  # rpmbuild packs the files
+TRANSLATED = Topic("spec")  # rpmbuild's errors in other languages, known by their shape
 CONFIGURE = Topic("configure")  # build systems look for what they need
 LINK = Topic("link")
 COMPILE = Topic("compile")
@@ -93,4 +138,19 @@ IN_SCRIPTS = (
     *(RESOURCES, NETWORK, TESTS, REASONS, PATCHES, INSTALL, SOURCES, BUILDER, FILES, CONFIGURE, LINK),
     *(COMPILE, DRIVERS, RUNTIME, SHELL, GENERIC),
 )
-OUTSIDE_SCRIPTS = (RESOURCES, SOLVER, SOURCES, NETWORK, REPOS, BUILDER, FILES, SPEC, GENERIC)
+OF_BUILD_TOOLS = (
+    SOLVER,
+    REPOS,
+    SPEC,
+    TRANSLATED,
+    PATCHES,
+    TESTS,
+    INSTALL,
+    FILES,
+    CONFIGURE,
+    LINK,
+    COMPILE,
+    DRIVERS,
+)
+"""Their errors show that a text is a build's output."""
+OUTSIDE_SCRIPTS = (RESOURCES, SOLVER, SOURCES, NETWORK, REPOS, BUILDER, FILES, SPEC, TRANSLATED, GENERIC)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from buildaudit.knowledge.arches import ISA
 from buildaudit.knowledge.ecosystems import KNOWN
@@ -29,6 +29,8 @@ _FOR_DEVELOPERS = ("-prof", "-sdk", "-test", "-tests", "-macros")
 _FOLLOWER = re.compile("|".join(sorted(KNOWN.followers)))
 _RESEMBLANCE = 5
 _VERSIONED = re.compile(r"(.*?[a-z+])[-_.]?(\d++)[\d._-]*+")
+_AROUND_A_LIBRARY = re.compile(r"^lib(?=.)|\.(?:so(?:\..*)?|h|hpp)$|(?<!\+)\+(?!\+)")
+_PUNCTUATION = re.compile(r"[^a-z\d+]")
 # An audit asks about each name of a buildroot many times.
 _remembered = lru_cache(maxsize=4096)
 
@@ -50,12 +52,12 @@ class Key(Record):
 def key_of(space: Space, name: str) -> Key:
     name, language = name.lower(), KNOWN.languages.get(space)
     if space == "library":
-        name = re.sub(r"^lib(?=.)|\.(?:so(?:\..*)?|h|hpp)$|(?<!\+)\+(?!\+)", "", name)
+        name = _AROUND_A_LIBRARY.sub("", name)
     elif language and language.left_out:
         name = re.sub("|".join(language.left_out), "", name)
     versioned = _VERSIONED.fullmatch(name) if language is None or language.has_versions else None
     base, major = versioned.groups() if versioned else (name, None)
-    return Key(re.sub(r"[^a-z\d+]", "", base), major)
+    return Key(_PUNCTUATION.sub("", base), major)
 
 
 def without_isa(name: str) -> str:
@@ -89,6 +91,7 @@ def has_devel_ending(name: str) -> bool:
     return stem(name) != name
 
 
+@_remembered
 def is_devel(name: str) -> bool:
     """Whether it is there to compile against, and is no module of a language."""
     return module_of(name) is None and (name.startswith(("pkgconfig(", "cmake(")) or has_devel_ending(name))
@@ -127,6 +130,7 @@ def is_follower(name: str) -> bool:
     return bool(_FOLLOWER.fullmatch(name))
 
 
+@_remembered
 def project_of(name: str) -> str:
     """Without its role and its language: `python3-numpy-devel` gives `numpy`."""
     bare = re.sub(_ROLES, "", name)
@@ -144,7 +148,7 @@ def source_word(name: str) -> str:
 @_remembered
 def module_of(name: str) -> tuple[Space, str] | None:
     for space, language in KNOWN.languages.items():
-        for source in language.names:
+        for source in language.names if "(" in name or language.package_word in name else ():
             if found := re.fullmatch(source, name):
                 return space, found[1]
     return None
@@ -162,6 +166,11 @@ def plain(name: str) -> str:
 
 
 def commands_of(name: str) -> list[str]:
+    return [*_commands_of(name)]
+
+
+@_remembered
+def _commands_of(name: str) -> list[str]:
     if name.startswith("/"):
         return [name.rpartition("/")[2]] if "bin/" in name else []
     if module := module_of(name):
@@ -177,15 +186,27 @@ def commands_of(name: str) -> list[str]:
 
 
 def libraries_of(name: str) -> list[str]:
-    if found := re.fullmatch(r"(?:pkgconfig|cmake)\((.+)\)|/.*/(?:include/([^/]+).*|(lib[^/]+\.so.*))", name):
-        return [next(filter(None, found.groups()))]
-    if is_virtual(name) or module_of(name):
+    return [*_libraries_of(name)]
+
+
+@_remembered
+def _libraries_of(name: str) -> list[str]:
+    if is_virtual(name):
+        found = re.fullmatch(r"(?:pkgconfig|cmake)\((.+)\)|/.*/(?:include/([^/]+).*|(lib[^/]+\.so.*))", name)
+        return [next(filter(None, found.groups()))] if found else []
+    if module_of(name):
         return []
-    stems = [stem(name), plain(stem(name))]
-    for source, (replacement, *_) in KNOWN.families.items():
-        if found := re.fullmatch(source, stems[1]):
-            stems.append(found.expand(replacement))
+    stems = [stem(name), bare := plain(stem(name))]
+    # Every family's names have a dash. `sub` keeps its parsed replacement, which `expand` does not.
+    for family, replacement in _families() if "-" in bare else ():
+        if family.match(bare):
+            stems.append(family.sub(replacement, bare))
     return [*stems, *known_libraries(name)]
+
+
+@cache
+def _families() -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(rf"\A(?:{source})\Z"), row[0]) for source, row in KNOWN.families.items()]
 
 
 @_remembered
@@ -199,11 +220,15 @@ def identities(name: str) -> tuple[tuple[Space, Key], ...]:
     return tuple((space, key_of(space, each)) for space, each in held)
 
 
+@_remembered
 def known_libraries(name: str) -> tuple[str, ...]:
     """Those that its name does not spell."""
     for spelling in (stem(name), plain(stem(name)), stem(name).rstrip("0123456789.")):
-        own = key_of("library", spelling).base
-        linked = (each for each in LINKED.get(spelling, ()) if key_of("library", each).base != own)
+        linked = (
+            each
+            for each in LINKED.get(spelling, ())
+            if key_of("library", each).base != key_of("library", spelling).base
+        )
         if known := (*OTHER_NAMES.get(spelling, ()), *linked):
             return known
     return ()

@@ -12,9 +12,10 @@ from buildaudit.knowledge.builders import builder_of
 from buildaudit.knowledge.builders.builder import Cue, JobKind, Kind
 from buildaudit.knowledge.sections import BUILD_SCRIPTS
 from buildaudit.log.commands import classify
+from buildaudit.log.markers import Markers
 from buildaudit.log.rules import RULES
 from buildaudit.log.tables import HEADINGS, SUMMARY, Table, first_row, read_table
-from buildaudit.log.transcript import Markers, Transcript, decoded, pattern
+from buildaudit.log.transcript import Transcript, decoded, pattern
 from buildaudit.model.record import Record
 
 COMMON_STATES = ("run", "shell")

@@ -10,6 +10,7 @@ from buildaudit.log.order import install_order
 from buildaudit.log.runs import Stream
 from buildaudit.log.tables import Table
 from buildaudit.log.transcript import decoded, pattern
+from buildaudit.log.translated import translation_note, with_translated_tables
 from buildaudit.model.build import Note, PackageManager
 from buildaudit.model.package import Stage
 from buildaudit.model.units import counted
@@ -51,7 +52,7 @@ class Installs:
         self._query: Event | None = None
         self._bare = stream.role == "bare"
         self._spoke = False
-        for event in stream.events:
+        for event in with_translated_tables(stream.span, stream.events):
             if event.kind == "section" and event["name"] in ("%build", "%install"):
                 # What is installed later, such as the results, is no part of the buildroot.
                 self.requirements_open = False
@@ -131,6 +132,8 @@ class Installs:
             self.manager = _MANAGERS[event["phrase"]]
         elif event.table:
             self._planned, self._running = event, False
+            if event.table.is_translated and not self._in_bootstrap:
+                self._note_translated(event, event.table)
         elif event.kind == "running":
             self._running = True
         elif event.kind == "install-failed" or installer_exit not in (None, "0"):
@@ -144,6 +147,12 @@ class Installs:
             self._complete(event.start)
         elif event.kind == "present" and self._stage != "base" and not self._in_bootstrap:
             self._present(event["nevra"])
+
+    def _note_translated(self, event: Event, table: Table) -> None:
+        note = translation_note(self._transcript.evidence(event.start).place, table)
+        if note not in self.notes:
+            self.notes.append(note)
+        self.miscounted = self.miscounted or not table.rows
 
     def _complete(self, end: int) -> None:
         planned, self._planned, self._running = self._planned, None, False
@@ -176,9 +185,11 @@ class Installs:
 
     def _hides_reasons(self, table: Table, end: int) -> bool:
         """dnf 1 lists dependencies under `Installing:` too. Unlike later ones, it has no `Preparing` step."""
-        progress = self._transcript[table.end : end]
+        verifies, prepares = (
+            self._transcript.find(step, table.end, end) >= 0 for step in (b"Verifying", b"Preparing")
+        )
         undivided = all(row.package.direct is not False for row in table.rows)
-        return undivided and b"Verifying" in progress and b"Preparing" not in progress
+        return undivided and verifies and not prepares
 
     def _with_whole_versions(self, table: Table, end: int) -> Table:
         """On a terminal dnf5 cuts cells short, but its progress lines often have the whole name."""

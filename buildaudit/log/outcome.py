@@ -1,10 +1,10 @@
 """How a run ended. The outermost tool that says so is believed, and silence is never success."""
 
-from buildaudit.knowledge.failure_rules import TRANSLATED_ERROR
 from buildaudit.knowledge.sections import CLEANING_STEPS, PACKING_STEPS
 from buildaudit.log.events import Event, of_kind
+from buildaudit.log.phases import sections_of
 from buildaudit.log.runs import Role, Run, Stream, begins_build
-from buildaudit.log.transcript import pattern
+from buildaudit.log.scripts import packing_start, rpms_error, script_end
 from buildaudit.model.build import Outcome
 
 _ROLES: tuple[Role, ...] = ("console", "build", "root", "state", "bare")
@@ -25,7 +25,7 @@ def outcome_of(run: Run) -> Outcome:
         return "success"
     if _rpmbuild_finished(bare):
         return "success"
-    return "failure" if "bare" in run and _translated_packing_error(run["bare"]) else "incomplete"
+    return "failure" if "bare" in run and _error_after_scripts(run["bare"]) else "incomplete"
 
 
 def _service_verdict(events: list[Event]) -> Outcome | None:
@@ -99,12 +99,14 @@ def _rpmbuild_finished(events: list[Event]) -> bool:
     return bool(written) if cleaned else binaries >= max(1, len(of_kind(events, "files")))
 
 
-def _translated_packing_error(stream: Stream) -> bool:
-    """Once the scripts have ended well, an error is rpm's own. In English, events tell of it."""
-    scripts = [event for event in of_kind(stream.events, "section") if event["name"] not in PACKING_STEPS]
-    if not scripts or scripts[-1]["name"] not in ("%install", "%check"):
+def _error_after_scripts(stream: Stream) -> bool:
+    """Once the scripts have ended well, an error is rpm's own. Events tell only of some, in English."""
+    scripts = [script for script in sections_of(stream) if script.name not in PACKING_STEPS]
+    if not scripts or scripts[-1].name in CLEANING_STEPS:
         return False
-    log, end = stream.span.transcript, stream.span.end
-    ended = log.find(b"+ exit 0", scripts[-1].end, end)
-    error = pattern(rf"(?<!\S)(?:{TRANSLATED_ERROR})(?: ?:|：)")
-    return ended >= 0 and log.search(error, ended, end) is not None
+    last, end = scripts[-1], stream.span.end
+    packing = packing_start(last, end)
+    ended = packing or script_end(last, end)
+    error = last.transcript.search(rpms_error(), ended, end) if ended is not None else None
+    # That `exit 0` can be an inner script's, after which any tool may say `error:`.
+    return error is not None and (packing is not None or error[0] != b"error:")

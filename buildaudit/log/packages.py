@@ -24,7 +24,7 @@ def package_sets(run: Run, request: Build, outcome: Outcome, inventories: Sequen
         Installs(run[role]) for role in ("console", "root", "bare", "build", "state") if role in run
     ]
     best = max(candidates, key=lambda one: (one.requirements_shown, one.root.whole, len(one.root.packages)))
-    notes = list(best.notes)
+    notes = [*request.notes, *best.notes]
     reached_rpmbuild = any(map(_reaches_rpmbuild, run.values()))
     cached = any(one.cached for one in candidates)
     under_mock = any(of_kind(stream.events, "mock", "session", "state", "exit") for stream in run.values())

@@ -10,6 +10,7 @@ from buildaudit.log.activity.read import read_activity
 from buildaudit.log.buildroot import InstalledSet
 from buildaudit.log.built import built_by
 from buildaudit.log.events import Event, has_any_event, of_kind, scan
+from buildaudit.log.excerpts import ONLY_A_PIECE, as_excerpt, begins_rpmbuild, unexplained_piece
 from buildaudit.log.identity import arch_of, name_version_release, tools_of
 from buildaudit.log.inventory import Inventory, read_inventory
 from buildaudit.log.nested import without_nested_builds
@@ -18,23 +19,39 @@ from buildaudit.log.packages import package_sets
 from buildaudit.log.phases import phases_of, rpmbuild_stream, seconds_of, sections_of
 from buildaudit.log.refusal import proves_build_log, refusal, says_nothing
 from buildaudit.log.runs import Role, Run, Stream, begins_build, runs_of, streams_of
+from buildaudit.log.scripts import is_standard_output
 from buildaudit.log.task import merged, request_of
 from buildaudit.log.transcript import Span, Transcript
 from buildaudit.model.build import Build, Note, Outcome, Service, cut_note, unread_note
 from buildaudit.model.task import Task
 
+_NO_STDERR = Note(
+    "stdout-only", "Only stdout was saved. Errors and commands go to stderr: add 2>&1 to save that too."
+)
+
 
 def parse_logs(
-    transcripts: Sequence[Transcript], attempt: int | None = None, task: Task | None = None
+    transcripts: Sequence[Transcript],
+    attempt: int | None = None,
+    task: Task | None = None,
+    *,
+    named: bool = False,
 ) -> Build:
     """A log whose name is not in `LOG_NAMES` is read only for what those lack.
 
-    `task` is what is known besides the logs, such as from a mock config.
+    `task` is what is known besides the logs, such as from a mock config. A file that the user `named` may
+    be a mere excerpt; one that was only found may not.
     """
     streams, inventories, strays = _sorted_out(transcripts)
     known = merged(task or Task(), *(inventory.task for inventory in inventories))
+    first = transcripts[0]
+    may_be_pasted = len(transcripts) == 1 and (named or plain_name(first.name) == "build.log")
     if not streams and not inventories:
-        raise refusal(transcripts[0])
+        whole = Span(first, 0, first.size)
+        build = as_excerpt(Build(task=known), whole) if may_be_pasted and attempt in (None, 1) else None
+        if build and build.failure:
+            return _with_losses_noted(build, [])
+        raise refusal(first)
     runs = runs_of(streams)
     count = len(runs) or 1
     if attempt is not None and not 1 <= attempt <= count:
@@ -50,6 +67,8 @@ def parse_logs(
     names = {plain_name(transcript.name) for transcript in transcripts}
     names |= {f"{stream.role}.log" for stream in streams}
     build = _from_run(run, attempt, count, inventories if attempt == count else [], known, names)
+    if may_be_pasted and (piece := unexplained_piece(run, build)):
+        build = as_excerpt(build, piece)
     return _with_losses_noted(build, unread)
 
 
@@ -135,14 +154,16 @@ def _from_run(
     requested = [package.name for package in build.packages if package.direct and package.stage != "base"]
     requested += build.already_installed
     notes = _ending_notes(run, events, outcome, build.service, first=attempt == 1)
+    stdout_only = outcome != "success" and set(run) == {"bare"} and is_standard_output(run["bare"], sections)
     if outcome == "failure":
         from buildaudit.log.failure.diagnose import diagnose
 
         present = {package.name for package in build.packages} | ({name} if name else set())
-        build = replace(build, failure=diagnose(logs, sections, names, present=present))
-        if _begins_in_the_failure(events):
-            message = "The log begins inside the step that failed, so the first error may be missing."
-            notes = [Note("head-missing", message)]
+        failure = diagnose(logs, sections, names, present=present, stdout_only=stdout_only)
+        build = replace(build, failure=failure)
+        if _begins_in_the_failure(events) or (set(run) == {"bare"} and not any(map(begins_rpmbuild, events))):
+            notes = [Note("head-missing", ONLY_A_PIECE)]
+    notes = [_NO_STDERR] * stdout_only + notes
     if attempts > 1:
         message = f"The logs hold {attempts} runs, and this is run {attempt}. Choose another with --attempt."
         notes.insert(0, Note("several-runs", message))

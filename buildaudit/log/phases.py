@@ -54,9 +54,9 @@ def seconds_of(run: Run) -> float | None:
         ends = [event for event in of_kind(console.events, "round-end") if event["minutes"]]
         if ends and len(ends) == len(of_kind(console.events, "round")):
             return float(sum(map(_round_seconds, ends)))
-        clock = console.span.transcript.clock
-        if clock and (job_ends := of_kind(console.events, "job-end")):
-            return float(clock.at(job_ends[-1].start))
+        for event in of_kind(console.events, "job-end")[-1:]:
+            if (stamped := console.span.transcript.seconds_at(event.start)) is not None:
+                return stamped
     state = run.get("state")
     # Between two calls of mock, the user may have gone to lunch.
     calls = split(state.events, lambda event: event.kind == "session") if state else ()
@@ -68,12 +68,10 @@ def seconds_of(run: Run) -> float | None:
 
 
 def _section(span: Span, depth: int) -> Phase:
-    clock = span.transcript.clock
-    if clock is None:
+    start, end = map(span.transcript.seconds_at, (span.start, span.end))
+    if start is None or end is None:
         return Phase(span.name or "", depth)
-    start = clock.at(span.start)
-    ended = span.end < span.transcript.size
-    return Phase(span.name or "", depth, float(clock.at(span.end) - start) if ended else None, float(start))
+    return Phase(span.name or "", depth, end - start if span.end < span.transcript.size else None, start)
 
 
 def _states(events: list[Event]) -> list[Phase]:

@@ -68,5 +68,6 @@ def refusal(transcript: Transcript) -> BuildauditError:
             "If dnf spoke another language, run it again with LC_ALL=C.UTF-8.",
         )
     return BuildauditError(
-        f"{name} is not an RPM build log: it has no output of mock, rpmbuild or dnf", EXPECTED
+        f"{name} is not an RPM build log: it has no output of mock, rpmbuild or dnf, and no build error",
+        EXPECTED,
     )

@@ -93,6 +93,20 @@ RULES = (
         reach=40,
     ),
     Cue(
+        "section",
+        (" icra ediliyor: /",),
+        example="%build icra ediliyor: /bin/sh -e /var/tmp/rpm-tmp.nmaU5v",
+        before=r"(?<!\S)(?P<name>[%\w-]++)",
+        reach=40,
+    ),
+    Cue(
+        "rpm-failed",
+        ("სტატუსი: %",),
+        r"[^%]+(?P<section>%\w+)",
+        "/var/tmp/rpm-tmp.nmaU5v-დან გამოსვლის ცუდი სტატუსი: %build",
+        before=BEFORE_FAILED_SECTION,
+    ),
+    Cue(
         "rpm-failed",
         _SECTION_MARKERS,
         r"\((?P<section>[%\w-]+)",
@@ -105,7 +119,8 @@ RULES = (
         ("/RPMS/", "/SRPMS/"),
         r"(?P<path>\S{1,300}\.rpm)(?!\S)",
         "写道:/builddir/build/RPMS/a-1-1.x86_64.rpm",
-        before=rf"(?<!\S)(?![a-z]++:|[A-Z]++:|Wrote)[^\s:/]{{2,40}}? ?{_COLON}/[^\s:]*+",
+        before=r"(?<!\S)(?!(?!escrit:|scris:|ghi:)[a-z]++:|[A-Z]++:|Wrote)"
+        rf"[^\s:/]{{2,40}}? ?{_COLON}/[^\s:]*+",
     ),
     Cue(
         "files",

@@ -4,6 +4,7 @@ A row is read as five words, however they are spaced, so wrapped rows and collap
 """
 
 import re
+import sys
 from collections import Counter
 from functools import cache
 from typing import Literal
@@ -64,7 +65,7 @@ _POWERS = {b"k": 1, b"K": 1, b"M": 2, b"G": 3, b"T": 4}
 _ROW = (
     rf"(?<!\S)(?P<replaced>replacing\s++)?(?P<name>[\w+][\w.+-]{{0,200}}+)\s++(?P<arch>{ARCH})\s++"
     r"(?:\S{1,200}+\s++->\s++)?(?P<evr>\w[\w.+:~^-]{0,200}+)\s++(?:(?P<repo>\S{1,300}+)\s++)?"
-    r"(?P<size>\d{1,4}(?:[.,]\d)?)(?:\s++(?P<unit>[kMGT]|[KMGT]iB|B))?(?!\S)"
+    r"(?P<size>\d{1,4}(?:[.,]\d)?)(?:\s*+(?P<unit>[kMGT]|[KMGT]iB|B))?(?!\S)"
 )
 _OBSOLETED = rf"replacing\s++(?P<old>[\w.+-]{{1,200}})\.(?P<old_arch>{ARCH})\s++(?P<old_evr>\S{{1,200}})"
 _END = r"Transaction Summary|Complete!|Child return|Mock Version|Start[:(]|Dependencies [Rr]esolved"
@@ -89,6 +90,8 @@ class Table(Record):
     """The counts in the table's own summary, where the log has it."""
     manager: PackageManager
     end: int
+    is_translated: bool = False
+    """Such a table has no rows where its structure does not show what is done to each package."""
 
     def mismatches(self) -> list[tuple[Action, int, int]]:
         """Each action whose rows differ in number from the summary: the action, rows, announced."""
@@ -102,7 +105,7 @@ class Table(Record):
         ]
 
 
-def read_table(log: Transcript, start: int) -> Table:
+def read_table(log: Transcript, start: int, limit: int = sys.maxsize) -> Table:
     """The table whose first heading is at `start`. Rows above any heading count as installed.
 
     A heading is a common word, so the table may turn out empty. No other begins before its `end`.
@@ -110,7 +113,7 @@ def read_table(log: Transcript, start: int) -> Table:
     rows: list[Row] = []
     heading, position, announced = Heading("install"), start, None
     manager: PackageManager = "dnf4"
-    while found := log.search(_parts(), position, position + _REACH):
+    while found := log.search(_parts(), position, min(limit, position + _REACH)):
         # The window may have ended inside the part.
         found = log.match(_parts(), found.start()) or found
         if found["end"]:

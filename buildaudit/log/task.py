@@ -13,9 +13,15 @@ from buildaudit.log.events import JOB_KINDS, Event, of_kind
 from buildaudit.log.modules import modules_in_events, modules_in_task
 from buildaudit.log.runs import Run, Stream
 from buildaudit.log.transcript import decoded, pattern
-from buildaudit.model.build import Build, Service
+from buildaudit.model.build import SETTINGS_UNREAD, Build, Note, Service
 from buildaudit.model.limits import LIMITS
 from buildaudit.model.task import Repo, Task
+
+_TASK_LINE = r"""(?m)^[ \t]*+(?:u?['"]|[{}\[\]()]).*+\n?"""
+_TASK_TOKEN = r"""'(?>[^'\\]|\\.)*+'?|"(?>[^"\\]|\\.)*+"?|[{}]"""
+_TASK_UNREAD = Note(
+    SETTINGS_UNREAD, "COPR's task in the log is cut off or mangled, so options such as --with may be missing."
+)
 
 
 def request_of(run: Run, events: list[Event]) -> Build:
@@ -31,7 +37,8 @@ def request_of(run: Run, events: list[Event]) -> Build:
     own = Task(mock_config=config, koji_root=root, cut=("copr-task",) if printed is None else ())
     own = replace(own, modules=modules_in_task(printed or {}) or modules_in_events(events))
     task = merged(own, asked.task, _from_arguments(console) if console else Task(), _from_events(events))
-    return replace(asked, service=service, task=task)
+    is_unread = printed == {} and console and of_kind(console.events, "task")
+    return replace(asked, service=service, task=task, notes=(_TASK_UNREAD,) if is_unread else ())
 
 
 def merged(*tasks: Task) -> Task:
@@ -45,15 +52,17 @@ def merged(*tasks: Task) -> Task:
 
 
 def _printed_task(console: Stream) -> dict[object, object] | None:
-    """None where it is over the limit."""
+    """None where it is over the limit, and empty where it cannot be read."""
     log = console.span.transcript
     for event in of_kind(console.events, "task")[:1]:
-        depth, end = 0, event.end + LIMITS["copr-task"]
-        tokens = pattern(r"""'(?>[^'\\]|\\.)*+'?|"(?>[^"\\]|\\.)*+"?|[{}]""")
-        for token in log.finditer(tokens, event.end, end):
+        end = event.end + LIMITS["copr-task"]
+        # In a journal, other programs' lines can stand between the task's own.
+        text = b"".join(found[0] for found in pattern(_TASK_LINE).finditer(log[event.end : end]))
+        depth = 0
+        for token in pattern(_TASK_TOKEN).finditer(text):
             depth += {b"{": 1, b"}": -1}.get(token[0], 0)
             if depth == 0:
-                task = literal(decoded(log[event.end : token.end()]))
+                task = literal(decoded(text[: token.end()]))
                 return task if isinstance(task, dict) else {}
         if end < log.size:
             return None

@@ -2,16 +2,15 @@
 
 import re
 import sys
-from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
-
+from buildaudit.disk.spool import Data, Mapped, matches_in
+from buildaudit.log.cuts import Cuts, place_in_file
 from buildaudit.model.evidence import MAX_TEXT, Evidence
 from buildaudit.model.record import Record
 
-_SCAN_BYTES = 1 << 20
+_CONTEXT_BYTES = 1 << 13
 _END = sys.maxsize
 
 
@@ -20,47 +19,7 @@ def pattern(source: str, flags: int = 0) -> re.Pattern[bytes]:
 
 
 def decoded(data: bytes) -> str:
-    return data.decode(errors="replace")
-
-
-class Markers:
-    """Literal strings that are found together, in one pass."""
-
-    def __init__(self, literals: Sequence[str]) -> None:
-        self.literals = tuple(literals)
-        encoded = [literal.encode() for literal in literals]
-        self._longest = max(map(len, encoded))
-        self._automaton = BytesAhoCorasick(
-            encoded, matchkind=MatchKind.LeftmostLongest, implementation=Implementation.DFA
-        )
-
-    def find(self, text: "Transcript", start: int = 0, end: int | None = None) -> Iterator[tuple[str, int]]:
-        """Each marker with its offset, in order. Scanning by pieces bounds the memory for hits."""
-        end = text.size if end is None else end
-        while start < end:
-            piece = text[start : min(end, start + _SCAN_BYTES + self._longest)]
-            consumed = _SCAN_BYTES
-            for index, first, last in self._automaton.find_matches_as_indexes(piece):
-                if first < _SCAN_BYTES:
-                    consumed = max(consumed, last)
-                    yield self.literals[index], start + first
-            start += consumed
-
-
-class Steps:
-    """A number that changes at some offsets, and is 0 before the first."""
-
-    def __init__(self) -> None:
-        self.offsets = array("q")
-        self.values = array("q")
-
-    def add(self, offset: int, value: int) -> None:
-        self.offsets.append(offset)
-        self.values.append(value)
-
-    def at(self, offset: int) -> int:
-        index = bisect_right(self.offsets, offset)
-        return self.values[index - 1] if index else 0
+    return data.decode("utf-8", "replace")
 
 
 class RecorderLine(Record):
@@ -77,33 +36,39 @@ class Transcript:
     """The text stays bytes, so that megabytes of output are never decoded. Readers ask for a stretch or a
     search by offsets, so only this class knows where the bytes are kept.
 
-    `removed` has, for each pass of cleaning, how many bytes it took out before an offset. Cleaning keeps
-    every line break, so evidence has the line and the offset of the user's file. `clock` has the seconds
-    since the start, in a log that stamps its lines with them.
+    `passes` are those of cleaning, last first, by which evidence has the line and the offset of the user's
+    file. `clock` has each offset in that file at which a stamp of the seconds since the start changes.
     """
 
     def __init__(
         self,
         name: str,
-        data: bytes,
+        data: Data,
         *,
         has_lines: bool = True,
-        removed: Sequence[Steps] = (),
-        clock: Steps | None = None,
+        passes: Sequence[Cuts] = (),
+        clock: Sequence[tuple[int, int]] = (),
         recorder_lines: Sequence[RecorderLine] = (),
     ) -> None:
         self.name = name
         self.size = len(data)
         self._data = data
+        self._mapped = data if isinstance(data, Mapped) else None
         self.has_lines = has_lines
-        self.clock = clock
         self.recorder_lines = recorder_lines
-        self._removed = removed
+        self._clock = clock
+        self._passes = passes
         self._counted_to = 0
         self._lines_before = 0
 
     def __getitem__(self, stretch: slice) -> bytes:
         return self._data[stretch]
+
+    def view(self, start: int, end: int) -> memoryview:
+        """Without a copy."""
+        if self._mapped:
+            self._mapped.touch(start)
+        return memoryview(self._data)[start:end]
 
     def find(self, literal: bytes, start: int = 0, end: int | None = None) -> int:
         return self._data.find(literal, start, end)
@@ -112,15 +77,19 @@ class Transcript:
         return self._data.rfind(literal, start, end)
 
     def match(self, wanted: re.Pattern[bytes], start: int, end: int = _END) -> re.Match[bytes] | None:
+        if self._mapped:
+            self._mapped.touch(start)
         return wanted.match(self._data, start, end)
 
     def search(self, wanted: re.Pattern[bytes], start: int, end: int = _END) -> re.Match[bytes] | None:
+        if self._mapped:
+            return next(self.finditer(wanted, start, end), None)
         return wanted.search(self._data, start, end)
 
     def finditer(
         self, wanted: re.Pattern[bytes], start: int = 0, end: int = _END
     ) -> Iterator[re.Match[bytes]]:
-        return wanted.finditer(self._data, start, end)
+        return matches_in(self._data, wanted, start, end)
 
     def line_start(self, at: int, floor: int) -> int:
         """`floor` where the line begins before it."""
@@ -134,15 +103,22 @@ class Transcript:
         else:
             self._lines_before -= self._data.count(b"\n", offset, self._counted_to)
         self._counted_to = offset
-        return self._lines_before + 1
+        return self._lines_before + 1 + place_in_file(self._passes, offset)[1]
 
     def file_offset(self, offset: int) -> int:
-        for removed in reversed(self._removed):
-            offset += removed.at(offset)
-        return offset
+        return place_in_file(self._passes, offset)[0]
 
-    def evidence(self, start: int, end: int | None = None, *, context: int = 0) -> Evidence:
-        """The line around `start`, with `context` lines on each side.
+    def seconds_at(self, offset: int) -> float | None:
+        """None in a log that does not stamp its lines with them."""
+        if not self._clock:
+            return None
+        index = bisect_right(self._clock, (self.file_offset(offset), _END))
+        return float(self._clock[index - 1][1] if index else 0)
+
+    def evidence(
+        self, start: int, end: int | None = None, *, context: int = 0, width: int = MAX_TEXT
+    ) -> Evidence:
+        """The line around `start`, with `context` lines on each side that are cut to `width`.
 
         Without line breaks, the caller's `start` and `end` say where the line most likely was.
         """
@@ -152,17 +128,29 @@ class Transcript:
             end = data.find(b"\n", start, start + MAX_TEXT)
         if end is None or end < 0:
             end = start + (MAX_TEXT if self.has_lines else 160)
-        reach = context * (MAX_TEXT if self.has_lines else 100)
-        before = decoded(data[max(0, start - reach) : start]).splitlines()[-context:]
-        after = decoded(data[end + 1 : end + reach]).splitlines()[:context]
+        before: list[bytes] = []
+        after: list[bytes] = []
+        if context and self.has_lines:
+            before, after = self._lines_around(start, context)
+        elif context:
+            reach = min(width, context * 100)
+            before = data[max(0, start - reach) : start].splitlines()[-context:]
+            after = data[end + 1 : end + reach].splitlines()[:context]
         return Evidence(
             file=self.name,
             line=self.line_number(start),
             offset=self.file_offset(start),
             text=decoded(data[start:end]).strip()[:MAX_TEXT],
-            before=tuple(line[-MAX_TEXT:] for line in before),
-            after=tuple(line[:MAX_TEXT] for line in after),
+            before=tuple(decoded(line[:width]) for line in before),
+            after=tuple(decoded(line[:width]) for line in after),
         )
+
+    def _lines_around(self, at: int, count: int) -> tuple[list[bytes], list[bytes]]:
+        """Whole lines only, so that their numbers follow from that of the line at `at`."""
+        floor = max(0, at - _CONTEXT_BYTES)
+        before = self._data[floor:at].rsplit(b"\n", count + 1)[:-1]
+        after = self._data[at : at + _CONTEXT_BYTES].removesuffix(b"\n").split(b"\n", count + 1)
+        return before[1 if floor else 0 :][-count:], after[1 : count + 1]
 
 
 class Span(Record):

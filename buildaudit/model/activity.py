@@ -65,7 +65,7 @@ class WarningGroup(Record):
     count: int
 
 
-class TestResult(Record):
+class TestResult(Record, gc=False):
     name: str
     result: Result
 

@@ -21,8 +21,15 @@ class Evidence(Record):
         return f"{self.file}:{self.line}" if self.line is not None else f"{self.file} at byte {self.offset}"
 
 
-def line_at(file: str, text: str, at: int) -> Evidence:
-    """The line of `text` that holds the character at `at`."""
+def line_at(file: str, text: str, at: int, context: int = 0) -> Evidence:
+    """The line of `text` that holds the character at `at`, with `context` lines on each side."""
     start = text.rfind("\n", 0, at) + 1
-    line = text[start : start + MAX_TEXT].partition("\n")[0].strip()
-    return Evidence(file, text.count("\n", 0, start) + 1, len(text[:start].encode()), line)
+    before = text[:start].rsplit("\n", context + 1)[-context - 1 : -1]
+    line, *after = text[start:].removesuffix("\n").split("\n", context + 1)[: context + 1]
+    return Evidence(
+        file,
+        text.count("\n", 0, start) + 1,
+        len(text[:start].encode()),
+        line[:MAX_TEXT].strip(),
+        *(tuple(each[:MAX_TEXT].rstrip() for each in side) for side in (before, after)),
+    )

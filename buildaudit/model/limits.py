@@ -26,7 +26,7 @@ LIMITS: dict[Cut, int] = {
     "probes": 20_000,
     "commands": 20_000,
     "arguments": 20_000,
-    "tests": 1_000_000,
+    "tests": 200_000,
     "warnings": 50_000,
     "copr-task": 1 << 18,
     "mock-arguments": 8000,

@@ -22,5 +22,10 @@ class Settings(Record, kw_only=True):
     online: bool = False
 
     @property
+    def spec_is_packed(self) -> bool:
+        """Whether an RPM was given for the spec."""
+        return self.spec is not None and self.spec.suffix == ".rpm"
+
+    @property
     def allows_metadata(self) -> bool:
         return bool(self.online or self.only_repos or self.added_repos)

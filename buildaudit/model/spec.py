@@ -48,6 +48,8 @@ class Spec(Record):
     """In the spec's order, with those of false branches."""
     requires: dict[str, tuple[Requirement, ...]] = {}
     """By the name of each package that it builds: the `Requires` that are or may be in force."""
+    sources: dict[str, bool] = {}
+    """The Source and Patch files, and whether each is surely in force. "" stands for unknown names."""
     generates_requirements: bool = False
     has_check: bool = False
     """Whether %check surely has something to do."""

@@ -26,6 +26,7 @@ def in_chroot(source: Source, chroot: str) -> Source:
     task = replace(build.task, repos=repos, macros=settings.macros, mock_config=None, bootstrap_image=None)
     return replace(
         source,
+        checkout=source.checkout and replace(source.checkout, notes=()),
         build=Build(name=build.name, chroot=chroot, arch=chroot_arch(chroot), task=task, spec=build.spec),
         settings=replace(
             settings,

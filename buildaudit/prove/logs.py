@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from buildaudit.knowledge.denoise import Denoiser
 from buildaudit.model.activity import Activity
 from buildaudit.model.build import Build
+from buildaudit.prove import tap
 from buildaudit.prove.result import Difference
 from buildaudit.prove.variation import learn
 
@@ -25,12 +26,17 @@ _SKIPPED_TESTS = re.compile(
     r"\b(?:skip|disabl)\w*\b.{0,60}\btests?\b|\btests?\b.{0,60}\b(?:skipped|disabled)\b", re.I
 )
 _SKIP = re.compile(r"skip|not run|disabl", re.I)
+# In TAP, and in the summary of its harness.
+_SKIP_REASON = re.compile(r"^((?:ok \d+|1\.\.0)\b.*?# skip|(?:\S+ \.\.+ )?skipped:).*", re.I)
+_HARNESS_TOTAL = re.compile(r"Files=(\d+), Tests=")
 _ABSENCE = re.compile(r"not (?:found|available|installed)|missing|unavailable|no such", re.I)
 
 
 class Log:
     def __init__(self, text: str, build: Build) -> None:
         self._denoise = Denoiser(build, across_arches=False)
+        self.assertions = tap.assertions_in(text)
+        text = tap.LINE.sub("", text)
         # A build that resolved its own buildroot has run rpmbuild several times.
         self._text = text[max(0, text.rfind("Building target platforms: ")) :]
         self._every_run = text
@@ -73,6 +79,21 @@ def changed_lines(baselines: Sequence[list[str]], trial: list[str]) -> tuple[lis
     return (lost, []) if usual else (lost + [line for line in varying[0] if line not in rest], rest)
 
 
+def _changed_in_check(baselines: Sequence[Log], trial: Log) -> tuple[list[str], list[str]]:
+    """A test that is skipped either way is unchanged, whatever reason it gives."""
+    lost, gained = changed_lines([log.check for log in baselines], trial.check)
+    before, after = (Counter(map(_without_skip_reason, lines)) for lines in (lost, gained))
+    lost, gained = (
+        [line for line in lines if before[_without_skip_reason(line)] != after[_without_skip_reason(line)]]
+        for lines in (lost, gained)
+    )
+    return lost, gained
+
+
+def _without_skip_reason(line: str) -> str:
+    return _SKIP_REASON.sub(r"\1", line)
+
+
 def names_its_tests(log: Log) -> bool:
     return bool(log.activity.tests or log.activity.test_totals)
 
@@ -80,7 +101,9 @@ def names_its_tests(log: Log) -> bool:
 def changed_tests(baselines: Sequence[Log], trial: Log) -> list[Difference]:
     if differences := _changed_results([log.activity for log in baselines], trial.activity):
         return differences
-    lost, gained = changed_lines([log.check for log in baselines], trial.check)
+    if differences := tap.changed_counts([log.assertions for log in baselines], trial.assertions):
+        return differences
+    lost, gained = _changed_in_check(baselines, trial)
     # mock reads two pipes, so a line can slip past the start or the end of %check.
     if lost or gained:
         before, after = baselines[0].counts, trial.counts
@@ -97,9 +120,23 @@ def changed_tests(baselines: Sequence[Log], trial: Log) -> list[Difference]:
     ]
 
 
+def asserts_the_same(baselines: Sequence[Log], trial: Log) -> bool:
+    """Whether Perl's harness ran all the tests, with the same assertions, and only TAP's comments differ."""
+    seen = trial.assertions
+    # A test that ran twice left only its second TAP.
+    files = sum(int(found[1]) for line in trial.check if (found := _HARNESS_TOTAL.match(line)))
+    lost, gained = _changed_in_check(baselines, trial)
+    return (
+        0 < len(seen) == files
+        and all(test.name in seen for test in trial.activity.tests)
+        and tap.are_same([log.assertions for log in baselines], seen)
+        and all(line.startswith("#") or _HARNESS_TOTAL.match(line) for line in lost + gained)
+    )
+
+
 def new_absence(baselines: Sequence[Log], trial: Log) -> str | None:
     """A line that misses something. It may stand for a skipped test, or only report versions."""
-    lost, gained = changed_lines([log.check for log in baselines], trial.check)
+    lost, gained = _changed_in_check(baselines, trial)
     return next(filter(_ABSENCE.search, gained + lost), None)
 
 

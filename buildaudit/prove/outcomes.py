@@ -8,7 +8,14 @@ from msgspec.structs import replace
 from buildaudit.knowledge.mentions import mention_of
 from buildaudit.model.limits import LIMITS
 from buildaudit.prove.buildroots import Buildroots
-from buildaudit.prove.logs import Log, changed_lines, changed_tests, names_its_tests, new_absence
+from buildaudit.prove.logs import (
+    Log,
+    asserts_the_same,
+    changed_lines,
+    changed_tests,
+    names_its_tests,
+    new_absence,
+)
 from buildaudit.prove.payload import Baselines, Payload
 from buildaudit.prove.result import Difference
 from buildaudit.prove.settle import Outcome
@@ -18,6 +25,9 @@ from buildaudit.rpmfile import read_rpm
 
 _MAX_DIFFERENCES = 50
 PROGRAM = re.compile(r"/s?bin/|/libexec/")
+_PERL_MODULE = re.compile(r"/perl5?/.*\.(?:p[lm]|so|al|ix)$")
+_Opened = list[tuple[str, str]]
+"""Packages, each with one of its files."""
 
 
 class Referee:
@@ -81,11 +91,13 @@ class Referee:
     def _compared(self, trial: Trial, missing: frozenset[str]) -> Outcome:
         log = Log(trial.log, trial.build)
         payload = self.payloads.compare(Payload(trial.rpms))
-        tests = changed_tests(self._logs, log) or self._unseen_tests(log, missing)
+        has_same_assertions = asserts_the_same(self._logs, log)
+        in_check = self._opened_by_tests(missing, has_same_assertions)
+        tests = changed_tests(self._logs, log) or self._unseen_tests(log, in_check)
         rough = self.payloads.rough
         is_cut = any("tests" in each.activity.cut for each in (*self._logs, log))
         if not (payload.differences or payload.doubts or tests or rough or is_cut):
-            return self._doubt_about_tests(log, missing) or Outcome("same")
+            return self._doubt_about_tests(log, missing, in_check, has_same_assertions) or Outcome("same")
         lost, gained = changed_lines([each.whole for each in self._logs], log.whole)
         blamed = self._blamed(lost + gained, missing)
         if differences := payload.differences + tests:
@@ -118,33 +130,37 @@ class Referee:
             return Outcome("unproven", f"{unseen}, and the build read {self._uses.files(opened)[0]}", opened)
         return Outcome("same")
 
-    def _opened_by_tests(self, missing: frozenset[str]) -> list[tuple[str, str]]:
+    def _opened_by_tests(self, missing: frozenset[str], has_same_assertions: bool) -> _Opened:
+        """Apart from the modules that the tests were seen to do without."""
         return [
             (name, path)
             for name in sorted(missing)
             for path in self._uses.opened_in_check.get(name, ())
             # Where the end of %check was not seen, rpm's dependency generators are among these.
             if not path.startswith("/usr/lib/rpm/")
+            and not (has_same_assertions and _PERL_MODULE.search(path))
         ]
 
-    def _unseen_tests(self, log: Log, missing: frozenset[str]) -> list[Difference]:
+    def _unseen_tests(self, log: Log, in_check: _Opened) -> list[Difference]:
         """A test can be skipped without a word, and a runner may count it as passed."""
         return [
             Difference(None, "%check", f"opened {path} in the baseline, and passes silently without it")
-            for name, path in self._opened_by_tests(missing)
+            for name, path in in_check
             # A runner also loads plug-ins, and reads modules to report their versions.
             if PROGRAM.search(path) or name in self._uses.shown or not names_its_tests(log)
         ]
 
-    def _doubt_about_tests(self, log: Log, missing: frozenset[str]) -> Outcome | None:
+    def _doubt_about_tests(
+        self, log: Log, missing: frozenset[str], in_check: _Opened, has_same_assertions: bool
+    ) -> Outcome | None:
         """Why tests that look the same may not be."""
-        if opened := self._opened_by_tests(missing - self._uses.idle):
+        if opened := [(name, path) for name, path in in_check if name not in self._uses.idle]:
             reason = (
                 f"same result and test totals, but %check opened {opened[0][1]}:"
                 " a test may be skipped without it, or the runner may only load it"
             )
             return Outcome("unproven", reason, frozenset(name for name, _ in opened))
-        if absence := new_absence(self._logs, log):
+        if not has_same_assertions and (absence := new_absence(self._logs, log)):
             reason = f"same result and test totals, but %check differs in `{absence}`"
             return Outcome("unproven", reason, self._blamed([absence], missing))
         if self._uses.watched or not self._logs[0].check:

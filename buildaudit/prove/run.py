@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from buildaudit.audit.run import audit_requirements
 from buildaudit.errors import BuildauditError
+from buildaudit.inputs.checkout.jobs import for_proof
 from buildaudit.inputs.source import Source
 from buildaudit.model import units
 from buildaudit.model.build import Note, SpecFile
@@ -39,7 +40,12 @@ def prove(
     consent: Consent | None = None,
 ) -> tuple[Proof, Patch]:
     limits, scope = limits or Limits(), scope or Scope()
+    source = for_proof(source)
     plan = plan_with_sources(source, options or Options())
+    if source.checkout and plan.inputs.description:
+        taken = Note("checkout-sources", f"Took the sources from {plan.inputs.description}.")
+        count = len(source.checkout.notes)
+        plan = replace(plan, notes=(*plan.notes[:count], taken, *plan.notes[count:]))
     folder = work_folder(limits, plan)
     others = [in_chroot(source, name) for name in dict.fromkeys(scope.also_chroots) if name != plan.chroot]
     plans = [plan, *(replace(make_plan(each, plan.options), inputs=plan.inputs) for each in others)]
@@ -47,6 +53,9 @@ def prove(
     if limits.budget == 0 and not any(folder.glob("trials/*")):
         return forecast, Patch()
     require_sources(plan)
+    # The report comes only after the builds, which is late to learn that they were of something else.
+    for note in plan.notes if source.checkout else ():
+        say(f"note: {note.message}")
     with open_bench(folder, limits) as bench:
         kit = Stock(plan, source.build, folder / "kit")
         path = source.spec_path
@@ -70,7 +79,7 @@ def prove(
 
 
 def cancel(source: Source, options: Options, limits: Limits) -> list[str]:
-    plan = make_plan(source, options)
+    plan = make_plan(for_proof(source), options)
     return engine_named(options.engine)(plan, work_folder(limits, plan) / "kit").clean_up()
 
 

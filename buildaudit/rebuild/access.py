@@ -18,16 +18,21 @@ from buildaudit.rebuild.trials import Ending
 _SIGNAL = Path("tmp/.check-may-start")
 _ENDED = Path("tmp/.check-has-ended")
 _CHECK = re.compile(r"^%check\b.*\n", re.M)
+MARK_END = f"true >/{_ENDED} || true"
 # Without its standard error, the wait leaves no line in the shell's trace.
 _WAIT = (
     f"{{ for _ in $(seq 6000); do [ -e /{_SIGNAL} ] && break; sleep 0.05; done;"
-    f" trap '{{ true >/{_ENDED} || true; }} 2>/dev/null' EXIT; }} 2>/dev/null\n"
+    f" trap '{{ {MARK_END}; }} 2>/dev/null' EXIT; }} 2>/dev/null\n"
 )
 
 
 def pausing_before_check(spec: str) -> str:
     """A spec whose %check waits for a `Watcher` to note what has been read so far, and marks its end."""
-    return _CHECK.sub(lambda line: line[0] + _WAIT, spec)
+    return at_start_of_check(spec, _WAIT)
+
+
+def at_start_of_check(spec: str, script: str) -> str:
+    return _CHECK.sub(lambda line: line[0] + script, spec)
 
 
 class Watcher:

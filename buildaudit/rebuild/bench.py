@@ -102,6 +102,8 @@ class Bench:
     def _build(self, name: str, wanted: tuple[Stock, Order]) -> Trial:
         kit, order = wanted
         order = replace(order, title=order.title + kit.label)
+        if order.spec and (expansion := kit.plan.inputs.expansion):
+            order = replace(order, spec=expansion.applied(order.spec))
         # A saved trial stays until this one has ended, and a broken one leaves its logs here.
         unfinished = self.folder / "unfinished" / name
         results, started = unfinished / "results", time.time()

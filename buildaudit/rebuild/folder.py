@@ -56,7 +56,9 @@ def save_files(folder: Path, files: Mapping[str, Path | str], *, force: bool = F
     claim(folder, force=force)
     known = _manifest(folder, force=force)
     contents = {
-        name: each.parent.resolve() / each.name if isinstance(each, Path) else each.encode()
+        name: each.parent.resolve() / each.name
+        if isinstance(each, Path)
+        else each.encode(errors="surrogateescape")
         for name, each in files.items()
     }
     wanted = {name: _checksum(content) for name, content in contents.items()}

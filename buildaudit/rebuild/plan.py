@@ -1,6 +1,7 @@
 """From a build to all that a kit holds. Every value in a Plan has been checked."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -18,7 +19,7 @@ from buildaudit.model.task import ModuleCommand, Repo
 from buildaudit.model.units import counted
 from buildaudit.rebuild import safety
 from buildaudit.rebuild.modules import choose_modules
-from buildaudit.rebuild.repos import choose_later_repos, choose_repos
+from buildaudit.rebuild.repos import choose_later_repos, choose_repos, lacks_groups
 from buildaudit.rebuild.sources import Sources, choose_sources
 
 # The kit looks for the results where mock leaves them.
@@ -136,7 +137,7 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
         )
     for package in build.packages:
         safety.check_package(package)
-    notes = _notes_on_packages(source)
+    notes = [*(source.checkout.notes if source.checkout else ()), *_notes_on_packages(source)]
     notes += [note for note in build.loss_notes if note.is_of_unread_file or build.task.cut]
     notes += [note for note in build.notes if note.code == "module-left-out"]
     if chroot and chroot.stand_in and not source.settings.only_repos:
@@ -158,7 +159,7 @@ def make_plan(source: Source, options: Options | None = None) -> Plan:
         image=_image(build, chroot, options, notes),
         packages=tuple(sorted(build.packages, key=lambda package: package.nevra)),
         pinned_only=build.packages_complete and bool(build.packages) and not _stopped_before_rpmbuild(build),
-        setup_packages=_setup_packages(source, chroot, notes),
+        setup_packages=_setup_packages(source, chroot, repos, notes),
         repos=repos,
         additions=_additions(source, chroot),
         later_repos=choose_later_repos(repos, source, notes),
@@ -212,7 +213,9 @@ def _notes_on_packages(source: Source) -> list[Note]:
     return [Note("partial-buildroot", message)]
 
 
-def _setup_packages(source: Source, chroot: Chroot | None, notes: list[Note]) -> tuple[str, ...]:
+def _setup_packages(
+    source: Source, chroot: Chroot | None, repos: Sequence[Repo], notes: list[Note]
+) -> tuple[str, ...]:
     build = source.build
     if build.packages and build.packages_complete:
         return ()
@@ -220,7 +223,13 @@ def _setup_packages(source: Source, chroot: Chroot | None, notes: list[Note]) ->
     if dropped := len(build.task.additional_packages) - len(extras):
         message = f"Left out, for not being names: {counted(dropped, 'additional package')} of the log."
         notes.append(Note("package-left-out", message))
-    return (*(chroot.base_packages if chroot else ("buildsys-build",)), *extras)
+    base = chroot.base_packages if chroot else ("buildsys-build",)
+    if "@buildsys-build" in base and repos and all(map(lacks_groups, repos)):
+        notes.append(
+            Note("no-groups", "The repos have no groups, so the package buildsys-build is the base.")
+        )
+        base = tuple(name.replace("@buildsys-build", "buildsys-build") for name in base)
+    return (*base, *extras)
 
 
 def _image(build: Build, chroot: Chroot | None, options: Options, notes: list[Note]) -> str | None:

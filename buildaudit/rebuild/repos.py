@@ -1,9 +1,11 @@
 """The repos of a kit, with their addresses checked and their signature checks kept."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
+from buildaudit import disk
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs.source import Source
 from buildaudit.knowledge.builders import builder_of
@@ -88,6 +90,17 @@ def _strangers_repo(repo: Repo) -> Repo | None:
         gpgkeys=tuple(key for key in keys if key),
     )
     return checked if address_of(checked) else None
+
+
+def lacks_groups(repo: Repo) -> bool:
+    """Only a folder can be asked without the network."""
+    if not (repo.baseurl or "").startswith("file:"):
+        return False
+    index = Path(safety.local_path(repo.baseurl or ""), "repodata/repomd.xml")
+    if not index.is_file():
+        return False
+    with disk.open_input(index) as file:
+        return b'"group' not in file.read()
 
 
 def address_of(repo: Repo) -> str:

@@ -33,9 +33,10 @@ def plan_with_sources(source: Source, options: Options) -> Plan:
 
 def require_sources(plan: Plan) -> None:
     if plan.inputs.description is None:
+        lacks = "".join(f"{note.message} " for note in plan.notes if note.code == "checkout-lacks")
         raise BuildauditError(
             f"the sources of {plan.name} are not at hand, so it cannot be rebuilt",
-            "Give its source RPM with --srpm FILE, or its tarballs and patches with --sources DIR.",
+            f"{lacks}Give its source RPM with --srpm FILE, or its tarballs and patches with --sources DIR.",
         )
 
 
@@ -127,7 +128,7 @@ class Stock:
 
     def _read_sources(self) -> tuple[list[Path], dict[str, str], SpecFile]:
         inputs = self.plan.inputs
-        given = [self.folder / "sources" / name for name in inputs.files]
+        given = [self.folder / "sources" / name for name in (*inputs.files, *inputs.to_fetch)]
         srpm = self.folder / self.plan.srpm_path if self.plan.srpm_path else None
         if inputs.git_commit:
             given = sorted((self.folder / "downloads" / inputs.git_commit).iterdir()) + given

@@ -88,7 +88,7 @@ class Trial:
 
     @property
     def log(self) -> str:
-        return read_file(self.folder / "build.log").decode(errors="replace")
+        return read_file(self.folder / "build.log")[:].decode(errors="replace")
 
     @property
     def rpms(self) -> list[Path]:

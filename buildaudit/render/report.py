@@ -24,6 +24,10 @@ class Cell(Record):
     """The id of its row in HTML. Like `link`, it is the view's own word, and never a stranger's text."""
     link: str | None = None
     """The anchor that it leads to."""
+    parts: tuple["Cell", ...] = ()
+    """What HTML lists in place of the text, where each has a link of its own."""
+    holds: tuple[str, ...] = ()
+    """The names that the text stands for, by which a search finds it too."""
 
 
 class Paragraph(Record):
@@ -68,6 +72,13 @@ class Table(Record):
 class Excerpt(Record):
     evidence: Evidence
     caption: str | None = None
+    anchor: str | None = None
+
+    def numbered_lines(self) -> list[tuple[int | None, str, bool]]:
+        """Each with its number in the file, and whether it is the evidence itself."""
+        piece = self.evidence
+        lines = enumerate((*piece.before, piece.text, *piece.after), -len(piece.before))
+        return [(piece.line and piece.line + step, text, step == 0) for step, text in lines]
 
 
 class Code(Record):
@@ -82,7 +93,7 @@ class Tile(Record):
     tone: Tone = "plain"
     group: str | None = None
     link: str | None = None
-    """The anchor that its group leads to."""
+    """The anchor that it leads to. A group whose tiles share one is a single link."""
 
 
 class Treemap(Record):

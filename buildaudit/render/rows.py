@@ -17,12 +17,14 @@ def to_csv(survey: Survey) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, list(_columns(Row(source=""))))
     writer.writeheader()
+    culprits = {source: culprit.title for culprit in survey.culprits for source in culprit.sources}
     for row in survey.builds:
-        writer.writerow({name: _inert(value) for name, value in _columns(row).items()})
+        columns = _columns(row, culprits.get(row.source))
+        writer.writerow({name: _inert(value) for name, value in columns.items()})
     return text.getvalue().encode()
 
 
-def _columns(row: Row) -> dict[str, object]:
+def _columns(row: Row, culprit: str | None = None) -> dict[str, object]:
     failure = row.failure
     evidence = failure.evidence[0] if failure and failure.evidence else None
     return {
@@ -46,6 +48,9 @@ def _columns(row: Row) -> dict[str, object]:
         "had": "; ".join(row.had),
         "error": row.error,
         "notes": "; ".join(note.code for note in row.notes),
+        "culprit": culprit,
+        "change": row.change,
+        "waits_for": "; ".join(row.waits_for),
     }
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from buildaudit import rpmfile
 from buildaudit.diff.compare import diff_builds
+from buildaudit.disk.spool import Data
 from buildaudit.inputs.unread import reason_of
 from buildaudit.knowledge.failures import Likeness, likeness, wording
 from buildaudit.model.build import Build
@@ -48,7 +49,7 @@ def compare_buildroots(original: Build, rebuilt: Build, pins: Sequence[Pin] = ()
     return Check("buildroot", True, f"exactly the {recorded}")
 
 
-def compare_outcomes(original: Build, rebuilt: Build, build_log: bytes = b"") -> Check:
+def compare_outcomes(original: Build, rebuilt: Build, build_log: Data = b"") -> Check:
     """`build_log` is the rebuild's."""
     before, after = original.failure, rebuilt.failure
     if original.outcome == "incomplete":
@@ -77,10 +78,10 @@ def compare_outcomes(original: Build, rebuilt: Build, build_log: bytes = b"") ->
     return Check("outcome", False, summary, causes)
 
 
-def _has_error_of(before: Failure, after: Failure, build_log: bytes) -> bool:
+def _has_error_of(before: Failure, after: Failure, build_log: Data) -> bool:
     """Parallel jobs, and mock's two streams, can put another line first than they did before."""
     line = before.evidence[0].text.strip() if before.evidence else ""
-    if not line or line.encode() not in build_log or before.listed:
+    if not line or build_log.find(line.encode()) < 0 or before.listed:
         return False
     if {before.kind, after.kind} <= _PARALLEL_KINDS and _DIAGNOSTIC.search(line):
         return True

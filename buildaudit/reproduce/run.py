@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from buildaudit import rpmfile
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs import remote
+from buildaudit.inputs.files import read_file
 from buildaudit.inputs.local import load_path
 from buildaudit.inputs.source import Source
 from buildaudit.inputs.unread import noting_failure, reason_of
@@ -188,7 +189,7 @@ def _checks(
     if after.outcome != "incomplete":
         log = folder / "build.log"
         yield compare.compare_outcomes(
-            before, after, log.read_bytes() if after.failure and log.exists() else b""
+            before, after, read_file(log) if after.failure and log.exists() else b""
         )
     if before.outcome == after.outcome == "success":
         yield from compare.compare_results(before, after)

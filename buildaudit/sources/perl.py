@@ -21,7 +21,13 @@ _LOAD = re.compile(
     re.M,
 )
 _GUARD = re.compile(r"\b(?:eval|try|test_requires|test_needs)\b[^;]*\Z")
-_BY_ENVIRONMENT = re.compile(r"\$ENV\{\W?\w*(?:AUTHOR|RELEASE|EXTENDED)\w*\W?\}[^;}]*\Z")
+_FOR_AUTHORS = r"\$ENV\{\W?(\w*(?:AUTHOR|RELEASE|EXTENDED)\w*)\W?\}"
+_BY_ENVIRONMENT = re.compile(rf"{_FOR_AUTHORS}[^;}}]*\Z")
+_UNLESS_FOR_AUTHORS = re.compile(
+    rf"skip_all[^;]{{0,200}}?\bunless[\s(]*+{_FOR_AUTHORS}[\s)]*+;"
+    rf"|^(?:unless[\s(]*+|if[\s(]*+(?:!|not\b)\s*+){_FOR_AUTHORS}[\s)]*+\{{[^{{}}]{{0,300}}?skip_all",
+    re.M,
+)
 _LOADING_ITS_ARGUMENTS = ("base", "parent", "if", "ok", "autouse", "Test::Requires", "Test::Needs")
 _FILE = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.p[lm]\b")
 _SKIPS_AT_ONCE = re.compile(
@@ -30,6 +36,7 @@ _SKIPS_AT_ONCE = re.compile(
 _OTHER_SYSTEM = re.compile(r"(?:Win32|VMS|OS2|Mac)\w*(?:::|$)")
 # Pragmas of these names are loaded only by `use` and `no`.
 _ALSO_KEYWORDS = ("if", "open", "sort")
+_TEST_FOLDER = re.compile(r"/(?:t|tests?)/[^/]+$")
 _BUILD_SCRIPTS = ("Makefile.PL", "Build.PL")
 _SPAWNS = re.compile(r"\b(?:system|exec|qx|open[23]|run3?|can_run|which)\b|`|['\"]-?\||\|-?['\"]")
 _CHECKS = re.compile(r"\b(?:can_run|which)\b|-[xef] ")
@@ -52,14 +59,15 @@ def start(scan: Scan) -> None:
     listed = [
         path for test in scan.build.activity.tests for path in tree.ending_in(test.name) if path[-2:] == ".t"
     ]
-    if not (listed or (ran and (scripts or any(call.program == "prove" for call in ran)))):
+    if not (listed or (ran and scripts) or "prove" in scan.ran):
         return
     deleted = ran[0].deleted if ran else frozenset()
     scan.left_out |= deleted
     scan.knows_tests = True
     scan.follow(path for path in tree.named("test.pl") if tree.shown(path) == "test.pl")
-    usual = [path for path in tree.with_ending(".t") if "/t/" in path and path not in deleted]
-    scan.follow(listed or [path for path in usual if path.rpartition("/")[0].endswith("/t")])
+    tests = [path for path in tree.with_ending(".t") if path not in deleted]
+    usual = [path for path in tests if "/t/" in path] or [path for path in tests if "/xt/" not in path]
+    scan.follow(listed or [path for path in usual if _TEST_FOLDER.search(path)])
     # A verbose runner's results are not read, so its list may be a part.
     if not listed or any(re.search(r"VERBOSE|verbose|-\w*v", " ".join(call.arguments)) for call in ran):
         scan.follow(usual, MAYBE)
@@ -72,7 +80,7 @@ def read(scan: Scan, text: str) -> None:
     if is_skipped := _is_skipped(scan):
         skip = _SKIPS_AT_ONCE.search(code)
         code = code[: skip.end()] if skip else code
-    last_skip = max(code.rfind("skip_all"), code.rfind("SKIP"))
+    last_skip = _last_skip(scan, code) if is_skipped else 0
     for found in _LOAD.finditer(code):
         name = found["name"] or found["quoted"] or found["option"]
         at = found.end() - len(name)
@@ -82,6 +90,8 @@ def read(scan: Scan, text: str) -> None:
         is_optional = bool(_GUARD.search(code, max(0, at - 40), at))
         # A skipped test was compiled, and ran up to there. What it can do without makes no difference.
         if is_skipped and (is_optional or not (found["verb"] in ("use", "no") or at < last_skip)):
+            if is_optional:
+                scan.use("perl", name, at, "tries", Certainty.PROBED)
             continue
         # Outside the tests, what is loaded only if it is there may have no effect.
         is_idle = is_optional and (scan.path or "").endswith(".pm")
@@ -96,6 +106,14 @@ def read(scan: Scan, text: str) -> None:
                 _load(scan, other, found.start("name"), MAYBE if name == "if" else SURE)
     if not is_skipped:
         _mentions(scan, code)
+
+
+def _last_skip(scan: Scan, code: str) -> int:
+    """How far a skipped test may have run. One for authors stops at once, unless the build asks for it."""
+    for found in _UNLESS_FOR_AUTHORS.finditer(code):
+        if not any((found[1] or found[2]) in each.text for each in scan.build.activity.commands):
+            return found.end()
+    return max(code.rfind("skip_all"), code.rfind("SKIP"))
 
 
 def _is_skipped(scan: Scan) -> bool:

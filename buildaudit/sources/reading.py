@@ -122,4 +122,4 @@ class Reading:
         if path is None:
             return ()
         text = self.tree.text(path)
-        return (line_at(self.tree.shown(path), text, max(at, text.find(word, at))),)
+        return (line_at(self.tree.shown(path), text, max(at, text.find(word, at)), context=2),)

@@ -9,7 +9,7 @@ from buildaudit.sources.reading import Certainty, Vocabulary
 from buildaudit.sources.replay import Call
 from buildaudit.sources.scan import MAYBE, SURE, Scan, blanked
 from buildaudit.sources.tree import name_of
-from buildaudit.spec.recorder.insert import without_recorder
+from buildaudit.spec.recorder.macros import without_recorder
 
 # The folders of a path are no programs.
 WORD = re.compile(r"(?<![\w.+-])\w[\w.+-]*+(?!/)")
@@ -27,7 +27,7 @@ _COMMAND = re.compile(
     r"(?:(?:/usr)?/s?bin/)?([A-Za-z][\w.+-]*+)(?![=(/)])",
     re.M,
 )
-_TEXT = re.compile(r"""(<<-?[ \t]*['"]?(\w+)['"]?(?s:.*?)(?:^\s*\2$|\Z)|'[^']*+'|"[^"`$]*+")""", re.M)
+_TEXT = re.compile(r"""(<<-?[ \t]*['"]?(\w+)['"]?(?s:.*?)(?:^[ \t]*\2$|\Z)|'[^']*+'|"[^"`$]*+")""", re.M)
 _PKG_CONFIG = re.compile(r"(?i)pkg[-_]?conf|PKG_CHECK")
 _LOOKUP = re.compile(
     r"(?<![\w)}/.])(?:-[IL])?/usr/(?:(?:share|include)/([\w.+-]+)|lib\w*/(lib[\w+-]+))"

@@ -32,7 +32,8 @@ _ASKS_FOR_CXX = re.compile(rb"CXX|(?i:[cg]\+\+|(?:\b|::)cpp(?!flags))")
 def start(scan: Scan) -> None:
     """After the other readers, which tell what was reached."""
     spared = scan.reading.spared
-    if "doxygen" in scan.ran and not _doxygen_may_draw(scan):
+    is_named = any(scan.reading.find(each, ["doxygen"]) for each in ("programs", "recipes"))
+    if ("doxygen" in scan.ran or is_named) and not _doxygen_may_draw(scan):
         spared.add(("doxygen", "dot"))
     if scan.builds_docs and not any(map(_DIAGRAM.search, scan.tree.files.values())):
         spared.update((("sphinx", "dot"), ("sphinx-build", "dot")))

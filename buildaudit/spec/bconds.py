@@ -1,7 +1,6 @@
 """Which BuildRequires each of a spec's `%bcond`s decides, found by evaluating the spec the other way."""
 
 from collections import deque
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -25,18 +24,22 @@ def evaluate_with_bconds(file: SpecFile, build: Build) -> Spec:
     # The scripts, the file lists and the changelog are most of the text.
     preambles = file.text.partition("\n%prep")[0].partition("\n%changelog")[0].count("\n") + 1
     last_line = max(preambles, *(each.line or 0 for each in spec.requirements))
-    waiting, bconds, work = deque(spec.switches.items()), [], 0
+    waiting, bconds, notes, work = deque(spec.switches.items()), [], [*spec.notes], 0
     while waiting and work < MOST_WORK:
         name, is_on = waiting.popleft()
         expander = _flipped(prepared, name, is_on)
-        with suppress(BuildauditError):
+        try:
             other = evaluate_spec(file, build, expander, last_line)
+        except BuildauditError as error:
+            notes.append(f"The %bcond {name} went unpriced. With it {'off' if is_on else 'on'}: {error}.")
+        else:
             changed = _changed(spec, other, is_on)
             if other.switches.get(name) is not is_on and any(changed):
                 bconds.append(Bcond(name, is_on, *changed))
-        work += expander.work_done - prepared.work_done + len(file.text)
-    note = f"At the limit of work, {counted(len(waiting), '%bcond')} of the spec went unpriced."
-    return replace(spec, bconds=tuple(bconds), notes=(*spec.notes, note) if waiting else spec.notes)
+        work += expander.budget.work_done - prepared.budget.work_done + len(file.text)
+    if waiting:
+        notes.append(f"At the limit of work, {counted(len(waiting), '%bcond')} of the spec went unpriced.")
+    return replace(spec, bconds=tuple(bconds), notes=tuple(notes))
 
 
 def _flipped(prepared: Expander, name: str, is_on: bool) -> Expander:

@@ -42,13 +42,16 @@ def split_dependencies(text: str) -> list[Dependency]:
     return found
 
 
+_NO_NAMES = {"(", ")", *_OPERATORS, *_RICH_WORDS}
+
+
 def names_in(dependency: str) -> list[str]:
     """Every name in a dependency, rich or not: `(a >= 1 or b)` has `a` and `b`."""
     tokens = _RICH_TOKEN.findall(dependency)
     return [
         token
         for before, token in zip(["", *tokens], tokens, strict=False)
-        if token not in {"(", ")", *_OPERATORS, *_RICH_WORDS} and before not in _OPERATORS
+        if token not in _NO_NAMES and before not in _OPERATORS
     ]
 
 

@@ -43,10 +43,12 @@ class Doubts:
         self._doubts: dict[str, Doubt] = {}
 
     def mark(self, reason: str, written: str = "") -> str:
-        doubt = Doubt(reason, written)
+        doubt = Doubt(reason, written if len(written) <= 120 else f"{written[:100]}...{written[-1]}")
         if doubt not in self._marks:
             if len(self._marks) >= _PLANE:
-                doubt = Doubt("the spec has too many unknown macros", written and "%{...}")
+                doubt = Doubt(
+                    f"the spec is past the limit of {_PLANE:,} unknown values", written and "%{...}"
+                )
             first = _FIRST_UNKNOWN if written else _FIRST_MAYBE
             self._doubts[self._marks.setdefault(doubt, chr(first + len(self._marks)))] = doubt
         return self._marks[doubt]

@@ -1,6 +1,6 @@
 """Removing or replacing single requirements, with every other byte of the spec left as it is."""
 
-import difflib
+import functools
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -37,7 +37,7 @@ def to_bytes(text: str) -> bytes:
 def why_not_editable(text: str, requirement: Requirement) -> str | None:
     """None if it can be removed, by itself or along with any others."""
     try:
-        edit_requirements(text, {requirement: ()})
+        _new_lines(text, {requirement: ()})
     except UnsafeEditError as error:
         return error.reason
     return None
@@ -48,7 +48,18 @@ def edit_requirements(text: str, changes: Mapping[Requirement, Sequence[str]]) -
 
     `text` is the spec that the requirements were evaluated from.
     """
-    lines = _LINE.findall(text)
+    new = _new_lines(text, changes)
+    return "".join(new.get(index, line) for index, line in enumerate(_lines(text)))
+
+
+# Each of a spec's requirements is asked about in turn.
+@functools.lru_cache(maxsize=1)
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(_LINE.findall(text))
+
+
+def _new_lines(text: str, changes: Mapping[Requirement, Sequence[str]]) -> dict[int, str]:
+    lines = _lines(text)
     by_line: dict[int, dict[Requirement, Sequence[str]]] = {}
     for requirement, replacements in changes.items():
         if requirement.written is None or requirement.line is None:
@@ -59,14 +70,14 @@ def edit_requirements(text: str, changes: Mapping[Requirement, Sequence[str]]) -
             if not _PLAIN_DEPENDENCY.fullmatch(new) or len(split_dependencies(new)) != 1:
                 raise UnsafeEditError(requirement, f"{new!r} is not one plain dependency")
         by_line.setdefault(requirement.line - 1, {})[requirement] = replacements
-    for index, wanted in by_line.items():
-        lines[index] = _edited(lines[index], wanted)
-    return "".join(lines)
+    return {index: _edited(lines[index], wanted) for index, wanted in by_line.items()}
 
 
 def as_patch(name: str, old: str, new: str) -> str:
     """For `git apply` or `patch -p1` in the folder that `name` is relative to. Empty if nothing differs."""
-    lines = difflib.unified_diff(_LINE.findall(old), _LINE.findall(new), _label("a", name), _label("b", name))
+    from difflib import unified_diff
+
+    lines = unified_diff(_lines(old), _lines(new), _label("a", name), _label("b", name))
     return "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
     )
@@ -86,13 +97,14 @@ def _edited(line: str, changes: Mapping[Requirement, Sequence[str]]) -> str:
     places = {(item.start + 1, body[item.start : item.end]): item for item in items}
     texts = {item: body[item.start : item.end] for item in items}
     separator = _gap(body, items, 0) or " "
+    vanishing = {item for item in items if "%" in item.name and _may_vanish(item)}
     for requirement, replacements in changes.items():
         item = places.get((requirement.column or 0, requirement.written or ""))
         if item is None:
             raise UnsafeEditError(requirement, "the spec has changed")
-        if _may_vanish(item) and item.name.count("%{") > 1:
+        if item in vanishing and item.name.count("%{") > 1:
             raise UnsafeEditError(requirement, "which package it names depends on a condition")
-        if any(other is not item and _may_vanish(other) for other in items) and not replacements:
+        if any(other is not item for other in vanishing) and not replacements:
             raise UnsafeEditError(requirement, "it shares its line with a macro that may be empty")
         texts[item] = separator.join(replacements)
     assert parsed

@@ -2,14 +2,13 @@
 
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import Build, SpecFile
-from buildaudit.model.spec import MAX_SPEC_BYTES, Spec
-from buildaudit.model.units import size
+from buildaudit.model.spec import Spec
 from buildaudit.spec.distribution import expander_for, target_of
 from buildaudit.spec.doubts import MARK
+from buildaudit.spec.limits import check_text
 from buildaudit.spec.macros import Expander
 from buildaudit.spec.walk import Walk, explain
 
-_MAX_LINES = 100_000
 _LINES_NAMED = 5
 
 
@@ -19,7 +18,7 @@ def evaluate_spec(
     """Runs no shell and no Lua. The last two arguments are for a caller that evaluates often."""
     text = plain_text(spec)
     expander = expander or expander_for(build)
-    expander.allow_for(text)
+    expander.budget.allow_for(text)
     expander.table.adopt_names_of(text)
     walk = Walk(spec.name, expander)
     walk.read(text, last_line, stop_at_noarch=True)
@@ -39,6 +38,7 @@ def evaluate_spec(
         release=known.get("release"),
         requirements=tuple(walk.requirements),
         requires={name: tuple(found) for name, found in walk.requires.items()},
+        sources={"" if MARK.search(name) else name: is_sure for name, is_sure in walk.sources.items()},
         generates_requirements=walk.generates,
         has_check=walk.checks,
         switches=expander.switches,
@@ -49,16 +49,7 @@ def evaluate_spec(
 
 def plain_text(spec: SpecFile) -> str:
     """Without a byte order mark and carriage returns. Every line and column stays where it was."""
-    if len(spec.text) > MAX_SPEC_BYTES:
-        raise BuildauditError(f"{spec.name} is larger than the limit of {size(MAX_SPEC_BYTES)} for a spec")
-    if spec.text.count("\n") > _MAX_LINES:
-        raise BuildauditError(f"{spec.name} is longer than the limit of {_MAX_LINES:,} lines for a spec")
-    if "\0" in spec.text:
-        raise BuildauditError(f"{spec.name} is binary or UTF-16", "A spec is text: save it as UTF-8.")
-    if "\r" in spec.text and "\n" not in spec.text.rstrip():
-        raise BuildauditError(
-            f"{spec.name} has only carriage returns as line ends", "Save it with LF or CRLF."
-        )
+    check_text(spec.name, spec.text)
     return MARK.sub("\ufffd", spec.text).replace("\r\n", "\n").replace("\ufeff", " ")
 
 

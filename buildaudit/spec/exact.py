@@ -96,7 +96,10 @@ def _only_match(found: Requirement, texts: list[str]) -> str | None:
     pieces.append(re.escape(found.text[position:]))
     if not any(pieces) or len(pieces) > 4:
         return None
-    matches = [text for text in texts if re.fullmatch(r"\S*".join(pieces), text)]
+    # The earliest place of a middle piece is as good as any, so none is tried twice.
+    middle = "".join(rf"(?>\S*?{piece})" for piece in pieces[1:-1])
+    pattern = re.compile(rf"{pieces[0]}{middle}\S*{pieces[-1]}" if len(pieces) > 1 else pieces[0])
+    matches = [text for text in texts if pattern.fullmatch(text)]
     return matches[0] if len(matches) == 1 else None
 
 

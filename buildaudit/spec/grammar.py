@@ -1,38 +1,33 @@
-"""norpm's grammar of macros and expressions, fenced to the part that agrees with rpm.
+"""The parts of a macro's call and of its definition, and rpm's functions on strings."""
 
-norpm's own walk over a spec is not used. It takes what it cannot evaluate as false, reads `%name-devel`
-as one macro, has no limit on work, and needs glibc to be imported.
-"""
-
-import logging
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from norpm.builtins import BUILTINS
-from norpm.exceptions import NorpmError
-from norpm.expression import eval_rpm_expr
-from norpm.macro import parse_macro_call
-from norpm.macrofile import macrofile_split_generator
+from buildaudit.spec.syntax import closing, line_end
 
-# norpm sets its logger to DEBUG, which would flood the handlers of a program that uses this library.
-logging.getLogger("norpm").setLevel(logging.WARNING)
-
-# Each with the arguments, joined by newlines, for which norpm's result is rpm's and comes quickly.
-STRING_FUNCTIONS = {
-    "basename": r".*",
-    "dirname": r".+/.*",
-    "gsub": r".{1,200}\n(?:(?:[\w~]|%\.)+|[-+])\n[\w.~+-]{0,20}",
-    "len": r"[ -~]*",
-    "lower": r"[ -~]*",
-    "reverse": r"[ -~]*",
-    "shrink": r"(?s:.*)",
-    "sub": r"[ -~]*\n\d{1,9}\n\d{1,9}",
-    "suffix": r".*",
-    "upper": r"[ -~]*",
+# Each with the arguments, joined by newlines, for which its result is rpm's.
+STRING_FUNCTIONS: dict[str, tuple[str, Callable[..., str]]] = {
+    # rpm 4 and 6 differ where slashes are doubled, end the path, or alone make up the folder.
+    "basename": (r".*[^/]", lambda path: path.rpartition("/")[2]),
+    "dirname": (r".*[^/]/[^/]+", lambda path: path.rpartition("/")[0]),
+    "gsub": (
+        r".{1,200}\n(?:(?>[\w~]|%\.)++|[-+])\n[\w.~+-]{0,20}",
+        lambda text, old, new: text.replace(old.replace("%.", "."), new),
+    ),
+    "len": (r"[ -~]*", lambda text: str(len(text))),
+    "lower": (r"[ -~]*", str.lower),
+    "reverse": (r"[ -~]*", lambda text: text[::-1]),
+    "sub": (
+        r"[ -~]*\n\d{1,9}\n\d{1,9}",
+        lambda text, first, last: text[max(0, int(first) - 1) : int(last)],
+    ),
+    "suffix": (r".*", lambda path: path.rpartition(".")[2] if "." in path else ""),
+    "upper": (r"[ -~]*", str.upper),
 }
-_LONGEST_NAME = 200
-_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_CALL = re.compile(r"([!?]*+)([\w*#-]++)(?::(.*)|\s(.*))?", re.DOTALL)
+_DEFINITION = re.compile(r"([A-Za-z_]\w*+)(?:\(([^)]*+)\)(?!<)|(?=\s|\\\n))[^\S\n]*+(?!\Z)", re.ASCII)
+_ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
 
 
 class Call(NamedTuple):
@@ -54,33 +49,30 @@ class Definition(NamedTuple):
 
 def parse_call(text: str) -> Call | None:
     """`text` is one whole call, such as `%{?name:text}` or `%name`."""
-    if text.startswith("%{") and (end := re.search(r"[:\s]", text[:_LONGEST_NAME])):
-        head, rest = text[: end.start()] + "}", text[end.end() : -1]
-        after_colon, words = (rest, None) if end[0] == ":" else (None, rest)
-    else:
-        head, after_colon, words = text[:_LONGEST_NAME], None, None
-    valid, name, signs, _, _ = parse_macro_call(head)
-    return Call(name, "?" in signs, "!" in signs, after_colon, words) if valid else None
+    found = _CALL.fullmatch(text[2:-1] if text.startswith("%{") else text[1:])
+    if found is None:
+        return None
+    signs, name, after_colon, words = found.groups()
+    return Call(name, "?" in signs, signs.count("!") % 2 == 1, after_colon, words)
 
 
 def parse_definition(text: str) -> Definition | None:
     """`text` is what follows `%define` or `%global`."""
-    for name, body, options, modifiers in macrofile_split_generator("%" + text):
-        if _NAME.fullmatch(name) and not modifiers:
-            return Definition(name, body, options)
-    return None
-
-
-def calculate(expression: str, expand: Callable[[str], str]) -> int | str | None:
-    """None where it is no valid expression. Each number and string goes through `expand`."""
-    try:
-        value: int | str = eval_rpm_expr(expression, expand)
-    except (NorpmError, ArithmeticError, TypeError, ValueError):
+    found = _DEFINITION.match(text)
+    if found is None:
         return None
-    return value
+    start = found.end()
+    # Braces around a body only hold it together.
+    if text[start] == "{" and (end := closing(text, start)):
+        return Definition(found[1], text[start + 1 : end - 1], found[2])
+    body = text[start : line_end(text, start)]
+    return Definition(found[1], _ESCAPE.sub(r"\1", body).rstrip(), found[2])
 
 
 def apply_function(name: str, arguments: list[str]) -> str | None:
-    if not re.fullmatch(STRING_FUNCTIONS[name], "\n".join(arguments)):
+    """None for arguments with which the result might not be rpm's."""
+    pattern, function = STRING_FUNCTIONS[name]
+    arguments = arguments or [""]
+    if any("\n" in each for each in arguments) or not re.fullmatch(pattern, "\n".join(arguments)):
         return None
-    return str(BUILTINS[name].eval("", arguments or [""], None))
+    return function(*arguments)

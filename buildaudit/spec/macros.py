@@ -9,6 +9,7 @@ from buildaudit.spec import expressions, grammar
 from buildaudit.spec.doubts import Doubt, Doubts, Truth, both, either, opposite
 from buildaudit.spec.grammar import Call
 from buildaudit.spec.idioms import shell_result
+from buildaudit.spec.limits import TOO_DEEP, Budget, LimitError
 from buildaudit.spec.syntax import closing, line_end, next_call
 from buildaudit.spec.table import Macro, MacroTable
 
@@ -26,21 +27,12 @@ _TESTS = {
 _DEFINITIONS = ("define", "global")
 _MESSAGES = ("echo", "warn", "error")
 _BUILT_IN = {*_SWITCHES, *_TESTS, *_MESSAGES, *grammar.STRING_FUNCTIONS}
-_BUILT_IN |= {"expand", "expr", "quote", "undefine", "load", "__for_each", "__python_name"}
+_BUILT_IN |= {"expand", "expr", "quote", "shrink", "undefine", "load", "__for_each", "__python_name"}
 _SET_BY_LUA = re.compile(r"""(?:define\s*+\(?\s*+(?:["']|\[\[)\s*|macros\.(?=\w+\s*=[^=]))(\w*)""")
-_WORD = re.compile(f"(?:{QUOTE}[^{QUOTE}]*{QUOTE}|[^\\s{QUOTE}])+")
+_WORD = re.compile(f"(?>{QUOTE}[^{QUOTE}]*+{QUOTE}|[^\\s{QUOTE}]++)++")
 
-_MAX_DEPTH = 64
-_TOO_DEEP = "a macro calls itself, or macros nest too deeply"
 _CALL_COST = 200
 """A call takes as long as about this many characters."""
-_WORK_PER_LINE = 8_000_000
-_BASE_WORK = 30_000_000
-_WORK_PER_CHARACTER = 20
-
-
-class RunawayError(Exception):
-    """Its argument says how."""
 
 
 class Expander:
@@ -49,10 +41,7 @@ class Expander:
         self.table = MacroTable(self.doubts)
         self.switches: dict[str, bool] = {}
         """The `%bcond`s that were declared, and whose state is known."""
-        self.work_done = 0
-        self._depth = 0
-        self._work_allowed = _BASE_WORK
-        self._work_left_for_line = _WORK_PER_LINE
+        self.budget = Budget()
         self._arguments: dict[str, str] = {}
         self._locals: list[str] | None = None
 
@@ -60,43 +49,29 @@ class Expander:
         """The two share their doubts, which are only ever added to."""
         other = copy.copy(self)
         other.table, other.switches = self.table.copy(), {**self.switches}
+        other.budget = copy.copy(self.budget)
         return other
 
-    def allow_for(self, text: str) -> None:
-        self._work_allowed += _WORK_PER_CHARACTER * len(text)
-
-    def start_line(self) -> None:
-        self._work_left_for_line = _WORK_PER_LINE
-
-    def spend(self, work: int) -> None:
-        self.work_done += work
-        self._work_left_for_line -= work
-        if self.work_done > self._work_allowed or self._work_left_for_line < 0:
-            raise RunawayError("its macros grow or repeat without end")
-
     def expand(self, text: str) -> str:
-        self.spend(len(text))
+        self.budget.spend(len(text))
         if "%" not in text:
             return text
-        if self._depth >= _MAX_DEPTH:
-            raise RunawayError(_TOO_DEEP)
-        self._depth += 1
+        pieces, position = [], 0
         try:
-            pieces, position = [], 0
-            while span := next_call(text, position):
-                self.spend(_CALL_COST)
-                pieces.append(text[position : span[0]])
-                value, position = self._expand_call(text, *span)
-                pieces.append(value)
-            return "".join(pieces) + text[position:]
+            with self.budget:
+                while span := next_call(text, position):
+                    pieces.append(text[position : span[0]])
+                    value, position = self._expand_call(text, *span)
+                    self.budget.spend(_CALL_COST + len(value))
+                    pieces.append(value)
         except RecursionError:
-            raise RunawayError(_TOO_DEEP) from None
-        finally:
-            self._depth -= 1
+            # The caller may have used much of Python's stack.
+            raise LimitError(TOO_DEEP) from None
+        return "".join(pieces) + text[position:]
 
     def calculate(self, expression: str, *, lazily: bool = False) -> expressions.Value:
-        self.spend(_CALL_COST * min(len(expression), 4000) // 4)
-        return expressions.evaluate(expression, self.doubts, self.expand if lazily else None)
+        self.budget.spend(_CALL_COST)
+        return expressions.evaluate(expression, self.doubts, self.budget, self.expand if lazily else None)
 
     def _expand_call(self, text: str, start: int, end: int) -> tuple[str, int]:
         """The value, and where the call ends: without braces, it may take the rest of the line."""
@@ -106,7 +81,9 @@ class Expander:
         if written[1] in "{([" and closing(written, 1) is None:
             return self._unknown("a bracket is not closed", written), end
         if written[1] == "(":
-            result = shell_result(self.expand(written[2:-1])) if "cut" in written else None
+            command = self.expand(written[2:-1]) if "cut" in written else ""
+            self.budget.spend(len(command) * 20)
+            result = shell_result(command)
             return self._unknown("it runs a shell command", written) if result is None else result, end
         if written[1] == "[":
             return self._text_of(self.calculate(written[2:-1], lazily=True), written), end
@@ -163,12 +140,18 @@ class Expander:
             return ""
         with self.table.provided(truth):
             value = self.expand(text)
-        return self.doubts.maybe(value, truth.reason) if isinstance(truth, Doubt) else value
+        if not isinstance(truth, Doubt):
+            return value
+        self.budget.spend(len(value) * 10)
+        return self.doubts.maybe(value, truth.reason)
 
     def _call(self, call: Call, macro: Macro, written: str) -> str:
         if macro.options is None:
             return self.expand(macro.body)
         words = self._split(call, self.expand(call.after_colon or call.words or ""))
+        # getopt copies the rest at each word and each option.
+        pieces = sum(len(word) if word.startswith("-") else 1 for word in words)
+        self.budget.spend(pieces * (pieces // 10 + len(macro.options)))
         try:
             options, rest = ([], words) if macro.options == "-" else getopt.gnu_getopt(words, macro.options)
         except getopt.GetoptError as error:
@@ -189,11 +172,11 @@ class Expander:
 
     def _split(self, call: Call, text: str) -> list[str]:
         words = [text] if call.after_colon is not None else _WORD.findall(text)
-        self.spend(len(text) + _CALL_COST * len(words) // 10)
+        self.budget.spend(len(text) + _CALL_COST * len(words) // 10)
         return [word.replace(QUOTE, "") for word in words]
 
     def _define(self, text: str, *, at_once: bool) -> str:
-        self.spend(len(text) * 10)
+        self.budget.spend(len(text) * 10)
         definition = grammar.parse_definition(text.strip())
         if definition is None:
             name = re.match(r"\s*(\w*)", text)
@@ -233,11 +216,12 @@ class Expander:
                 self.table.unseen = Doubt(f"it may be set by {written[:80]}")
             return ""
         if name == "shrink":
-            return grammar.apply_function(name, [text]) or ""
+            return " ".join(text.split())
         words = self._split(call, text)
         if name in _SWITCHES and words and not self.doubts.first(words[0]):
             return self._declare_switch(words[0], _SWITCHES[name] or "".join(words[1:2]))
         if name == "__for_each" and words:
+            self.budget.spend(_CALL_COST * len(words))
             return " ".join(self._value_of(Call(words[0], after_colon=word), written) for word in words[1:])
         if doubt := self.doubts.first(text):
             return self._unknown(doubt.reason, written)
@@ -276,5 +260,6 @@ class Expander:
         return self._unknown(value.reason, written) if isinstance(value, Doubt) else str(value)
 
     def _unknown(self, reason: str, written: str) -> str:
-        shown = " ".join(self.doubts.shown(written[:2000]).split())
-        return self.doubts.mark(reason, shown if len(shown) <= 120 else f"{shown[:100]}...{shown[-1]}")
+        shown = self.doubts.shown(written[:2000])
+        self.budget.spend(len(shown))
+        return self.doubts.mark(reason, " ".join(shown.split()))

@@ -36,7 +36,7 @@ def spec_of(
     bconds: bool = False,
 ) -> Spec | None:
     """The build's spec, or else the SRPM's. `use_rpm` lets rpm evaluate it, which runs its shell and Lua."""
-    # `show` reads spec files too, and should not pay for norpm's parser.
+    # `show` reads spec files too, and should not pay for the evaluator.
     from buildaudit.spec.bconds import evaluate_with_bconds
     from buildaudit.spec.evaluate import evaluate_spec
     from buildaudit.spec.exact import ask_rpm, settle

@@ -61,7 +61,7 @@ class MacroTable:
             return macro.there
         if name in self._absent:
             return self._absent[name]
-        if _SWITCH.fullmatch(name) or not _NAME.fullmatch(name):
+        if not _NAME.fullmatch(name) or _SWITCH.fullmatch(name):
             return False
         if name in self._own:
             return self.unseen or False

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from buildaudit.errors import BuildauditError
@@ -12,27 +12,26 @@ from buildaudit.model.spec import Requirement
 from buildaudit.spec.dependencies import split_dependencies
 from buildaudit.spec.doubts import MARK, MAYBE, Doubt, Truth, both, either, opposite
 from buildaudit.spec.expressions import truth_of
+from buildaudit.spec.limits import MAX_BUILD_REQUIRES, MAX_NESTING, MAX_REQUIRES, LimitError, short_enough
 from buildaudit.spec.lines import parse_line
-from buildaudit.spec.macros import CONDITIONALS, QUOTE, Expander, RunawayError
+from buildaudit.spec.macros import CONDITIONALS, QUOTE, Expander
 from buildaudit.spec.syntax import line_end
 
 _CONDITIONAL = re.compile(
     rf"\s*%(else(?![a-z])|endif(?![a-z])|(?:{'|'.join(CONDITIONALS)})(?!\S))(.*)", re.DOTALL
 )
-_OUTPUT_LINE = re.compile(r"^[ \t]*%(?:el)?if(?:.*\\\n)*.*|.+", re.MULTILINE)
+_OUTPUT_LINE = re.compile(r"^[ \t]*%(?:el)?if(?>.*\\\n)*+.*|.+", re.MULTILINE)
 _DIRECTIVE = re.compile(r"%(\w+)(?!\S)")
 _TAG = re.compile(r"([A-Za-z]+)\s*:(.*)", re.DOTALL)
 _REQUIRES = re.compile(r"Requires(?:\([^)]*\))?\s*:(.*)", re.DOTALL | re.IGNORECASE)
+_SOURCE = re.compile(r"(?:Source|Patch)\d*\s*:(.*)", re.DOTALL | re.IGNORECASE)
 _ALSO_IN_PREAMBLE = re.compile(r"#|[A-Za-z]+\d*(?:\([^)]*\))?\s*:")
 _TAGS_WITH_MACROS = ("name", "version", "release", "epoch", "summary", "license", "url", "group", "vendor")
 _BUILD_SYSTEMS_WITHOUT_GENERATOR = ("autotools", "cmake", "meson")
-_MAX_NESTING = 64
-_MAX_REQUIREMENTS = 5_000
 _MAX_STRANGE_LINES = 1_000
 
 
-@dataclass
-class _Branch:
+class _Branch(Struct):
     line: int
     opening: str
     label: str
@@ -49,6 +48,8 @@ class Walk:
         """The main package's."""
         self.requires: dict[str, list[Requirement]] = {}
         """By the name of each package."""
+        self.sources: dict[str, bool] = {}
+        """The file of each Source and Patch line that may be in force, and whether it surely is."""
         self.generates = self.checks = False
         self.unread: dict[int, Doubt] = {}
         """The lines that may add requirements, and could not be evaluated."""
@@ -56,12 +57,13 @@ class Walk:
         self._file = file
         self._expander = expander
         self._doubts = expander.doubts
+        self._budget = expander.budget
         self._branches: list[_Branch] = []
         self._section = "main"
         self._own_requires: list[Requirement] = []
         self._in_preamble: Truth = True
         self._line = 1
-        self._strange_lines = 0
+        self._strange_lines = self._requires_count = 0
 
     def read(self, text: str, last_line: int | None = None, *, stop_at_noarch: bool = False) -> None:
         position = 0
@@ -73,8 +75,10 @@ class Walk:
                 raise self._error("a macro's bracket is never closed")
             try:
                 self._read_line(text[position:end])
-            except RunawayError as error:
-                raise self._error(str(error), "Mend that macro, or give it a value with --define.") from None
+            except LimitError as error:
+                raise self._error(
+                    str(error), "Simplify that line, or give its macros values with --define."
+                ) from None
             self._line += text.count("\n", position, end) + 1
             position = end + 1
         if self._branches:
@@ -86,7 +90,7 @@ class Walk:
         return self._branches[-1].active if self._branches else True
 
     def _read_line(self, written: str) -> None:
-        self._expander.start_line()
+        self._budget.start_line()
         conditional = _CONDITIONAL.match(written)
         reading = self._active
         if conditional and conditional[1].startswith("elif") and self._branches:
@@ -95,21 +99,24 @@ class Walk:
             expanded = written if reading is False else self._expander.expand(written).replace(QUOTE, "")
         found: list[Requirement] = []
         for line in _OUTPUT_LINE.findall(expanded):
-            self._expander.spend(20)
+            self._budget.spend(20)
             if branch := _CONDITIONAL.match(line):
                 self._branch(branch[1], branch[2].replace("\\\n", " "), written if conditional else line)
             elif self._active is not False:
                 found += self._statement(line.strip())
         if found or ((self._in_preamble is not False or reading is False) and "build" in written.lower()):
             self.requirements += self._placed(found, written, reading is False)
-        if len(self.requirements) > _MAX_REQUIREMENTS:
-            raise self._error(f"there are more than {_MAX_REQUIREMENTS:,} BuildRequires")
+        if len(self.requirements) > MAX_BUILD_REQUIRES:
+            raise LimitError(f"there are more than {MAX_BUILD_REQUIRES:,} BuildRequires, the limit")
 
     def _branch(self, word: str, argument: str, written: str) -> None:
         label = " ".join(self._doubts.shown(written[:300]).replace("\\\n", " ").split())
         if word.startswith("if"):
-            if len(self._branches) == _MAX_NESTING:
-                raise self._error(f"conditionals nest more than {_MAX_NESTING} deep")
+            if len(self._branches) == MAX_NESTING:
+                raise self._error(
+                    f"conditionals nest more than {MAX_NESTING} deep, the limit",
+                    "Join some with && or %elif.",
+                )
             self._branches.append(_Branch(self._line, label, label, self._active))
         elif not self._branches:
             raise self._error(f"%{word} has no %if")
@@ -152,6 +159,11 @@ class Walk:
             self._count_strange_line()
         elif self._in_preamble is not False and (tag := _REQUIRES.match(line)):
             self._own_requires += self._required(tag[1], active)
+        elif self._in_preamble is not False and (tag := _SOURCE.match(line)):
+            # rpm also finds the name in an address such as get?file=foo.tar.gz.
+            name = tag[1].strip().rpartition("/")[2]
+            name = name.rpartition("=")[2] if "/" in tag[1] else name
+            self.sources[name] = both(active, self._in_preamble) is True
         elif self._in_preamble is not False and (tag := _TAG.match(line)):
             return self._tag(tag[1].lower(), tag[2].strip(), active)
         elif line and not _ALSO_IN_PREAMBLE.match(line):
@@ -169,7 +181,8 @@ class Walk:
     def _enter(self, section: str, arguments: list[str], active: Truth) -> None:
         if section == "package" and arguments:
             name = arguments[-1] if "-n" in arguments else f"{self.tags.get('name')}-{arguments[0]}"
-            self._own_requires = self.requires.setdefault(name, [])
+            self._budget.spend(len(name))
+            self._own_requires = self.requires.setdefault(short_enough(name, "a package's name"), [])
         self.generates |= section == "generate_buildrequires"
         self._section = section
         self._in_preamble = section == "package" or both(self._in_preamble, opposite(active))
@@ -189,6 +202,8 @@ class Walk:
                 if self._section == "main":
                     self._expander.table.define(name.upper(), value)
                     self.tags[name] = self._expander.expand(f"%{{{name}}}")
+                    if name in ("name", "version", "release"):
+                        short_enough(self.tags[name], f"the {name}")
                     if name == "name":
                         self.requires[self.tags[name]] = self._own_requires
         elif name in ("buildarch", "buildarchitectures") and self._section == "main":
@@ -199,11 +214,18 @@ class Walk:
 
     def _required(self, value: str, active: Truth) -> Iterator[Requirement]:
         is_sure = active is True and not MAYBE.search(value)
-        for each in split_dependencies(self._doubts.shown(MAYBE.sub("", value))):
+        self._budget.spend(len(value) * 20)
+        shown = self._doubts.shown(MAYBE.sub("", value))
+        self._budget.spend(len(shown) * 5)
+        for each in split_dependencies(shown):
+            self._requires_count += 1
+            if self._requires_count > MAX_REQUIRES:
+                raise LimitError(f"there are more than {MAX_REQUIRES:,} Requires, the limit")
+            short_enough(each.text, "a dependency")
             yield Requirement(each.text, each.name, each.constraint, self._line, active=is_sure or None)
 
     def _requirements(self, value: str, active: Truth) -> list[Requirement]:
-        self._expander.spend(len(value) * 20)
+        self._budget.spend(len(value) * 20)
         value = self._doubts.whole_words(value)
         known = MAYBE.sub("", value)
         # Where each character of `known` is in `value`.
@@ -211,7 +233,6 @@ class Walk:
         condition = " and ".join(branch.label for branch in self._branches) or None
         found = []
         for dependency in split_dependencies(known):
-            self._expander.spend(500)
             marked = dependency.text
             if places:
                 start = places[dependency.start - 1] + 1 if dependency.start else 0
@@ -221,9 +242,13 @@ class Walk:
             there = both(active, first if first and not first.written else True)
             cause = there if isinstance(there, Doubt) else doubt
             shown = self._doubts.shown
+            text = short_enough(shown(dependency.text), "a dependency")
+            self._budget.spend(
+                500 + 10 * (len(text) + len(condition or "") + len(cause.reason if cause else ""))
+            )
             found.append(
                 Requirement(
-                    text=shown(dependency.text),
+                    text=text,
                     name=shown(dependency.name),
                     constraint=dependency.constraint and shown(dependency.constraint),
                     line=self._line,
@@ -256,6 +281,7 @@ class Walk:
         if self._section == "changelog":
             return
         for offset, line in enumerate(written.split("\n")):
+            self._budget.spend(20 + len(line) * 10)
             parsed = parse_line(line)
             for dependency in parsed.dependencies if parsed else ():
                 assert parsed
@@ -263,6 +289,7 @@ class Walk:
                 expanded = self._requirements(self._without_effect(own), False)
                 editable = parsed.alone and len(expanded) == 1
                 for requirement in expanded:
+                    self._budget.spend(len(parsed.guard or "") * 10)
                     placed = replace(
                         requirement,
                         line=self._line + offset,
@@ -276,9 +303,9 @@ class Walk:
         try:
             with self._expander.table.provided(False):
                 return self._expander.expand(text).replace(QUOTE, "")
-        except RunawayError:
+        except LimitError:
             # rpm never expands a false branch, so recursion there is no fault. Too much work still is.
-            self._expander.spend(0)
+            self._budget.spend(0)
             return text
 
     def _error(self, message: str, hint: str = "rpm refuses this spec too.") -> BuildauditError:

@@ -18,7 +18,7 @@ _NOT_BUILDS = ("chroot_scan", "prev_build_backup", "fedora-review")
 
 def find_builds(references: Sequence[str], chroot: str | None) -> list[str]:
     """Each build once, as a SOURCE. `chroot` narrows a COPR project."""
-    if chroot and not any(map(_is_project, references)):
+    if chroot and not any(map(is_project, references)):
         raise BuildauditError(
             "--chroot narrows a COPR project, and none was given", "Name that chroot's folders instead."
         )
@@ -26,7 +26,7 @@ def find_builds(references: Sequence[str], chroot: str | None) -> list[str]:
     seen: set[tuple[int, int]] = set()
     for reference in references:
         path = Path(reference)
-        if _is_project(reference):
+        if is_project(reference):
             builds += remote.copr_project_builds(reference, chroot)
         elif remote.is_remote(reference):
             builds.append(reference)
@@ -45,7 +45,7 @@ def find_builds(references: Sequence[str], chroot: str | None) -> list[str]:
     return list(dict.fromkeys(builds))
 
 
-def _is_project(reference: str) -> bool:
+def is_project(reference: str) -> bool:
     return remote.is_remote(reference) and remote.is_copr_project(reference)
 
 

@@ -232,8 +232,8 @@ fetch_lookaside() {
 }
 
 stage_sources() {
-    if [[ -n $git_repo ]]; then
-        [[ -d $source_folder ]] || check_out
+    if [[ -n $git_repo$lookaside ]]; then
+        [[ -z $git_repo || -d $source_folder ]] || check_out
         fetch_lookaside
     elif [[ -n $srpm_url ]] && ! is_rpm "$srpm"; then
         mkdir -p -- "${srpm%/*}"
@@ -607,7 +607,7 @@ while (($#)); do
         case $1 in
         --engine) engine=$2 ;;
         --image) image=$2 ;;
-        --srpm) srpm=$(realpath -ms -- "$2") srpm_url='' git_repo='' ;;
+        --srpm) srpm=$(realpath -ms -- "$2") srpm_url='' git_repo='' lookaside='' ;;
         --spec) spec=$(realpath -ms -- "$2") ;;
         --packages) package_list=$(realpath -ms -- "$2") pinned_only=yes ;;
         --erase) erased+=("$2") ;;

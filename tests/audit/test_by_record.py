@@ -78,3 +78,25 @@ def test_an_unused_line_of_the_base_is_no_candidate(audit_sources):
     audit = audit_sources([], None, build="+ make", record=recording(), spec=spec_with("bash"))
     assert [(each.verdict, each.is_candidate) for each in audit.requirements] == [("no-evidence", False)]
     assert [finding.code for finding in audit.findings] == ["in-base"]
+
+
+@pytest.mark.parametrize(
+    ("test", "result", "verdict"),
+    [
+        ('eval "use Dice::Roll";', "skipped: for authors", "no-evidence"),
+        ('eval "use Dice::Roll";', "ok", "used"),
+        ("use Dice::Roll;", "skipped: for authors", "used"),
+    ],
+)
+def test_what_a_skipped_test_can_do_without_is_opened_to_no_effect(audit_sources, test, result, verdict):
+    audit = audit_sources(
+        ["perl-Dice-Roll"],
+        {
+            "Makefile.PL": "",
+            "t/a.t": f"{test}\nplan skip_all => 'for authors' unless $ENV{{AUTHOR_TESTING}};",
+        },
+        build="+ perl Makefile.PL\nWriting Makefile for A\n+ make",
+        check=f"+ make test\nt/a.t .. {result}",
+        record=recording({"perl-Dice-Roll": "/usr/share/perl5/vendor_perl/Dice/Roll.pm"}),
+    )
+    assert audit.requirements[0].verdict == verdict

@@ -7,7 +7,7 @@ from tests.support.sources import audit_with, holding, line_of, perl_rpm, python
 
 PERL_MODULES = """
     Sub::Exporter Crypt::Blowfish Plack::Middleware::Deflater ExtUtils::CBuilder ExtUtils::ParseXS
-    CPAN::Meta::Check Test::Requires Test::Pod open
+    CPAN::Meta::Check Test::Requires Test::Pod open Test::Harness Test::Vars Perl::Tidy
 """
 PYTHON_MODULES = "setuptools wheel packaging sphinx"
 MORE = [
@@ -27,6 +27,8 @@ MORE = [
     holding("hunspell-en", "/usr/share/hunspell/en_US.dic"),
     holding("systemd", "/usr/bin/systemctl", "/usr/share/dbus-1/services/a.service"),
     holding("libcap-devel", "/usr/include/sys/capability.h", "/usr/lib64/libcap.so"),
+    holding("frob-static", "/usr/lib64/libfrob.a", requires=["frob-devel"]),
+    holding("perl-bin", "/usr/bin/prove"),
     holding("frob", "/usr/bin/frobmount"),
     holding("frob-devel", "/usr/include/frob.h", "/usr/lib64/libfrob.so", provides=["pkgconfig(frob)"]),
     python_rpm("pytest-runner", "ptr", "entry_points.txt"),
@@ -70,6 +72,20 @@ SETUP = {"setup.py": "import setuptools", "setup.cfg": "[options]\nsetup_require
 FROB = 'if test "$with_it" = yes; then\nPKG_CHECK_MODULES([EXTRA], [frob])\nfi\n'
 XMLTO = {"configure.ac": "AC_PATH_PROG(XMLTO, xmlto, true)"}
 FINDS_XMLTO = CONFIGURE + "checking for xmlto... /usr/bin/xmlto\n" + MAKE
+PLAIN_CONFIGURE = CONFIGURE + "checking whether build environment is sane... yes\n"
+SHIPPED = {
+    "configure.ac": "AM_INIT_AUTOMAKE\nAC_PROG_CC\n",
+    "configure": "#!/bin/sh\nAUTOMAKE=automake-1.16\n",
+    "Makefile.am": "AUTOMAKE_OPTIONS = foreign\nMAINTAINERCLEANFILES = aclocal.m4\nEXTRA_DIST = autogen.sh\n",
+    "Makefile.in": "Makefile.in:\n\t@$(AUTOMAKE) --foreign\n",
+    "autogen.sh": "#!/bin/sh\naclocal && automake\n",
+}
+FOR_AUTHORS = """
+plan skip_all => 'for authors' unless $ENV{AUTHOR_TESTING};
+require Perl::Tidy;
+plan skip_all => 'old' if $] < 6;
+"""
+SKIPPED = PERL | {"check": "+ make test\nt/a.t .. skipped: for authors"}
 
 
 def perl(test, script=""):
@@ -126,6 +142,17 @@ CASES = [
     stale("gcc-c++", A, prep="+ CXX=g++\n+ export CXX\n", **TERSE),
     needed("gcc-c++", A | {"b.cc": ""}, **TERSE),
     needed("gcc-c++", A | {"Makefile": "b:\n\t@$(CXX) -x c++ a.h\n"}, **TERSE),
+    needed("doxygen graphviz", {"Doxyfile": "INPUT = a", "Makefile": "a:\n\t@doxygen >log\n"}, build=MAKE),
+    stale("doxygen graphviz", {"Doxyfile": NO_DOT, "Makefile": "a:\n\t@doxygen >log\n"}, build=MAKE),
+    stale("doxygen graphviz", {"Doxyfile": "INPUT = a", "Makefile": "docs:\n\tdoxygen\n"}, build=MAKE),
+    needed("xmlto libxslt", {"docs.sh": "xmlto man a.xml 2>/dev/null"}, build="+ sh docs.sh\n"),
+    needed("perl-Test-Harness", {"Makefile": "test:\n\tprove a.t\n"}, check="+ make test\nprove a.t\n"),
+    needed("perl-bin perl-Test-Harness", {"Makefile": "test:\n\t@prove >log\n"}, check="+ make test"),
+    stale("perl-bin perl-Test-Harness", {"Makefile": "test:\n\tprove a.t\n"}, build=MAKE),
+    # The autotools, where the tarball has their output.
+    stale("automake", A | SHIPPED, build=PLAIN_CONFIGURE + MAKE),
+    needed("automake", A | SHIPPED, build=PLAIN_CONFIGURE + "+ make\nsh /b/missing automake-1.16 --gnu"),
+    needed("automake", A | SHIPPED, build=RECONF),
     # git outside a repository.
     stale("git-core", {"Makefile": "V = $(shell git describe || cat VERSION)"}, build=MAKE),
     needed("git-core", {"Makefile": "V = $(shell git describe)", ".git/HEAD": "ref"}, build=MAKE),
@@ -185,6 +212,13 @@ CASES = [
     needed("perl-Test-Pod", perl("", "PREREQ_FATAL => 1, PREREQ_PM => {'Test::Pod' => 0}"), **PERL),
     needed("perl-Test-Pod", perl("use Test::CheckDeps;", "PREREQ_PM => {'Test::Pod' => 0}"), **PERL),
     needed("perl-Test-Pod", perl("use Test::Distribution;"), **PERL),
+    stale("perl-Test-Vars", perl("", "TEST_REQUIRES => {'Test::Vars' => 0}"), **PERL),
+    stale("perl-Perl-Tidy", perl("", "recommends => {'Perl::Tidy' => 0}"), **PERL),
+    needed("perl-Perl-Tidy", perl("use Test::Perl::Critic;"), **PERL),
+    stale("perl-Perl-Tidy", perl(FOR_AUTHORS), **SKIPPED),
+    needed("perl-Perl-Tidy", perl(FOR_AUTHORS.replace("require", "use")), **SKIPPED),
+    needed("perl-Perl-Tidy", perl(FOR_AUTHORS.replace("unless $ENV{AUTHOR", "if $ENV{NO")), **SKIPPED),
+    needed("perl-Perl-Tidy", perl(FOR_AUTHORS), check="+ make test AUTHOR_TESTING=1\nt/a.t .. skipped: old"),
     # Python.
     stale("python3-setuptools", SETUP | {"pyproject.toml": FLIT}, build=WHEEL),
     stale("python3-wheel", SETUP | {"pyproject.toml": FLIT}, build=WHEEL),
@@ -234,3 +268,24 @@ def test_only_a_stale_line_is_a_candidate(tmp_path, repo, asked, files, sections
 def test_a_tool_is_kept_without_its_file_list(tmp_path, name, files):
     result = audit_with(tmp_path, None, [name], files, build=MAKE, check="+ pytest")
     assert not line_of(result, name).is_candidate
+
+
+@pytest.mark.parametrize(
+    ("link", "links", "is_used"), [("", ["libfrob.so.1()(64bit)"], False), ("gcc -static -lfrob", [], True)]
+)
+def test_a_shared_link_is_no_use_of_the_static_library(tmp_path, repo, link, links, is_used):
+    audit = audit_with(tmp_path, repo, ["frob-static"], A, build=MAKE + link, links=links)
+    line = line_of(audit, "frob-static")
+    assert (line.verdict == "used", line.is_candidate) == (is_used, False), line.reason
+
+
+def test_a_harness_that_make_runs_verbosely_uses_what_the_tests_load(tmp_path, repo):
+    files = {"Makefile": "test:\n\tprove -v test/a.t\n", "test/a.t": "use Dice::Roll;"}
+    check = "+ make test\nprove -v test/a.t\ntest/a.t .. \n1..1\nok 1\nok\nAll tests successful.\n"
+    audit = audit_with(tmp_path, repo, ["perl-Test-Harness", "perl-Dice-Roll"], files, check=check)
+    assert [line.verdict for line in audit.requirements] == ["used", "used"]
+
+
+def test_a_compiler_is_seen_before_an_empty_variable(tmp_path, repo):
+    audit = audit_with(tmp_path, repo, ["gcc"], A, build="+ make\ncc   -c -o a.o a.c\n")
+    assert line_of(audit, "gcc").verdict == "used"

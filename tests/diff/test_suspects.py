@@ -9,6 +9,7 @@ from buildaudit.knowledge.mentions import mention_of
 from buildaudit.model.activity import Activity, Probe
 from buildaudit.model.build import SpecFile
 from buildaudit.model.evidence import Evidence
+from buildaudit.render.views.diff import diff_report
 from tests.support.models import build, failed, package
 
 INNOCENT = ["file", "make", "setup", "curl", "python3-six", "libxml2-devel", "cmake", "rust", "demo"]
@@ -192,3 +193,16 @@ def test_a_lost_feature_points_at_its_package():
 
     diff = diff_builds(run(True, "pam-devel-1.0.0-1", "a-1-1"), run(False, "pam-devel-1.0.1-1", "a-2-1"))
     assert [(suspect.name, suspect.tied) for suspect in diff.suspects] == [("pam-devel", True), ("a", False)]
+
+
+@pytest.mark.parametrize("tool", ["gcc-c++", "clang", "binutils", "glibc", "rust"])
+def test_a_rebuilt_toolchain_is_named_however_much_else_changed(tool):
+    def buildroot(release):
+        others = [package(f"moss{letter}-{release}-1", stage="static", direct=True) for letter in "abcdef"]
+        return [package(f"{tool}-1-{release}"), package(f"bystander-1-{release}"), *others]
+
+    diff = diff_builds(build(*buildroot(1)), failed("test", "FAIL: frond", *buildroot(2)))
+    assert [(suspect.name, suspect.toolchain, suspect.tied) for suspect in diff.suspects[6:]] == [
+        (tool, True, False)
+    ]
+    assert f"The toolchain changed too: {tool}." in repr(diff_report(diff))

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from xopen import xopen
 
+from buildaudit.disk import spool
 from buildaudit.errors import BuildauditError
 from buildaudit.inputs import files
 from buildaudit.inputs.load import load_source
@@ -68,8 +69,8 @@ def test_a_truncated_archive(tmp_path, compress):
 @pytest.mark.parametrize("compress", [gzip.compress, bytes])
 def test_the_limit_on_size(tmp_path, monkeypatch, compress):
     path = saved(tmp_path, compress(LOG))
-    monkeypatch.setattr(files, "_HELD_BYTES", 1000)
-    assert files.read_file(path) == LOG
+    monkeypatch.setattr(spool, "HELD_BYTES", 1000)
+    assert files.read_file(path)[:] == LOG
     monkeypatch.setattr(files, "MAX_BYTES", len(LOG) - 1)
     with pytest.raises(BuildauditError, match="larger than the limit"):
         load(path)

@@ -140,3 +140,50 @@ Complete!
 Child return code was: 0
 """
     assert [(each.name, each.stage) for each in parse(log).packages] == [("bash", "base")]
+
+
+FRENCH = {
+    "dnf4": "{rule}\n Paquet Arch Version Dépôt Taille\n{rule}\n{rows}\nRésumé\n{rule}\n{counts}",
+    "dnf5": "Paquet Arch Version Dépôt Taille\n{rows}\nRésumé :\n{counts}",
+}
+
+
+def in_french(manager="dnf4", counts="Installer  2 Paquets\n", ending="Start: rpmbuild a-1-1.src.rpm\n"):
+    size = "9,5 KiB" if manager == "dnf5" else "9.5 k"
+    rows = f"Installation:\n gcc x86_64 14-1 base {size}\nDépendances:\n cpp x86_64 14-1 base {size}\n"
+    return parse(
+        "Start: build setup for a-1-1.src.rpm\n"
+        + FRENCH[manager].format(rule="=" * 80, rows=rows, counts=counts)
+        + f"\nTaille totale : 19 k\nFinish: build setup for a-1-1.src.rpm\n{ending}"
+    )
+
+
+@pytest.mark.parametrize("manager", FRENCH)
+def test_a_translated_table_in_a_build_is_read_by_its_structure(manager):
+    build = in_french(manager)
+    assert [(each.name, each.stage, each.direct) for each in build.packages] == [
+        ("cpp", "static", False),
+        ("gcc", "static", True),
+    ]
+    assert "table-translated" in codes(build)
+
+
+def test_a_translated_table_of_several_actions_is_left_out_with_the_cure():
+    build = in_french(counts="Installer  1 Paquet\nSupprimer  1 Paquet\n")
+    assert (build.packages, build.packages_complete) == ((), False)
+    assert "LC_ALL=C" in next(note.message for note in build.notes if note.code == "table-translated")
+
+
+def test_a_translated_transaction_that_failed_installs_nothing():
+    assert in_french(ending="ERROR: Exception(a-1-1.src.rpm) Config(c) 0 minutes 1 seconds\n").packages == ()
+
+
+def test_a_table_that_is_translated_in_part():
+    log = (
+        installed("dnf4", [Row("gcc")])
+        .replace("Transaction Summary", "Bilan")
+        .replace("Install  1", "Pose 1")
+    )
+    ending = "\nFini.\nExecuting(%prep): /bin/sh -e /a\n+ umask 022\n"
+    build = parse("$ dnf builddep a.spec\n" + log.partition("Running")[0] + ending)
+    assert (nevras(build), "table-translated" in codes(build)) == (["gcc-1-1.x86_64"], True)

@@ -20,7 +20,11 @@ TRANSCRIPTS = [
 @pytest.mark.parametrize(("command", "output"), TRANSCRIPTS)
 def test_the_output_shown_is_real(command, output, monkeypatch):
     monkeypatch.chdir(ROOT)
-    assert buildaudit(*shlex.split(command)).out == output
+    printed = buildaudit(*shlex.split(command)).out
+    if output.endswith("\n…\n"):
+        output = output.removesuffix("…\n")
+        printed = printed[: len(output)]
+    assert printed == output
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -71,6 +71,53 @@ def test_a_report_of_versions_is_no_lost_test(printed, kind):
     assert judged(Uses(watched=True), before, after).kind == kind
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "kind"),
+    [
+        ("t/pod.t .... skipped: for releases", "t/pod.t .... skipped: Optional not installed", "same"),
+        ("t/a.t ..\n1..0 # SKIP no\nskipped: no", "t/a.t ..\n1..0 # SKIP missing\nskipped: missing", "same"),
+        ("ok 3 # SKIP for releases", "ok 3 # SKIP Optional is missing", "same"),
+        ("t/pod.t .... skipped: for releases", "t/use.t .... skipped: no Optional", "changes-tests"),
+        ("ok 3 # SKIP for releases", "ok 4 # SKIP no Optional", "changes-tests"),
+        ("ok 3 - loads", "ok 3 # SKIP no Optional", "changes-tests"),
+    ],
+)
+def test_a_test_that_is_skipped_either_way_is_unchanged(before, after, kind):
+    before, after = (trial(text, test_totals={"pass": 9}) for text in (before, after))
+    assert judged(Uses(watched=True), before, after).kind == kind
+
+
+HARNESS = "t/a.t .. ok\n# Optional 1.2\nFiles=1, Tests=9, 0 wallclock secs\nbuildaudit-tap 9 1 77 50 t/a.t"
+
+
+@pytest.mark.parametrize(
+    ("opened", "both", "change", "kind"),
+    [
+        (MODULE, "", ("1.2", "missing"), "same"),
+        (MODULE, "", ("tap 9 1", "tap 9 2"), "changes-tests"),
+        (MODULE, "", (" 77 ", " 78 "), "unproven"),
+        (MODULE, "", ("\nbuildaudit-tap 9 1 77 50 t/a.t", ""), "unproven"),
+        (MODULE, "Files=1, Tests=9, 0 wallclock secs\n", ("", ""), "unproven"),
+        (MODULE, "style is fine\n", ("style is fine\n", ""), "unproven"),
+        ("/usr/share/optional/data", "", ("", ""), "unproven"),
+        ("/usr/bin/optional", "", ("", ""), "changes-tests"),
+    ],
+)
+def test_a_perl_module_can_go_if_every_assertion_is_the_same(opened, both, change, kind):
+    uses = Uses(watched=True, opened_in_check={"optional": [opened]})
+    texts = (both + HARNESS, (both + HARNESS).replace(*change))
+    assert judged(uses, *(trial(text, test_totals={"pass": 9}) for text in texts)).kind == kind
+
+
+@pytest.mark.parametrize(("after", "kind"), [("79 50", "same"), ("79 44", "unproven")])
+def test_descriptions_that_vary_by_themselves_are_compared_by_length(after, kind):
+    uses = Uses(watched=True, opened_in_check={"optional": [MODULE]})
+    *baselines, other = (
+        trial(HARNESS.replace("77 50", each), test_totals={"pass": 9}) for each in ("77 50", "78 50", after)
+    )
+    assert Referee(baselines, ROOTS, uses).judge(other, GONE, ()).kind == kind
+
+
 def test_a_plug_in_that_the_sources_show_to_be_idle_can_go():
     uses = Uses(watched=True, opened_in_check={"optional": [MODULE]}, idle=GONE)
     assert judged(uses, trial(test_totals={"pass": 9})).kind == "same"

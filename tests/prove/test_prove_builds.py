@@ -149,6 +149,23 @@ def test_equal_totals_clear_only_what_the_tests_did_not_load(demo):
     assert "%check opened /usr/share/plugin/data" in row(proof, "plugin")["reason"]
 
 
+def test_a_skip_that_the_summary_of_perls_harness_hides_is_seen(demo):
+    run = """\
+mkdir -p $PERL_TEST_HARNESS_DUMP_TAP/t
+{
+cat /usr/share/perl5/Fast.pm >/dev/null && why=authors || why=Fast
+echo "ok 1 # SKIP $why"
+cat /usr/share/perl5/Peek.pm >/dev/null && echo ok 2 || echo 'ok 2 # skip no Peek'
+} >$PERL_TEST_HARNESS_DUMP_TAP/t/a.t 2>/dev/null
+printf 't/a.t .. ok\\nFiles=1, Tests=2, 0 wallclock secs\\n'"""
+    modules = [Rpm(f"perl-{name}", files={f"/usr/share/perl5/{name}.pm": "1;"}) for name in ("Fast", "Peek")]
+    spec = demo_spec("harness", "perl-Fast", "perl-Peek", check="harness")
+    proof = proved(*demo(spec, tool("harness", run), *modules))
+    assert results(proof) == {"harness": "needed", "perl-Fast": "removable", "perl-Peek": "changes-tests"}
+    assert row(proof, "perl-Peek")["reason"] == "t/a.t runs 0 of its tests, not 1"
+    assert "buildaudit" not in proof["patch"]
+
+
 def test_a_timestamp_neither_blocks_a_verdict_nor_hides_a_change(demo):
     build = """\
 [ -e /usr/share/plugin/data ] && plugin=1 || plugin=0

@@ -9,8 +9,8 @@ import pytest
 from buildaudit.errors import BuildauditError
 from buildaudit.model.build import SpecFile
 from buildaudit.model.task import Task
+from buildaudit.rebuild.lookaside import lookaside_of
 from buildaudit.rebuild.script import run_kit
-from buildaudit.rebuild.sources import lookaside_of
 from tests.support.cli import ROOT, buildaudit
 from tests.support.distro import DATA
 from tests.support.distro.fixtures import make_srpm, truth_srpm

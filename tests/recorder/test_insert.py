@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from buildaudit import api
-from buildaudit.spec.recorder.insert import without_recorder
-from buildaudit.spec.recorder.macros import recorder_lines
+from buildaudit.spec.recorder.macros import recorder_lines, without_recorder
 from tests.support.cli import ROOT, buildaudit
 from tests.support.recorder import HEAD, instrumented
 
@@ -60,7 +59,7 @@ def test_an_audit_and_a_diff_see_the_same_spec(tmp_path):
     ("text", "output", "words"),
     [
         ("", "new.spec", "is not a spec"),
-        (HEAD + "\0", "new.spec", "is not a spec"),
+        (HEAD + "\0", "new.spec", "line 6 has a NUL byte"),
         (HEAD + "%{open\n", "new.spec", "line 6 that is never closed"),
         (HEAD, "demo.spec", "is an input"),
     ],

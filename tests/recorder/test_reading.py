@@ -49,7 +49,8 @@ def test_the_record_is_read(log, form):
 def test_nothing_else_reads_it(form):
     def facts(log):
         build = replace(parse(form(log)), record=None)
-        return re.sub(rb'"(line|offset)": ?\d+|"text": ?".*', b"", api.to_json(build))
+        places = rb'"(line|offset)": ?\d+|"text": ?".*|"(before|after)": \[(\n +".*)*\s*\]'
+        return re.sub(places, b"", api.to_json(build))
 
     assert facts(recorded()) == facts(FOLDER["build"])
 

@@ -9,7 +9,11 @@ from playwright.sync_api import sync_playwright
 
 from buildaudit.render.formats import render
 from buildaudit.render.report import Bar, Report, Section, Table, Tile, Timeline, Treemap, size_cell
+from buildaudit.render.views.survey import survey_report
 from tests.support.cli import ROOT, buildaudit
+from tests.support.joint import build_in, saved
+from tests.support.logs import LAB, Row, installed
+from tests.support.mass_rebuild import Rebuild, compiler
 from tests.support.needs import need
 
 SIZES = {"b": 900, "a": 5_000_000, "c": 2048, "unknown": None} | {f"more{n}": 1000 + n for n in range(6)}
@@ -63,6 +67,7 @@ def names(page):
 
 def test_search_sort_and_unfold_by_keyboard_alone(visit):
     page = visit(render(REPORT, "html"))
+    page.keyboard.press("Tab")
     page.keyboard.press("Tab")
     page.keyboard.type("MORE3")
     assert names(page) == ["more3"]
@@ -149,3 +154,73 @@ def test_a_box_of_the_treemap_leads_to_its_line_also_past_a_search(visit):
         assert row.locator("td").all_text_contents()[:2] == ["libcudnn9-devel-cuda-13", "57"]
         assert 0 <= row.bounding_box()["y"] < page.viewport_size["height"]
         page.locator("#requirements input").fill("doxygen")
+
+
+def test_a_heavy_package_that_lines_share_leads_to_each_of_them(visit):
+    page = visit(EXAMPLE.read_text())
+    tile = page.locator('[aria-label^="shared,"] .tile').first
+    name = tile.get_attribute("title").partition(",")[0]
+    tile.click()
+    assert page.locator("#packages tr:target td").first.text_content() == name
+    link = page.locator("#packages tr:target a").last
+    requirement = link.text_content()
+    link.click()
+    line = int(page.locator("#requirements tr:target td").nth(1).text_content())
+    assert requirement in (ROOT / "specs/tvm019/tvm019.spec").read_text().splitlines()[line - 1]
+
+
+def test_a_verdict_leads_to_its_evidence_among_the_numbered_lines_of_the_log(visit):
+    page = visit(buildaudit("audit", LAB / "dnf4-rebuild", "--format", "html").out)
+    page.locator("#requirements summary").click()
+    page.locator("#requirements tr", has_text="m4").get_by_role("link").click()
+    excerpt = page.locator("figure:target")
+    assert excerpt.is_visible()
+    assert "m4" in excerpt.locator("mark").text_content()
+    log = (LAB / "dnf4-rebuild/build.log").read_text().splitlines()
+    shown = [line.split(" ", 1) for line in excerpt.locator(".line").all_text_contents()]
+    assert len(shown) == 5
+    assert all(text and log[int(number) - 1].startswith(text) for number, text in shown)
+
+
+def test_a_line_of_a_joint_audit_stays_in_sight_and_leads_to_its_evidence(visit, tmp_path):
+    runs = {"x86_64": "flex", "aarch64": "flex", "s390x": "bison flex"}
+    builds = saved(tmp_path, *(build_in(f"fedora-43-{arch}", words) for arch, words in runs.items()))
+    page = visit(buildaudit("audit", *builds, "--format", "html").out)
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.eval_on_selector("#requirements .table", "frame => frame.scrollLeft = frame.scrollWidth")
+    name = page.locator("#requirements").get_by_role("link", name="bison")
+    assert name.bounding_box()["x"] >= 0
+    name.click()
+    assert page.locator("#reasons tr:target td").first.text_content() == "bison"
+    page.locator("#reasons tr", has_text="bison").get_by_role("link").click()
+    assert page.locator("figure:target b").text_content() == "bison (used in fedora-43-s390x)"
+    assert page.locator("figure:target mark").is_visible()
+
+
+def test_every_package_of_a_large_diff_is_found_also_inside_its_group(visit, tmp_path):
+    names = ["gcc", "libgcc", "cpp", *(f"other{number}" for number in range(300))]
+    for side, version in (("old", "15.1-1"), ("new", "16.0-1")):
+        rows = [
+            Row(name, version if "other" not in name else f"{n}.{version}") for n, name in enumerate(names)
+        ]
+        (tmp_path / side).write_text(installed("dnf4", rows))
+    page = visit(buildaudit("diff", tmp_path / "old", tmp_path / "new", "--format", "html").out)
+    finder = page.get_by_placeholder("Find in every table")
+    finder.fill("libgcc")
+    (group,), (own,) = (page.locator(f"#{key} tbody tr:visible").all() for key in ("packages", "versions"))
+    assert group.locator("td").first.text_content() == "gcc (+2)"
+    assert own.locator("td").all_text_contents()[:4] == ["libgcc", "upgrade, major", "15.1-1", "16.0-1"]
+    finder.fill("")
+    assert not page.locator("#versions table").is_visible()
+
+
+def test_a_culprit_leads_to_its_builds_in_one_click(visit, tmp_path):
+    rebuild = Rebuild(tmp_path)
+    for number in range(40):
+        flag = "-Wint-conversion" if number < 37 else "-Wreturn-mismatch"
+        rebuild.add(f"p{number}", compiler(f"wrong [{flag}]"))
+    page = visit(render(survey_report(rebuild.survey(before=False)), "html"))
+    page.get_by_role("link", name="-Wreturn-mismatch").click()
+    rows = page.locator("table:has(tr:target) tbody tr")
+    assert rows.locator("td:nth-child(2)").all_text_contents() == ["p37", "p38", "p39"]
+    assert all(0 <= row.bounding_box()["y"] < page.viewport_size["height"] for row in rows.all())

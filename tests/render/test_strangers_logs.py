@@ -51,7 +51,9 @@ def tags(page):
     parser = HTMLParser()
 
     def note(tag, attributes):
-        is_own_link = tag == "a" and re.fullmatch(r"#requirement-\d+", dict(attributes).get("href", ""))
+        is_own_link = tag == "a" and re.fullmatch(
+            r"#[a-z]+-\d+(-evidence)?", dict(attributes).get("href", "")
+        )
         found.update(() if is_own_link else [tag])
 
     parser.handle_starttag = note

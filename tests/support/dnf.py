@@ -52,12 +52,16 @@ class Dnf:
         return str(spec)
 
     def _install(self, *words):
-        status, output = self._run("--assumeyes", *words)
+        status, output = self._logged(*words)
         assert status == 0, output
+
+    def _logged(self, *words):
+        status, output = self._run("--assumeyes", *words)
         argv = [f"/usr/bin/{DNF}", words[0], "--installroot", "/var/lib/mock/demo/root/", *words[1:]]
         self._log.append(f"DEBUG util.py:557:  Executing command: {argv} with env {{}} and shell False")
         self._log += [f"DEBUG util.py:462:  {line}" for line in output.splitlines()]
-        self._log.append("DEBUG util.py:610:  Child return code was: 0")
+        self._log.append(f"DEBUG util.py:610:  Child return code was: {status}")
+        return status, output
 
     def _run(self, *words):
         as_root = [] if os.geteuid() == 0 else ["unshare", "--map-root-user"]

@@ -19,6 +19,11 @@ def parse(log=None, attempt=None, **logs):
     return parse_logs(transcripts, attempt)
 
 
+def parse_named(log):
+    """As a file that the user named, which may be an excerpt."""
+    return parse_logs([clean("some.log", log.encode() if isinstance(log, str) else log)], named=True)
+
+
 def lab(name, *files):
     return {file: (LAB / name / f"{file}.log").read_bytes() for file in files or ("root", "build", "state")}
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import jsonschema
 import msgspec
 
+from buildaudit.audit.joint.result import JointAudit
 from buildaudit.audit.result import Audit
 from buildaudit.audit.why import Why
 from buildaudit.bisect.result import Bisection
@@ -21,6 +22,7 @@ SCHEMA_FILE = Path(__file__).parents[2] / "docs/schema.json"
 RESULTS = {
     "show": Build,
     "audit": Audit,
+    "audit-chroots": JointAudit,
     "why": Why,
     "diff": Diff,
     "reproduce": Reproduction,

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from distributed import LocalCluster
 
+from buildaudit import api
 from buildaudit.errors import BuildauditError
 from buildaudit.model.package import Nevra
 from buildaudit.model.record import to_json
@@ -25,7 +26,7 @@ from buildaudit.survey.discover import find_builds
 from buildaudit.survey.pool import local_pool, run_all
 from buildaudit.survey.query import parse_query
 from buildaudit.survey.result import Candidate, Row
-from buildaudit.survey.row import read_row
+from buildaudit.survey.row import read_build
 from buildaudit.survey.run import summarise, survey_builds
 from tests.support.cli import ROOT, buildaudit
 from tests.support.copr import CHROOT, FakeCopr
@@ -46,7 +47,7 @@ def results(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def survey(results):
-    return survey_builds([str(results)], Settings(), had=["m4 >= 1.4"], jobs=2)
+    return api.survey(results, had=["m4 >= 1.4"], jobs=2)
 
 
 def test_failures_are_grouped_across_package_managers(survey):
@@ -107,7 +108,7 @@ def test_a_row_does_not_grow_with_the_log(tmp_path):
     def size(tests):
         log = tmp_path / "build.log"
         log.write_text(failed_script("%check", "".join(f"FAIL: t{n:05}.sh\n" for n in range(tests))))
-        return len(to_json(read_row(str(log), Settings(), [])))
+        return len(to_json(read_build(str(log), Settings(), [])))
 
     assert size(20_000) < size(2000) + 50
 

@@ -1,6 +1,5 @@
 """What a gate demands."""
 
-import difflib
 import fnmatch
 import re
 from collections.abc import Collection
@@ -58,5 +57,7 @@ def triggers() -> list[str]:
 
 
 def choices_hint(word: str, choices: Collection[str]) -> str:
+    import difflib
+
     close = difflib.get_close_matches(word[:100].lower(), choices, n=1, cutoff=0.75)
     return f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(choices)}."

@@ -33,6 +33,12 @@ _GROUPS: dict[str, tuple[Scope, bool]] = {
 } | {scope: (scope, False) for scope in get_args(Each)}
 _BYTES = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 _AMOUNT = re.compile(r"\+?([0-9]{1,18})(\.[0-9]{1,9})?\s*(%|[a-z]*)")
+# What pasting leaves behind. YAML stumbles over it in other words, and often on another line.
+_STRAY_MARKS = {
+    " *```": "is a Markdown fence. Remove it.",
+    " *\t": "is indented with a tab. Use spaces.",
+    " *(?:-|\\w+:)?\xa0": "has a no-break space. Use plain spaces.",
+}
 
 
 class _FaultError(Exception):
@@ -51,17 +57,27 @@ def read_policy(path: Path) -> Policy:
             raise BuildauditError(f"{path} is empty", f"A policy starts with `version: {VERSION}`.")
         return _policy(root, path.parent)
     except _FaultError as fault:
-        raise BuildauditError(f"{path}:{fault.line}: {fault.message}", fault.hint) from None
+        raise BuildauditError(
+            f"{path}:{fault.line}: {fault.message}", _stray_mark(data) or fault.hint
+        ) from None
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BuildauditError(
             f"{path}{line}: not valid YAML: {error.problem}",
-            "Use plain spaces, no tabs, and quote a value that starts with * or % or holds `: `.",
+            _stray_mark(data) or "Quote a value that starts with * or % or holds `: `.",
         ) from error
     except yaml.YAMLError as error:
         raise BuildauditError(f"{path} is not plain UTF-8 text", "Save it as UTF-8.") from error
     except RecursionError:
         raise BuildauditError(f"{path} nests too deeply to be a policy") from None
+
+
+def _stray_mark(data: bytes) -> str | None:
+    for number, line in enumerate(data.decode("utf-8-sig", errors="replace").splitlines(), 1):
+        for pattern, advice in _STRAY_MARKS.items():
+            if re.match(pattern, line):
+                return f"Line {number} {advice}"
+    return None
 
 
 def _policy(root: yaml.Node, folder: Path) -> Policy:

@@ -35,5 +35,5 @@ class Gate(Record, kw_only=True):
 
     @property
     def tripped(self) -> bool:
-        """A gate that neither passed nor tripped has a budget that could not be checked."""
+        """A gate that neither passed nor tripped has a budget or a build that could not be checked."""
         return bool(self.failing) or any(check.result == "exceeded" for check in self.budgets)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from typing import Literal, Protocol, runtime_checkable
 
 from buildaudit import http
-from buildaudit.errors import BuildauditError
+from buildaudit.errors import BuildauditError, SeveralChroots
 from buildaudit.inputs.origin import Origin
 from buildaudit.model.build import Build, Note
 from buildaudit.model.package import Package
@@ -104,6 +104,9 @@ def choose(subject: str, kind: str, choices: Sequence[Choice], wanted: str | Non
     rows = "".join(f"\n  {choice.name:{width}}  {choice.state}" for choice in sorted(choices, key=str))
     problem = f"has no {kind} {wanted}. It has" if wanted else f"has more than one {kind}"
     example = next((choice for choice in choices if choice.state == "failed"), choices[0])
-    raise BuildauditError(
-        f"{subject} {problem}:{rows}", f"Choose one: add --chroot {example.name}, or give {example.reference}"
-    )
+    hint = f"Choose one: add --chroot {example.name}, or give {example.reference}"
+    if wanted:
+        raise BuildauditError(f"{subject} {problem}:{rows}", hint)
+    several = SeveralChroots(f"{subject} {problem}:{rows}", hint)
+    several.parts = tuple((choice.name, choice.state, choice.reference) for choice in choices)
+    raise several

@@ -75,6 +75,8 @@ class Builder(Record):
     """A pattern for the names that only it gives to mock's roots. The group `tag` stands for the chroot."""
     clock: str | None = None
     """A pattern for the seconds that it puts before each line."""
+    checks: str | None = None
+    """A pattern for the line that begins each of its checks of the RPMs. The first that fails is the last."""
     repeats_errors: bool = False
     """Whether it prints the build's output again after its `job-end`."""
     makes_own_repos: bool = False

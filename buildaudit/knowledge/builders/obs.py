@@ -31,4 +31,9 @@ _CUES = (
         before=r"\[\d{1,6}/(?P<total>\d{1,6})",
     ),
 )
-OBS = Builder("Open Build Service", _CUES, clock=r"\[ {0,5}(\d{1,7})s\] ?")
+OBS = Builder(
+    "Open Build Service",
+    _CUES,
+    clock=r"\[ {0,5}(\d{1,7})s\] ?",
+    checks=r"\.\.\. (?:running \d\d-[\w.-]{1,80}|checking for files with abuild user/group)|RPMLINT report:",
+)

@@ -4,9 +4,7 @@ A file has an `ECOSYSTEM` (see `knowledge.facts`), `FAILURES` (see `knowledge.fa
 Files are found by their folder, so nothing lists them. Where order matters, the general ones come last.
 """
 
-from functools import reduce
 from importlib import import_module
-from operator import add, or_
 from pathlib import Path
 from types import ModuleType
 
@@ -21,16 +19,18 @@ def _modules_in(package: str, folder: Path) -> list[ModuleType]:
     return [import_module(f"{package}.{name}") for name in names]
 
 
-def _merged(one: Ecosystem, other: Ecosystem) -> Ecosystem:
-    ours, theirs = asdict(one), asdict(other)
-    return Ecosystem(
-        **{name: (add if isinstance(each, tuple) else or_)(each, theirs[name]) for name, each in ours.items()}
-    )
+def _merged(ecosystems: list[Ecosystem]) -> Ecosystem:
+    facts = asdict(Ecosystem())
+    for ecosystem in ecosystems:
+        for name, more in asdict(ecosystem).items():
+            if more:
+                facts[name] = facts[name] + more if isinstance(more, tuple) else facts[name] | more
+    return Ecosystem(**facts)
 
 
 _HERE = Path(__file__).parent
 MODULES = [*_modules_in(__name__, _HERE), *_modules_in(f"{__name__}.general", _HERE / "general")]
-KNOWN = reduce(_merged, (each.ECOSYSTEM for each in MODULES if hasattr(each, "ECOSYSTEM")), Ecosystem())
+KNOWN = _merged([each.ECOSYSTEM for each in MODULES if hasattr(each, "ECOSYSTEM")])
 """The facts of all ecosystems together."""
 
 

@@ -128,6 +128,11 @@ ECOSYSTEM = Ecosystem(
             weight=12,
         ),
     ),
+    toolchain=words(r"""
+        (gcc-toolset-\d+-|devtoolset-\d+-|mingw\d+-|ucrt64-)?(gcc\d*(-c\+\+|-gfortran)?|binutils(-gold)?)
+        gcc-(gnat|gdc|go|objc) ldc (clang|lld|flang)\d*
+        llvm\d*-libs mold glibc(-devel)? libstdc\+\+\d*(-devel)? redhat-rpm-config
+    """),
     compilers=words("gcc cc g++ c++ clang clang++ gfortran"),
     runs_silently=table("""
         g++ c++ gfortran clang clang++: gcc
@@ -143,7 +148,8 @@ ECOSYSTEM = Ecosystem(
     signatures={
         ("command", "cc"): [
             " cc -",
-            "\ncc -",
+            # make leaves a space for each empty variable.
+            *(f"\ncc{' ' * spaces}-" for spaces in range(1, 7)),
             "C compiler for the host machine: ",
             "checking whether the C compiler works... yes",
             " CCLD ",

@@ -19,6 +19,7 @@ ECOSYSTEM = Ecosystem(
         "cuda: cuda-* nvidia-* libcublas* libcudnn* libcufft* libcurand* libcusolver* libcusparse*"
     ),
     tools=(Tool("the compiler", "cuda-nvcc.*", ("compile",), "cuda-nvcc-12-8", C_SOURCE, 45),),
+    toolchain=words("cuda-nvcc.*"),
     compilers=words("nvcc"),
     echoed=words("nvcc"),
 )

@@ -1,5 +1,7 @@
 """Go."""
 
+from functools import partial
+
 from buildaudit.knowledge.facts import Download, Ecosystem, Language, RunnerLine, Tool, table, words
 from buildaudit.knowledge.failure_rules import COMPILE, NETWORK, REASONS, RESOURCES, TESTS
 
@@ -25,7 +27,8 @@ ECOSYSTEM = Ecosystem(
         golang-bin: gcc
         go-rpm-macros: golist
     """),
-    tools=(Tool("the compiler", r"golang(-bin)?", ("compile", "link", "test"), "golang", r"\.go\b", 45),),
+    tools=(Tool("the compiler", r"golang(-bin)?", ("compile", "link", "test"), "golang", r"\bgo\b", 45),),
+    toolchain=words("golang(-bin)?"),
     compilers=words("go"),
     runs_silently=table("go: *"),
     traced=words("go"),
@@ -46,6 +49,8 @@ ECOSYSTEM = Ecosystem(
     suggesters={"golang": "golang({})".format},
 )
 
+
+_too_old = partial(COMPILE.fatal, says="Go is too old: {what}")
 
 FAILURES = [
     RESOURCES.fatal(
@@ -73,10 +78,40 @@ FAILURES = [
         "main.go:5:2: no required module provides package example.org/a/b; to add it:",
         kind="dependency",
         says="The Go package {golang} was not found",
+        fetches=True,
+    ),
+    _too_old(
+        r"(?P<what>{word}(?: in \S+)? <<requires go >>>= \S+ \(running go [^\s;)]+)(?:;{gap})?\)",
+        "go: example.org/a in vendor/modules.txt requires go >= 1.23 (running go 1.22.5; GOTOOLCHAIN=local)",
+        says="Go is too old: {what})",
     ),
     COMPILE.fatal(
-        "<<go.mod requires go>> >= {rest}",
-        "go: go.mod requires go >= 1.23 (running go 1.22.5; GOTOOLCHAIN=local)",
+        r"(?:module )?{word}(?: listed in go\.work file)? <<requires go >>>= {rest}",
+        "go: module a listed in go.work file requires go >= 1.23, but go.work lists go 1.21",
+    ),
+    _too_old(
+        r"(?P<what><<invalid go version>> '1\.\d+(?:\.|rc)\d+'): must match format 1\.23(?!\.0)",
+        "/b/go.mod:3: invalid go version '1.22.1': must match format 1.23",
+    ),
+    _too_old(
+        r"go\.(?:mod|work):\d+: (?P<what><<unknown >>(?:directive|block type): "
+        "(?:toolchain|godebug|tool|ignore))",
+        "/b/go.mod:5: unknown directive: toolchain",
+    ),
+    _too_old(
+        r"(?P<what>(?:package|file) <<requires newer Go version>>{rest})",
+        "vendor/a/b.go:17:1: package requires newer Go version go1.22",
+    ),
+    _too_old(r"note: (?P<what><<module requires Go >>[\d.]+)", "note: module requires Go 1.21"),
+    COMPILE.fatal(
+        r"(?:download \S+ for \S+|go\S+): <<toolchain not available>>",
+        "go: download go1.22 for linux/amd64: toolchain not available",
+        fetches=True,
+    ),
+    COMPILE.fatal(r'<<go: cannot find "go1.>>\S+ in PATH', 'go: cannot find "go1.25.0" in PATH'),
+    COMPILE.fatal(
+        r"package \S+ <<is not in >>(?:GOROOT|std)(?= \()",
+        "a.go:4:2: package slices is not in GOROOT (/usr/lib/golang/src/slices)",
     ),
     COMPILE.fatal("<<go: inconsistent vendoring>>", "go: inconsistent vendoring in /builddir/a:"),
     COMPILE.in_source(

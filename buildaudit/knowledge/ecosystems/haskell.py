@@ -12,6 +12,7 @@ ECOSYSTEM = Ecosystem(
         ghc-compiler: gcc
     """),
     tools=(Tool("the compiler", r"ghc(-compiler)?", ("compile",), "ghc-compiler", r"\.hs\b", 45),),
+    toolchain=words("ghc(-compiler)?"),
     compilers=words("ghc"),
     runs_silently=table("cabal stack ghc: *"),
     echoed=words("ghc"),

@@ -4,6 +4,7 @@ from buildaudit.knowledge.facts import Ecosystem, Tool, table, words
 from buildaudit.knowledge.failure_rules import COMPILE, CONFIGURE, INSTALL, NETWORK, RESOURCES, TESTS
 
 ECOSYSTEM = Ecosystem(
+    toolchain=words(r"java-[\w.]+-openjdk-(devel|headless)"),
     unfollowed={r"(?:mvn|osgi)\(": "mvn(junit:junit)"},
     versions={r"(?<=openjdk)\d+": "maven-local-openjdk21"},
     commands=table("""
@@ -45,6 +46,10 @@ FAILURES = [
         r"(?P<what><<Could not transfer artifact>> \S+)",
         "[ERROR] Could not transfer artifact org.a:b:pom:1 from/to central",
     ),
+    NETWORK.likely(
+        r"(?P<what><<Could not >>(?:GET|HEAD) 'https?://[^'\s]+')",
+        "   > Could not GET 'https://repo.example/a.pom'.",
+    ),
     TESTS.test(r"(?P<test>{word}Test > \S+)<< FAILED>>{eol}", "org.a.BTest > parse() FAILED"),
     TESTS.test(
         r"(?P<test>{word})(?: --)? <<Time elapsed:>> [\d.,]+ s(?:ec)? <{3} (?:FAILURE|ERROR)!(?! -+ in)",
@@ -68,9 +73,10 @@ FAILURES = [
         "[ERROR] Could not find artifact org.a:b:jar:1.0",
         kind="dependency",
         says="Maven did not find {maven}",
+        fetches=True,
     ),
     CONFIGURE.likely(
-        "<<[ERROR] Failed to execute goal>> {rest}",
+        "<<[ERROR] Failed to execute goal>> (?!{gap}Fatal error compiling){rest}",
         "[ERROR] Failed to execute goal org.a:b:1:run (default) on project c: bad input",
         kind=None,
     ),
@@ -83,6 +89,21 @@ FAILURES = [
     COMPILE.in_source(
         r"\[ERROR\] (?P<place>\S+\.(?:java|scala|kt))<<:[>>\d+,\d+\] (?P<what>{rest})",
         "[ERROR] /b/src/A.java:[3,8] cannot find symbol",
+    ),
+    COMPILE.fatal(
+        r"(?P<what><<invalid >>(?:target|source) release: [\d.]+)",
+        "[ERROR] Fatal error compiling: error: invalid target release: 21",
+        says="The JDK is too old: {what}",
+    ),
+    COMPILE.fatal(
+        r"<<release version >>\d+ not supported",
+        "[ERROR] Fatal error compiling: release version 21 not supported",
+    ),
+    COMPILE.fatal(
+        r"(?P<what>{word} <<has been compiled by a more recent version>> of the Java Runtime)",
+        "UnsupportedClassVersionError: a/B has been compiled by a more recent version of the Java Runtime",
+        says="The JDK is too old: {what}",
+        common=True,
     ),
     COMPILE.fatal(
         r"(?:Source|Target) option \S+ <<is no longer supported>>{rest}",

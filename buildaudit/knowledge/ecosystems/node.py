@@ -29,6 +29,15 @@ FAILURES = [
         "(?P<what><<getaddrinfo E>>(?:AI_AGAIN|NOTFOUND)(?: {name})?)",
         "npm ERR! request failed, reason: getaddrinfo EAI_AGAIN registry.example",
     ),
+    NETWORK.likely(
+        r"(?P<what><<request to >>https?://\S+ failed), reason: connect E{rest}",
+        "npm error request to https://registry.example/a failed, reason: connect ECONNREFUSED 192.0.2.1:443",
+    ),
+    NETWORK.likely(r"(?P<what><<connect ENETUNREACH>> \S+)", "Error: connect ENETUNREACH 192.0.2.1:443"),
+    RUNTIME.missing(
+        '<<The engine "node" is incompatible>>{rest}',
+        'error a@2.0.0: The engine "node" is incompatible with this module. Expected version ">=20".',
+    ),
     RUNTIME.missing(r"<<Cannot find module>> '(?P<npm>[^'\s]+)'", "Error: Cannot find module 'tape'"),
     GENERIC.vague("<<npm >>(?:ERR!|error) (?P<what>{rest})", "npm error Missing script: build", last=True),
 ]

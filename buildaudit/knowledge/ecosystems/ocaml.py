@@ -66,6 +66,7 @@ ECOSYSTEM = Ecosystem(
         Tool("the compiler", "ocaml", ("compile", "link"), "ocaml", r"\.(?:mli?|cm[a-z]+)\b", 45),
         Tool("the build tool", "ocaml-dune", ("configure", "install"), "ocaml-dune", r"\bdune\b"),
     ),
+    toolchain=words("ocaml"),
     compilers=words("ocamlc ocamlopt"),
     # The compilers run preprocessors, the assembler and the C compiler.
     runs_silently=table("dune ocamlbuild ocamlfind ocamlc ocamlc.opt ocamlopt ocamlopt.opt: * gcc"),

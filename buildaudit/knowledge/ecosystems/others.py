@@ -21,4 +21,8 @@ FAILURES = [
         r"(?P<what><<Unable to load the service index for source>> \S+)",
         "error NU1301: Unable to load the service index for source https://nuget.example/index.json.",
     ),
+    NETWORK.likely(
+        r"(?P<what><<unable to connect to server>>: \w+)",
+        "build.zig.zon:7:20: error: unable to connect to server: TemporaryNameServerFailure",
+    ),
 ]

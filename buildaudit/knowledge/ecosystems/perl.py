@@ -47,7 +47,10 @@ ECOSYSTEM = Ecosystem(
     tools=(Tool("the test runner", r"perl-Test-(Simple|Harness)", ("test",), "perl-Test-Simple", weight=20),),
     interpreters=("perl",),
     helpers=words("perl"),
-    works_through=table("perl prove: perl-libs"),
+    works_through=table("""
+        perl prove: perl-libs
+        prove: perl-interpreter perl-Test-Harness
+    """),
     runs_silently=table("""
         GnuPG::Interface: gpg
         GraphViz GraphViz2: dot
@@ -65,6 +68,8 @@ ECOSYSTEM = Ecosystem(
         Module::Build Module::Build::Tiny Module::Install: ExtUtils::*
         Module::Install: Module::Install::*
         Test::Compile Test::Distribution Test::Strict: Test::Pod* Pod::Coverage*
+        prove: App::Prove* TAP::* Test::Harness
+        Perl::Critic Test::Perl::Critic perlcritic: Perl::Critic::* Perl::Tidy Pod::Spell
         Module::Build: Software::License* Module::Metadata version
         JSON JSON::MaybeXS: *JSON::XS JSON::PP
         DBI: DBD::*
@@ -75,12 +80,12 @@ ECOSYSTEM = Ecosystem(
     """),
     for_testing=words("perl(Test::*) perl(Test2::*) perl-Test-* perl-Test2-*"),
     for_developing=words("""
-        Perl::Critic* Pod::Coverage* Test::CPAN::* Test::DistManifest Test::EOL Test::Kwalitee*
-        Test::MinimumVersion Test::NoTabs Test::Perl::Critic Test::Pod* Test::Spelling Test::Synopsis
+        Code::TidyAll* Devel::Cover* Dist::Zilla* Perl::Critic* Perl::Tidy Pod::Coverage* Pod::Spell*
+        Pod::Wordlist* Test::*
     """),
     insists=words("CPAN::Meta::Check Test::CheckDeps prereq_fatal auto_install"),
     generators={"perl": "perl.req"},
-    echoed=words("perl pod2man"),
+    echoed=words("perl pod2man prove"),
     traced=words("perl prove"),
     signatures={
         ("perl", "ExtUtils::MakeMaker"): ["Writing Makefile for "],
@@ -120,5 +125,9 @@ FAILURES = [
         r"<<Can't locate>> (?P<perl>[\w/]+)\.pm in @INC",
         "Can't locate Test/More.pm in @INC (you may need to install the Test::More module)",
         says="The Perl module {perl}.pm was not found",
+    ),
+    RUNTIME.missing(
+        r"Perl v[\d.]+ <<required--this is only>> v[\d.]*\d",
+        "Perl v5.36.0 required--this is only v5.32.1, stopped",
     ),
 ]

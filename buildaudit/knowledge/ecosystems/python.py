@@ -13,7 +13,16 @@ from buildaudit.knowledge.facts import (
     table,
     words,
 )
-from buildaudit.knowledge.failure_rules import COMPILE, DRIVERS, INSTALL, REASONS, RESOURCES, RUNTIME, TESTS
+from buildaudit.knowledge.failure_rules import (
+    COMPILE,
+    DRIVERS,
+    INSTALL,
+    NETWORK,
+    REASONS,
+    RESOURCES,
+    RUNTIME,
+    TESTS,
+)
 
 # The modules that are not named after their distribution.
 _MODULES = table("""
@@ -286,6 +295,21 @@ ECOSYSTEM = Ecosystem(
 
 FAILURES = [
     RESOURCES.likely("{bol}<<MemoryError>>{eol}", "MemoryError"),
+    NETWORK.likely(
+        r"(?P<what><<Failed to establish a new connection>>: \[Errno (?:110|111|113)\] [\w\x20]+)"
+        r"(?=['\")]+: /\S*simple/)",
+        "'NewConnectionError('<a>: Failed to establish a new connection: [Errno 111] Connection refused')':"
+        " /simple/a/",
+    ),
+    NETWORK.likely(
+        "(?P<what><<Cannot connect to proxy>>)",
+        "connection broken by 'ProxyError('Cannot connect to proxy.')'",
+    ),
+    NETWORK.likely(
+        r"(?P<what><<Connection to >>\S+ timed out)\. \(connect timeout",
+        "ConnectTimeoutError(<a>, 'Connection to pypi.example timed out. (connect timeout=15)')",
+    ),
+    NETWORK.recovery("{bol}<<Successfully installed >>", "Successfully installed a-1.0"),
     TESTS.test(
         "<<FAILED >>{pytestid}(?: - (?P<why>{rest}))?",
         "FAILED tests/test_a.py::test_b[1 2] - AssertionError: no",
@@ -371,6 +395,17 @@ FAILURES = [
         "<<No matching distribution found for>> (?P<distribution>{name})",
         "ERROR: No matching distribution found for setuptools_scm>=8",
         says="The Python distribution {distribution} was not found",
+        fetches=True,
+    ),
+    RUNTIME.missing(
+        r"<<Could not find suitable distribution for>> Requirement\.parse\('(?P<distribution>{name}){rest}",
+        "DistutilsError: Could not find suitable distribution for Requirement.parse('pbr>=2')",
+        says="The Python distribution {distribution} was not found",
+        fetches=True,
+    ),
+    RUNTIME.missing(
+        r"Package \S+ <<requires a different Python>>: {rest}",
+        "ERROR: Package 'a' requires a different Python: 3.9.21 not in '>=3.10'",
     ),
     RUNTIME.missing(
         "<<DistributionNotFound:>> The '(?P<distribution>{name}){rest}",

@@ -60,20 +60,34 @@ ECOSYSTEM = Ecosystem(
 )
 
 
+# In the style of a spec, both the class and the test are named by a phrase.
+_MINITEST = r"(?P<test>[\w:]+#\S+?|\S{gap}#test_{gap})"
+
 FAILURES = [
     NETWORK.likely(
         r"(?P<what><<Could not fetch specs from>> \S+)", "Could not fetch specs from https://gems.example/"
     ),
+    NETWORK.likely(
+        r"(?P<what><<Unable to download data from>> \S+)",
+        "Unable to download data from https://gems.example/ - no such name",
+    ),
+    NETWORK.likely(
+        "(?P<what><<Could not reach host>> {name})", "Could not reach host gems.example. Check your network"
+    ),
     TESTS.test(r"<<rspec ./>>(?P<test>\S+) # {rest}", "rspec ./spec/a_spec.rb:12 # A parses"),
     TESTS.test(
-        r"<<Failure:>>{nl}(?P<test>[\w:]+#\S+)(?: \[\S+\])?:{nl}(?P<why>{rest})",
+        rf"<<Failure:>>{{nl}}{_MINITEST}(?: \[\S+\])?:{{eol}}(?:{{nl}}(?!--- )(?P<why>\S{{rest}}))?",
         "  1) Failure:\nATest#test_b [test/a_test.rb:9]:\nExpected: 1",
     ),
     TESTS.test(
-        r"<<Error:>>{nl}(?P<test>[\w:]+#\S+):{nl}(?P<why>{rest})",
+        rf"(?<!\S)<<Error:>>{{nl}}{_MINITEST}:{{eol}}{{nl}}(?P<why>{{rest}})",
         "  1) Error:\nATest#test_b:\nNoMethodError: undefined method 'c'",
     ),
-    TESTS.test(r"(?:Failure|Error): (?P<test>test\S*<<Test)>>)", "Failure: test_b(ATest)"),
+    TESTS.test(r"<<Failure: >>(?P<test>test[_:]{gap}\([A-Z]{gap}\))", "Failure: test_b(ATest)"),
+    TESTS.test(
+        r"{bol}<<Error: >>(?P<test>test[_:]{gap}\([A-Z]{gap}\))(?:: (?P<why>{rest}))?",
+        "Error: test: reads a file(TC_A): NameError: uninitialized constant B",
+    ),
     REASONS.detail("(?P<what><<Failure/Error:>> {rest})", "     Failure/Error: expect(a).to eq 1"),
     CONFIGURE.fatal(
         r"<<mkmf.rb can't find header files for ruby>> at \S+/(?P<header>ruby\.h)",
@@ -88,6 +102,11 @@ FAILURES = [
     RUNTIME.missing(
         r"<<Could not find >>(?:gem )?'(?P<gem>{name})(?:' \(| \(|' in ){rest}",
         "Could not find 'rake' (>= 12) among 40 total gem(s)",
+        fetches=True,
+    ),
+    RUNTIME.missing(
+        "{word} <<requires Ruby version>> {rest}",
+        "\ta requires Ruby version >= 3.2. The current one is 3.0.7.",
     ),
     RUNTIME.likely(
         r"{word}\.rb:\d+:in {gap}: (?P<what>{gap}\(\w+<<Error)>>)",

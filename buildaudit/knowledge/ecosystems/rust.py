@@ -1,5 +1,7 @@
 """Rust, with cargo and its crates."""
 
+from functools import partial
+
 from buildaudit.knowledge.facts import (
     Announcement,
     Download,
@@ -10,7 +12,7 @@ from buildaudit.knowledge.facts import (
     table,
     words,
 )
-from buildaudit.knowledge.failure_rules import COMPILE, CONFIGURE, DRIVERS, RESOURCES, RUNTIME, TESTS
+from buildaudit.knowledge.failure_rules import COMPILE, CONFIGURE, DRIVERS, NETWORK, RESOURCES, RUNTIME, TESTS
 
 _RUST = Language(
     used="the crate {} was compiled",
@@ -35,6 +37,7 @@ ECOSYSTEM = Ecosystem(
         rust: rust-std-static gcc llvm-libs
     """),
     tools=(Tool("the compiler", "rust", ("compile", "link"), "rust", r"\.rs\b|error\[E\d|cargo|rustc", 45),),
+    toolchain=words("rust"),
     compilers=words("rustc"),
     runs_silently=table("cargo: *"),
     echoed=words("rustc"),
@@ -66,6 +69,8 @@ ECOSYSTEM = Ecosystem(
 )
 
 
+_too_old = partial(COMPILE.fatal, says="Rust is too old: {what}")
+
 FAILURES = [
     RESOURCES.fatal(
         r"\(<<signal: 9, SIGKILL>>: kill\)",
@@ -74,6 +79,10 @@ FAILURES = [
     ),
     RESOURCES.fatal(
         r"<<memory allocation of>> \d+ bytes failed", "memory allocation of 1048576 bytes failed"
+    ),
+    NETWORK.likely(
+        "(?P<what><<failed to lookup address information>>{rest})",
+        "dns error: failed to lookup address information: Try again",
     ),
     TESTS.test(
         r"test (?P<test>\S+(?: - \S+ \(line \d+\))?)(?: - should panic)? <<... FAILED>>",
@@ -96,6 +105,17 @@ FAILURES = [
         r"<<requires rustc>> \d{rest}",
         "error: package `a v1.0.0` cannot be built because it requires rustc 1.80 or newer",
     ),
+    _too_old(
+        r"(?P<what><<feature `edition>>\d+` is required)", "Caused by:\n  feature `edition2024` is required"
+    ),
+    _too_old(
+        r"(?P<what><<lock file version >>\S+ (?:requires|was found, but){rest})",
+        "Caused by:\n  lock file version 4 requires `-Znext-lockfile-bump`",
+    ),
+    _too_old(
+        r"(?P<what><<this version of Cargo is older than>> the \S+ edition)",
+        "this version of Cargo is older than the `2021` edition, and only supports `2015` editions.",
+    ),
     COMPILE.stop(
         r"<<error: could not compile>> \S+", "error: could not compile `a` (lib) due to 2 previous errors"
     ),
@@ -108,12 +128,14 @@ FAILURES = [
         "error: no matching package named `serde` found",
         kind="dependency",
         says="cargo did not find the crate {crate}",
+        fetches=True,
     ),
     COMPILE.fatal(
         r"<<failed to select a version for>> (?:the requirement )?`(?P<dependency>[^`\n]+)`",
         'error: failed to select a version for the requirement `a = "^2"`',
         kind="dependency",
         says="cargo found no version of {dependency}",
+        fetches=True,
     ),
     DRIVERS.harmless("<<error: >>test failed, to rerun", "error: test failed, to rerun pass `--lib`"),
     RUNTIME.likely(

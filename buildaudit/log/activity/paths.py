@@ -4,6 +4,7 @@ from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.log.activity.scan import Reader, Scan, compiled
 from buildaudit.log.transcript import decoded
 from buildaudit.model.activity import TraceKind
+from buildaudit.model.limits import LIMITS
 
 # The first that fits says what a path is, and its group is the name.
 PATH_KINDS: tuple[tuple[TraceKind | None, str, str], ...] = (
@@ -58,6 +59,9 @@ class Paths:
         if before.endswith((b"shebang in ", b"WARNING: ", b"dir=", b"DIR=", b"DIR:PATH=", b"prefix=")):
             return found.end()
         if not (probed := scan.is_in_probe(start)):
+            # This is only a shortcut, and a large build names millions of paths.
+            if len(self._seen) >= LIMITS["traces"]:
+                self._seen.clear()
             self._seen.add(found[0])
         whole = decoded(found[0]).rstrip("./")
         # CMake prints a list of folders with nothing between them.

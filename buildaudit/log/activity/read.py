@@ -29,6 +29,7 @@ def read_activity(logs: Sequence[Span], sections: Sequence[Span], requested: Ite
         rules = tools.rules(requested) | Paths().rules() | probes.rules() | warnings.rules() | shell.rules()
         scan.run(scripts, rules)
         trace_results(scan, _after(scripts[-1], logs))
+    warned = warnings.take_groups()
     objects = compiled_in(scan, scripts)
     tests: tuple[TestResult, ...] = ()
     totals: dict[str, int] = {}
@@ -46,13 +47,15 @@ def read_activity(logs: Sequence[Span], sections: Sequence[Span], requested: Ite
         flags=shell.flags,
         patches=tuple(shell.patches),
         probes=tuple(scan.probes.values()),
-        warnings=warnings.groups(),
+        warnings=warned,
         tests=tests,
         test_totals=totals,
         traces=tuple(scan.traces.values()),
         compiled=objects,
         incidents=tuple(scan.incidents.values()),
-        unbreq=tuple({(access.requirement, access.path): access for access in _unbreq(logs)}.values()),
+        unbreq=tuple(
+            {(access.requirement, access.path): access for access in _unbreq(logs, scripts)}.values()
+        ),
         languages=tuple(sorted(KNOWN.languages)),
         cut=tuple(sorted(scan.cut)),
     )
@@ -71,10 +74,12 @@ def _after(script: Span, logs: Sequence[Span]) -> Span:
     return Span(script.transcript, script.end, end)
 
 
-def _unbreq(logs: Sequence[Span]) -> Iterator[Access]:
+def _unbreq(logs: Sequence[Span], scripts: Sequence[Span]) -> Iterator[Access]:
+    """mock's plugin speaks when rpmbuild has ended."""
     for log in logs:
-        first = log.transcript.find(b"unbreq plugin: BuildRequires", log.start, log.end)
+        start = max((each.start for each in scripts if each.transcript is log.transcript), default=log.start)
+        first = log.transcript.find(b"unbreq plugin: BuildRequires", start, log.end)
         if first >= 0:
             for found in log.transcript.finditer(compiled(_UNBREQ), first, log.end):
                 path = decoded(found[2]) if found[2] else None
-                yield Access(decoded(found[1]), path, log.transcript.evidence(found.start(), found.end()))
+                yield Access(decoded(found[1]), path, log.transcript.evidence(*found.span(), context=1))

@@ -5,13 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
-from buildaudit.log.transcript import Markers, Span, Transcript, decoded, pattern
+from buildaudit.log.markers import Markers
+from buildaudit.log.transcript import Span, Transcript, decoded, pattern
 from buildaudit.model.activity import Incident, Probe, Trace, TraceKind
 from buildaudit.model.evidence import Evidence
 from buildaudit.model.limits import LIMITS, Cut
 
 compiled = cache(pattern)
 """Most logs need few of the patterns, so each is compiled when it is first used."""
+
+_QUOTES_WITH_CONTEXT = 3000
 
 Reader = Callable[["Scan", str, int], int | None]
 """Given a marker and its offset, records what is there. It may return an offset to skip markers up to."""
@@ -27,6 +30,7 @@ class Scan:
     def __init__(self, sought: Iterable[str] = ()) -> None:
         """A trace of one of the `sought` names is kept even past the limit."""
         self._sought = frozenset(sought)
+        self._quotes = 0
         self._kinds: Counter[TraceKind] = Counter()
         self._probe: tuple[Transcript | None, int, int] = None, 0, 0
         """Where the last probe is."""
@@ -64,7 +68,9 @@ class Scan:
     def evidence(self, start: int, end: int) -> Evidence:
         """Without line breaks it ends with the word that holds `end`."""
         rest = self.match(r"\S*", end, 100) if not self.starts_word(end) else None
-        return self.span.transcript.evidence(start, rest.end() if rest else end)
+        self._quotes += 1
+        context = 2 if self._quotes <= _QUOTES_WITH_CONTEXT else 0
+        return self.span.transcript.evidence(start, rest.end() if rest else end, context=context, width=160)
 
     def has_room(self, what: Cut, count: int) -> bool:
         """Whether one more than `count` may be kept. If not, that is recorded."""

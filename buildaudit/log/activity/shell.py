@@ -216,7 +216,7 @@ def ran_tests(activity: Activity) -> bool:
 
 
 def _words_of(command: str) -> list[str]:
-    quoted = re.findall(r"(?:'[^']*'|\\.|[^\s'])+", command)
+    quoted = re.findall(r"(?:[^\s'\\]++|'[^']*'|\\.|\\)+", command)
     return [word.replace("'\\''", "\0").replace("'", "").replace("\0", "'") for word in quoted]
 
 

@@ -1,7 +1,8 @@
 """Test results and totals, in the words of the common test runners."""
 
 import re
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
+from itertools import chain, groupby
 
 from buildaudit.knowledge.ecosystems import KNOWN
 from buildaudit.log.activity.scan import Reader, Scan
@@ -73,8 +74,10 @@ class TestSuites:
         self._totals[runner] += counts
 
     def tests(self) -> tuple[TestResult, ...]:
-        by_name = {name: result for results in self._results.values() for name, result in results.items()}
-        return tuple(TestResult(*test) for test in sorted(by_name.items()))
+        """There are many, so they are not copied. Of two runners with one name, the later counts."""
+        by_name = ChainMap(*reversed(self._results.values()))
+        names = groupby(sorted(chain(*by_name.maps)))
+        return tuple(TestResult(name, by_name[name]) for name, _ in names)
 
     def totals(self) -> dict[str, int]:
         totals: Counter[str] = Counter()

@@ -26,7 +26,7 @@ def rules(requested: Iterable[str]) -> dict[str, Reader]:
         **{name + end: _named for name in (*KNOWN.echoed, *names) for end in " \n:"},
         **dict.fromkeys(_SIGNATURES, _signature),
         **dict.fromkeys(KNOWN.announcements, _announced),
-        **dict.fromkeys((" CC ", " compiling ", "\ncompiling "), _terse_step),
+        **dict.fromkeys((" CC ", "\nCC ", " compiling ", "\ncompiling "), _terse_step),
     }
 
 

@@ -60,17 +60,15 @@ class Warnings:
             group = self._latest[word] = self._groups.setdefault(key, group)
         group.count += 1
 
-    def groups(self) -> tuple[WarningGroup, ...]:
-        ordered = sorted((-group.count, key, group.message) for key, group in self._groups.items())
-        return tuple(
-            WarningGroup(
-                decoded(flag) or None,
-                decoded(place),
-                decoded(b" ".join(message.split())[:_MESSAGE_LENGTH]),
-                -count,
-            )
-            for count, (place, flag), message in ordered
-        )
+    def take_groups(self) -> tuple[WarningGroup, ...]:
+        """The commonest first. Each is let go as it is taken, since there can be many."""
+        self._latest.clear()
+        groups = []
+        for place, flag in sorted(self._groups, key=lambda key: (-self._groups[key].count, key)):
+            group = self._groups.pop((place, flag))
+            message = b" ".join(group.message.split())[:_MESSAGE_LENGTH]
+            groups.append(WarningGroup(decoded(flag) or None, decoded(place), decoded(message), group.count))
+        return tuple(groups)
 
 
 def _place_of(word: bytes) -> bytes | None:

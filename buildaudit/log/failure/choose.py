@@ -14,6 +14,26 @@ _REACH = 16_000
 
 def choose_causes(hits: Sequence[Hit], end: int | None) -> list[Hit]:
     """The cause, then what supports it. `end` is where the output stops, if a cause must be near that."""
+    causes = _of_failed_step([hit for hit in hits if not hit.is_warning], end)
+    unreached = _unreached_host(hits, causes[0] if causes else None, end)
+    return [unreached, *(hit for hit in causes if hit is not unreached)] if unreached else causes
+
+
+def _unreached_host(hits: Sequence[Hit], cause: Hit | None, end: int | None) -> Hit | None:
+    """Installers warn that their index does not answer, and then say that it lacks the package."""
+    at = cause.start if cause else end
+    if at is None or (cause and not cause.rule.fetches and cause.rule.role != "vague"):
+        return None
+    reach = _REACH if cause and cause.rule.fetches else _SAME_BREATH
+    for hit in reversed([hit for hit in hits if 0 <= at - hit.end < reach]):
+        if hit.rule.role == "recovery":
+            break
+        if hit.rule.kind == "network":
+            return hit
+    return None
+
+
+def _of_failed_step(hits: Sequence[Hit], end: int | None) -> list[Hit]:
     failed_step = next((index for index, hit in enumerate(hits) if hit.rule.role == "start"), None)
     if failed_step is None:
         return _first_failure(hits, end)
@@ -75,9 +95,10 @@ def _together(one: Hit, other: Hit) -> bool:
     return max(one.start, other.start) - min(one.end, other.end) < _SAME_BREATH
 
 
-def is_sure(cause: Hit, hits: Sequence[Hit], end: int) -> bool:
+def is_sure(causes: Sequence[Hit], hits: Sequence[Hit], end: int) -> bool:
     """Whether the error is one that nothing survives, or the build stopped right after it."""
-    return cause.rule.role == "fatal" or _is_last_word(cause, _stops(hits), end)
+    cause = next((hit for hit in causes[1:2] if hit.rule.fetches and causes[0].is_warning), causes[0])
+    return cause.rule.role == "fatal" or (not cause.is_warning and _is_last_word(cause, _stops(hits), end))
 
 
 def without_test_noise(hits: Sequence[Hit], end: int) -> list[Hit]:
@@ -120,6 +141,7 @@ def choose_test_reason(hits: Sequence[Hit], first_test: Hit) -> Hit | None:
             hit
             for hit in hits
             if hit.rule.role in ("fatal", "likely")
+            and not hit.is_warning
             and any(0 <= hit.start - report.end < _SAME_BREATH for report in reports[:3])
         ),
         None,

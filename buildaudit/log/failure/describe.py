@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from buildaudit.knowledge.failure_rules import TRANSLATED
 from buildaudit.knowledge.failures import BUILD_FOLDER, shortened, signature
 from buildaudit.log.failure.choose import EXHAUSTION
 from buildaudit.log.failure.involved import involved
 from buildaudit.log.failure.scan import Hit
 from buildaudit.log.failure.suggest import suggestions
 from buildaudit.log.transcript import Transcript, decoded, pattern
-from buildaudit.model.evidence import Evidence
+from buildaudit.model.evidence import MAX_TEXT, Evidence
 from buildaudit.model.failure import Failure, FailureKind
 from buildaudit.model.limits import LIMITS, Cut
 
@@ -18,6 +19,7 @@ _CONTEXT = 3
 
 _PREFIX = re.compile(r"^(?:error: |- |\S*rpm-tmp\.\w+: (?:line )?\d+: )")
 _LISTED_FILE = pattern(r"\s+(?:- )?(/\S+)")
+_UNMET = pattern(r"\n[ \t]+(?:el paquet )?(\(.*\)|[!-~]+(?: [<>=]{1,2} [!-~]+)?).*\S-\S+-\S.*")
 _PATCH_NAME = pattern(r"(?:SOURCES/|Patch #\d+ \()([^\s)']+)|(?<![^\s/])([^\s/'(]+\.(?:patch|diff))\b")
 
 
@@ -26,7 +28,11 @@ def describe(causes: Sequence[Hit], kind: FailureKind, phase: str | None, cut: s
     alike = [hit for hit in causes if hit.rule.kind == cause.rule.kind]
     summary = _words(cause)
     dependencies = _values((hit for hit in alike if hit.rule.role == cause.rule.role), "dependency", cut)
-    files = _listed(_unpackaged(cause), cut) if kind == "files-unpackaged" else _values(alike, "file", cut)
+    files = (
+        _listed(_below(cause, _LISTED_FILE), cut)
+        if kind == "files-unpackaged"
+        else _values(alike, "file", cut)
+    )
     patches: tuple[str, ...] = ()
     essence = cause.groups.get("what", summary)
     if kind == "patch":
@@ -38,6 +44,8 @@ def describe(causes: Sequence[Hit], kind: FailureKind, phase: str | None, cut: s
         essence = files[0]
         summary += f": {_and_more(files, cut)}"
     elif "dependency" in cause.groups:
+        if cause.rule.topic is TRANSLATED:
+            dependencies = _listed(_below(cause, _UNMET), cut) or dependencies
         essence = dependencies[0]
         summary += f"; also unmet: {_and_more(dependencies[1:], cut)}" if dependencies[1:] else ""
     elif kind == "files-missing" and files[1:]:
@@ -52,7 +60,7 @@ def describe(causes: Sequence[Hit], kind: FailureKind, phase: str | None, cut: s
         patches=patches,
         files=files,
         involved=involved(cause),
-        suggested_requirements=_listed(_suggested(causes), cut),
+        suggested_requirements=() if kind == "network" else _listed(_suggested(causes), cut),
     )
 
 
@@ -95,7 +103,11 @@ def line_at(transcript: Transcript, start: int, end: int | None = None) -> Evide
 
 def _lines_of(hit: Hit) -> Iterator[Evidence]:
     if hit.transcript.has_lines:
-        yield from (line_at(hit.transcript, offset) for offset in hit.lines)
+        for offset in hit.lines:
+            # A long line is shown from its beginning, if the message is then still in it.
+            floor = max(0, hit.end - MAX_TEXT)
+            start = hit.transcript.line_start(offset, floor)
+            yield line_at(hit.transcript, start if start > floor else offset)
     else:
         # A short match is a phrase from the middle of its line.
         start = hit.transcript.find(b" ", max(0, hit.start - 60), hit.start) + 1
@@ -140,9 +152,9 @@ def _and_more(names: Sequence[str], cut: set[Cut]) -> str:
     return f"{names[0]} and {count} more" if names[1:] else names[0]
 
 
-def _unpackaged(heading: Hit) -> Iterator[str]:
+def _below(heading: Hit, entry: re.Pattern[bytes]) -> Iterator[str]:
     at = heading.end
-    while found := heading.transcript.match(_LISTED_FILE, at, at + 4096):
+    while found := heading.transcript.match(entry, at, at + 4096):
         yield decoded(found[1])
         at = found.end()
 

@@ -3,7 +3,7 @@
 import functools
 import re
 
-from buildaudit.knowledge.failure_rules import TRANSLATED_ERROR
+from buildaudit.knowledge.failure_rules import ERROR_WORD, TRANSLATED_ERRORS
 from buildaudit.log.transcript import pattern
 
 _NEXT_LINE = (
@@ -31,8 +31,9 @@ _PIECES = {
     "q": (r"(?:['\"`]|[\x80-\xff]{2,6})",) * 2,  # each language has its own quotation marks
     "dep": (_DEPENDENCY,) * 2,
     "place": (r"(?P<place>(?<!\S)[^\s:]+:\d+)(?::\d+)?",) * 2,
-    "error": (rf"(?:error|{TRANSLATED_ERROR})(?:\s?:|：)\s*",) * 2,
-    "translatederror": (rf"(?<!\S)(?:{TRANSLATED_ERROR})(?:\s?:|：)",) * 2,
+    "error": (rf"{ERROR_WORD}\s*",) * 2,
+    "translatederror": (rf"(?:{'|'.join(TRANSLATED_ERRORS)})\s*",) * 2,
+    "colon": ("(?::|：)",) * 2,
     "cmakeplace": (r"(?:\s(?:at|in)\s\S+(?:\s\(\w+\))?)?:\s+",) * 2,
     "mesonid": (r"(?P<test>\S+(?:[ \t](?!\d+/\d+\s|[\d.]+s\s)\S+){0,12}?)",) * 2,
     "pytestid": (r"(?P<test>[^\s:]+::[^\s\[]+(?:\[[^\]\n]{0,200}\])?)",) * 2,
@@ -41,8 +42,8 @@ _MARKER = re.compile("<<(.+?)>>(?!>)")
 _TOKEN = re.compile(rf"{_MARKER.pattern}|\{{([a-z]+)\}}| ")
 
 
-def marker_of(source: str) -> str:
-    return str(_MARKER.findall(source)[0])
+def markers_of(source: str) -> list[str]:
+    return _MARKER.findall(source)[:1] or [*TRANSLATED_ERRORS, *["error: "] * ("{error}" in source)]
 
 
 @functools.cache

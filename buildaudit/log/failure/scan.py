@@ -5,9 +5,10 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 
 from buildaudit.knowledge.ecosystems import failure_rules
-from buildaudit.knowledge.failure_rules import FailureRule, Topic
-from buildaudit.log.failure.rule import compiled, marker_of
-from buildaudit.log.transcript import Markers, Span, Transcript, decoded, pattern
+from buildaudit.knowledge.failure_rules import NETWORK, FailureRule, Topic
+from buildaudit.log.failure.rule import compiled, markers_of
+from buildaudit.log.markers import Markers
+from buildaudit.log.transcript import Span, Transcript, decoded, pattern
 from buildaudit.model.limits import LIMITS, Cut
 from buildaudit.model.record import Record
 
@@ -16,7 +17,7 @@ _AFTER = 1200
 
 # A traced command or a compiler's quote of the source only mentions an error.
 _MENTION = pattern(r"[ \t]*(?:\++ |\d+ \| |echo |if |(?:raise|except|assert) |.*\becho [\"'])")
-_WARNING = pattern(r"(?i)\bwarn(?:ing)?\b[:\]]|^checking ")
+_WARNING = pattern(r"(?i)\bwarn(?:ing)?\b[:\]]|^checking |^npm warn ")
 
 
 class Hit(Record):
@@ -29,6 +30,8 @@ class Hit(Record):
     """An offset in each line worth showing, best first. A match can span a heading and a message."""
     text: str
     groups: dict[str, str]
+    is_warning: bool = False
+    """A host that could not be reached, of which the tool only warned."""
 
 
 class Scanner:
@@ -36,9 +39,11 @@ class Scanner:
 
     def __init__(self, *topics: Topic) -> None:
         self.rules = [rule for topic in topics for rule in failure_rules(topic)]
-        markers = [marker_of(rule.pattern) for rule in self.rules]
-        self._literals = [marker.encode() for marker in markers]
-        self._markers = Markers(sorted({*markers}))
+        self._ranks: dict[bytes, list[int]] = defaultdict(list)
+        for rank, rule in enumerate(self.rules):
+            for marker in markers_of(rule.pattern):
+                self._ranks[marker.encode()].append(rank)
+        self._markers = Markers(sorted(map(decoded, self._ranks)))
 
     def scan(self, span: Span, cut: set[Cut]) -> list[Hit]:
         """In the log's order. `cut` learns whether places were passed over."""
@@ -57,7 +62,7 @@ class Scanner:
                     kept.pop()
             kept.append((rank, found, at))
         return [
-            _hit(self.rules[rank], span.transcript, found, at)
+            _hit(self.rules[rank], span, found, at)
             for rank, found, at in kept
             if self.rules[rank].role != "harmless"
         ]
@@ -70,13 +75,13 @@ class Scanner:
         for marker, offset in self._markers.find(span.transcript, span.start, span.end):
             seen[marker] += 1
             if seen[marker] <= kept:
-                yield offset, len(marker)
+                yield offset, len(marker.encode())
             else:
                 last[marker].append(offset)
         for marker, offsets in last.items():
             if seen[marker] > 2 * kept:
                 cut.add("errors")
-            yield from ((offset, len(marker)) for offset in offsets)
+            yield from ((offset, len(marker.encode())) for offset in offsets)
 
     def _matches(self, span: Span, offset: int, length: int) -> Iterator[tuple[int, re.Match[bytes], int]]:
         log, has_lines = span.transcript, span.transcript.has_lines
@@ -85,15 +90,13 @@ class Scanner:
             floor = log.line_start(offset, floor)
             if log.match(_MENTION, floor, offset + length):
                 return
-        lead = log[floor if has_lines else max(floor, offset - 40) : offset]
-        warned = _WARNING.search(lead) is not None
+        warned = _is_warning(span, offset)
         # The scan reports no marker that begins inside another, so those are looked for here.
         nearby = log[offset : offset + length + 60]
-        for rank, literal in enumerate(self._literals):
-            if literal not in nearby or (inside := nearby.index(literal)) >= length:
-                continue
-            rule, at = self.rules[rank], offset + inside
-            if warned and rule.role in ("likely", "vague"):
+        places = ((offset + nearby.index(one), ranks) for one, ranks in self._ranks.items() if one in nearby)
+        for rank, at in ((rank, at) for at, ranks in places if at < offset + length for rank in ranks):
+            rule = self.rules[rank]
+            if warned and rule.role in ("likely", "vague") and rule.topic is not NETWORK:
                 continue
             for found in log.finditer(compiled(rule.pattern, has_lines), floor, min(span.end, at + _AFTER)):
                 if found.start() > at:
@@ -103,12 +106,20 @@ class Scanner:
                     break
 
 
-def _hit(rule: FailureRule, transcript: Transcript, found: re.Match[bytes], marker_at: int) -> Hit:
+def _is_warning(span: Span, at: int) -> bool:
+    log = span.transcript
+    floor = max(span.start, at - (_BEFORE if log.has_lines else 40))
+    return _WARNING.search(log[log.line_start(at, floor) if log.has_lines else floor : at]) is not None
+
+
+def _hit(rule: FailureRule, span: Span, found: re.Match[bytes], marker_at: int) -> Hit:
     groups = {name: one_line(value) for name, value in found.groupdict().items() if value}
     lines = [found.start(name) for name in ("what", "why", "test") if name in groups]
     if "test" not in groups:
         lines.append(marker_at)
-    return Hit(rule, transcript, *found.span(), marker_at, tuple(lines), one_line(found[0]), groups)
+    warned = rule.topic is NETWORK and rule.role == "likely" and _is_warning(span, marker_at)
+    text = one_line(found[0])
+    return Hit(rule, span.transcript, *found.span(), marker_at, tuple(lines), text, groups, warned)
 
 
 def one_line(data: bytes) -> str:

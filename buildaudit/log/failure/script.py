@@ -14,12 +14,13 @@ from buildaudit.log.failure.describe import (
     describe,
     describe_tests,
     distinct_evidence,
+    evidence_for,
     line_at,
 )
+from buildaudit.log.failure.guess import guessed, last_lines, telling_line
 from buildaudit.log.failure.scan import Hit, Scanner
 from buildaudit.log.failure.suggest import suggestions
 from buildaudit.log.transcript import Span, pattern
-from buildaudit.model.evidence import Evidence
 from buildaudit.model.failure import Failure, FailureKind
 from buildaudit.model.limits import Cut
 
@@ -36,12 +37,10 @@ _CONFIGURES = re.compile(
     r"(?i)configure|autogen|autoreconf|bootstrap|qmake|Makefile\.PL|meson setup|cmake (?!--)"
 )
 _BY_A_DRIVER = re.compile(r"make(?:\[\d+\])?: \*\*\* \[|ninja: build stopped")
-_RPMS_REPORT = pattern(r"RPM build errors:|error: Bad exit status")
 _MASKING = pattern(r"\s\+ (?::|true)\s")
 _ONE_READ = 4096
 _RPMS_OWN_WORDS = 120
 """Bytes of rpm's report that come before the script's name. A command with no more than that was silent."""
-_NO_OUTPUT = pattern(r"\s*(?:$|\++ |g?make(?:\[\d+\])?: (?:Leaving|Entering)|RPM build |.*rpm-tmp\.\w+ \(%)")
 
 
 @functools.cache
@@ -61,19 +60,68 @@ def explain_script(script: Span, exit_at: int, cut: set[Cut]) -> Failure:
         hits = _output_of(command, script, cut)
     elif command and not hits:
         hits = _overtaken_output(command, before_exit, cut)
+    return _explain(script, exit_at, hits, command, stop, cut)
 
-    phase = script.name
+
+def explain_standard_output(script: Span, cut: set[Cut]) -> Failure:
+    """Test runners, patch and ninja report there. Whatever else it holds was harmless."""
+    hits = [hit for hit in script_scanner().scan(script, cut) if hit.rule.role not in ("likely", "vague")]
+    if choose_causes(hits, script.end) or any(hit.rule.role == "test" for hit in hits):
+        return explain_output(script, hits, cut)
+    summary = "Only standard output was saved. The cause went to standard error (stderr), which is missing"
+    return Failure("other", script.name, summary, signature=signature("other", summary), certainty="unknown")
+
+
+def explain_output(output: Span, hits: Sequence[Hit], cut: set[Cut]) -> Failure:
+    """For a piece of some script's output, which may go on with other words than the build's."""
+    stop = next((hit for hit in hits if hit.rule.role in ("stop", "start")), None)
+    has_tests = any(hit.rule.role in ("test", "detail") for hit in hits)
+    end = max((hit.end for hit in hits), default=output.end)
+    script = replace(output, name=output.name or ("%check" if has_tests else None))
+    failure = replace(_explain(script, end, hits, None, stop, cut), phase=output.name)
+    if stop and failure.certainty == "sure" and not has_tests and not choose_causes(hits, None):
+        summary = "A step failed, and the error that says why is not in this excerpt"
+        shown = (line_at(output.transcript, stop.marker_at, stop.end),)
+        return Failure(
+            "other", output.name, summary, shown, signature("other", stop.text), certainty="unknown"
+        )
+    # Nothing shows that the build stopped at an error that it could survive.
+    return failure if stop or any(hit.rule.role in ("fatal", "test") for hit in hits) else hedged(failure)
+
+
+def _explain(
+    script: Span, exit_at: int, hits: Sequence[Hit], command: Command | None, stop: Hit | None, cut: set[Cut]
+) -> Failure:
+    phase, before_exit = script.name, replace(script, end=exit_at)
     tests = [hit for hit in hits if hit.rule.role == "test"]
     causes = choose_causes(without_test_noise(hits, exit_at) if phase == "%check" else hits, exit_at)
     if tests and (phase == "%check" or not causes or causes[0].start > tests[0].start):
         return describe_tests(tests, choose_test_reason(hits, tests[0]), phase, cut)
+    is_vague = not causes or (phase == "%check" and (causes[0].rule.role == "vague" or causes[0].is_warning))
+    if is_vague and not (command and command.gives_up):
+        output = _own_output(before_exit, command, stop)
+        is_doubtful = bool(causes or _giving_up(before_exit, stop))
+        if line := telling_line(output, of_tests=phase == "%check", verdicts_only=is_doubtful):
+            pieces = [line, *evidence_for(causes[:1]), *last_lines(output)]
+            return guessed(pieces, _kind(None, phase, command, stop), phase)
     if not causes:
         return _unrecognised(before_exit, command, stop, _kind(None, phase, command, stop))
     failure = describe(causes, _kind(causes[0], phase, command, stop), phase, cut)
     if command and command.name.startswith("%") and failure.kind == "spec":
         return _undefined_macro(failure, script, command)
-    guessed = phase == "%check" and causes[0].rule.role == "vague"
-    return failure if is_sure(causes[0], hits, exit_at) and not guessed else hedged(failure)
+    return failure if is_sure(causes, hits, exit_at) and not is_vague else hedged(failure)
+
+
+def _giving_up(script: Span, stop: Hit | None) -> Command | None:
+    """Nothing shows that the command before a closing `exit 1` or test has failed."""
+    last = next(commands_backwards(script), None)
+    return last if last and last.gives_up and stop is None else None
+
+
+def _own_output(script: Span, command: Command | None, stop: Hit | None) -> Span:
+    start = command.end if command and not command.gives_up else script.start
+    end = stop.start if stop and stop.rule.role == "stop" and stop.start < script.end else script.end
+    return Span(script.transcript, start, end)
 
 
 def _output_of(command: Command | None, script: Span, cut: set[Cut]) -> list[Hit]:
@@ -118,20 +166,16 @@ def _undefined_macro(failure: Failure, script: Span, command: Command) -> Failur
 
 def _unrecognised(script: Span, command: Command | None, stop: Hit | None, kind: FailureKind) -> Failure:
     transcript = script.transcript
-    start = command.end if command and not command.gives_up else script.start
-    last = next(commands_backwards(script), None)
-    # Nothing shows that the command before a closing `exit 1` or test has failed.
-    gave_up = last is not None and last.gives_up and stop is None
-    command = last if gave_up else command
-    end = stop.start if stop and stop.rule.role == "stop" and stop.start < script.end else script.end
-    pieces = list(last_lines(Span(transcript, start, end)))
+    pieces = list(last_lines(_own_output(script, command, stop)))
+    gave_up = _giving_up(script, stop)
+    command = gave_up or command
     if stop:
         pieces.insert(2, line_at(transcript, stop.marker_at, stop.end))
+    told = "; no known error is in its output, so its last lines are shown" if pieces else " silently"
     if command:
         at = 0 if gave_up and command.name not in ("exit", "false") else len(pieces)
         pieces.insert(at, line_at(transcript, command.start, command.end))
     subject = f"`{command.text.partition(' error: ')[0][:80]}`" if command else script.name or "The build"
-    told = "; no known error is in its output, so its last lines are shown" if pieces[1:] else " silently"
     summary = f"The script stopped at {subject}" if gave_up else f"{subject} failed{told}"
     return Failure(
         kind=kind,
@@ -140,23 +184,3 @@ def _unrecognised(script: Span, command: Command | None, stop: Hit | None, kind:
         evidence=distinct_evidence(pieces) or (line_at(transcript, script.end),),
         signature=signature(kind, pieces[0].text if pieces else ""),
     )
-
-
-def last_lines(span: Span, count: int = 3) -> Sequence[Evidence]:
-    """The last lines that say something, last first."""
-    log = span.transcript
-    if not log.has_lines:
-        report = log.search(_RPMS_REPORT, max(span.start, span.end - 100), span.end)
-        end = report.start() if report else span.end
-        start = max(span.start, end - 200)
-        return [line_at(log, start, end)] if log[start:end].strip() else []
-    floor = max(span.start, span.end - 20_000)
-    lines: list[Evidence] = []
-    end = span.end
-    while len(lines) < count and end > floor:
-        start = log.line_start(end, floor)
-        whole = log[end : end + 1] in (b"\n", b"")
-        if whole and not _NO_OUTPUT.match(log[start:end][:500]):
-            lines.append(line_at(log, start))
-        end = start - 1
-    return lines

@@ -11,6 +11,7 @@ from pathlib import Path
 from buildaudit.errors import BuildauditError
 from buildaudit.model.package import Package
 from buildaudit.rebuild.access import Watcher, pausing_before_check
+from buildaudit.rebuild.assertions import counting_assertions
 from buildaudit.rebuild.engine import Abilities
 from buildaudit.rebuild.plan import Plan
 from buildaudit.rebuild.script import run_kit
@@ -23,6 +24,7 @@ _RUNNING = "running-"
 class _KitEngine:
     """Each build has a folder of its own beside the kit. Its suffix tells whose buildroot it holds."""
 
+    can: Abilities
     _suffix = ""
 
     def __init__(self, plan: Plan, folder: Path) -> None:
@@ -50,7 +52,9 @@ class _KitEngine:
         try:
             if order.spec is not None:
                 spec = scratch / f"{self._name}.spec"
-                spec.write_bytes(to_bytes(pausing_before_check(order.spec) if order.watch else order.spec))
+                # Not part of the order, so that trials which were saved without it are still found.
+                text = counting_assertions(order.spec) if self.can.watch else order.spec
+                spec.write_bytes(to_bytes(pausing_before_check(text) if order.watch else text))
                 options += ["--spec", spec]
             run = functools.partial(run_kit, self._kit, *options, work=scratch / "work", stop=stop)
             return _carry_out(order, run, scratch)

@@ -27,39 +27,70 @@ function makeSortable(table) {
   }
 }
 
-function makeSearchable(table) {
-  const rows = [...table.tBodies[0].rows];
-  if (rows.length < ROWS_WORTH_SEARCHING) return;
-  const texts = rows.map((row) => [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase());
-  const frame = table.parentElement;
-  const input = Object.assign(document.createElement("input"), { type: "search", placeholder: "Search" });
-  input.setAttribute("aria-label", `Search ${frame.getAttribute("aria-label")}`);
+function searchBox(label, placeholder, onInput) {
+  const input = Object.assign(document.createElement("input"), { type: "search", placeholder });
+  input.setAttribute("aria-label", label);
+  input.addEventListener("input", onInput);
   const count = document.createElement("output");
-  const filter = () => {
-    const words = input.value.toLowerCase().split(/\s+/);
-    rows.forEach((row, index) => (row.hidden = !words.every((word) => texts[index].includes(word))));
-    count.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
-  };
-  input.addEventListener("input", filter);
-  filter();
   const bar = Object.assign(document.createElement("div"), { className: "search" });
   bar.append(input, count);
-  frame.before(bar);
+  return { bar, input, count };
 }
 
-for (const table of document.querySelectorAll("table")) {
-  makeSortable(table);
-  makeSearchable(table);
+// Returns a function that applies the table's own search and the page's, and counts the rows left.
+function makeSearchable(table) {
+  const rows = [...table.tBodies[0].rows];
+  const texts = rows.map((row) => [...row.cells].map((cell) => `${cell.textContent} ${cell.title}`).join(" ").toLowerCase());
+  const frame = table.parentElement;
+  const own = searchBox(`Search ${frame.getAttribute("aria-label")}`, "Search", filter);
+  function filter() {
+    const words = `${own.input.value} ${finder.input.value}`.toLowerCase().split(/\s+/);
+    rows.forEach((row, index) => (row.hidden = !words.every((word) => texts[index].includes(word))));
+    const shown = rows.filter((row) => !row.hidden).length;
+    own.count.value = `${shown} of ${rows.length}`;
+    return shown;
+  }
+  if (rows.length >= ROWS_WORTH_SEARCHING) frame.before(own.bar);
+  filter();
+  return filter;
 }
 
-// A link's row may lie in a closed section, or be hidden by a search.
+const openedByFinder = new Set();
+
+function findEverywhere() {
+  for (const section of openedByFinder) section.open = false;
+  openedByFinder.clear();
+  const isSearching = finder.input.value.trim() !== "";
+  let total = 0;
+  for (const [table, filter] of filters) {
+    const shown = filter();
+    const section = table.closest("details");
+    total += shown;
+    if (isSearching && shown && section && !section.open) {
+      section.open = true;
+      openedByFinder.add(section);
+    }
+  }
+  finder.count.value = isSearching ? `${total} ${total === 1 ? "row" : "rows"}` : "";
+}
+
+const finder = searchBox("Find in every table, folded ones too", "Find in every table", findEverywhere);
+const tables = [...document.querySelectorAll("table")];
+tables.forEach(makeSortable);
+const filters = new Map(tables.map((table) => [table, makeSearchable(table)]));
+if (document.querySelector("details table")) document.querySelector("header").append(finder.bar);
+
+// What a link leads to may lie in a closed section, or be hidden by a search.
 for (const link of document.querySelectorAll('a[href^="#"]')) {
   link.addEventListener("click", () => {
-    const row = document.getElementById(link.hash.slice(1));
-    const section = row?.closest("details, section");
+    const target = document.getElementById(link.hash.slice(1));
+    const section = target?.closest("details, section");
     if (!section) return;
+    if (target.hidden) {
+      for (const input of [finder.input, ...section.querySelectorAll("input")]) input.value = "";
+      findEverywhere();
+    }
     section.open = true;
-    const search = section.querySelector("input");
-    if (row.hidden) Object.assign(search, { value: "" }).dispatchEvent(new Event("input"));
+    openedByFinder.delete(section);
   });
 }

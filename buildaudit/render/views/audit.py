@@ -72,7 +72,7 @@ def audit_report(audit: Audit) -> Report:
             [weight.packages_table(audit, sizes, anchors)],
             detail=True,
         ),
-        Section("evidence", "Evidence", _evidence(everyone, findings), detail=True),
+        Section("evidence", "Evidence", _evidence(everyone, findings, ids), detail=True),
     ]
     title = " for ".join(filter(None, [f"Audit of {audit.name or audit.spec or 'a build'}", audit.chroot]))
     tone: Tone = "warn" if candidates else "good" if judged and not audit.unjudged_because else "plain"
@@ -190,11 +190,15 @@ def _judged(
             each.basis if with_verdicts and has_grades else None,
             count_cell(each.cost),
             sizes.cell(each.cost),
-            each.reason if with_verdicts else None,
+            _why(each, ids) if with_verdicts else None,
         ]
         for each in requirements
     ]
     return Table(["requirement", "line", "verdict", "basis", "pkgs", sizes.name, "why"], rows, 12)
+
+
+def _why(requirement: AuditedRequirement, ids: Mapping[int, str]) -> Cell:
+    return Cell(requirement.reason, link=f"{ids[id(requirement)]}-evidence" if requirement.evidence else None)
 
 
 def _provider(requirement: AuditedRequirement) -> str | None:
@@ -212,7 +216,12 @@ def _item(finding: Finding) -> Item:
     return Item(finding.code, place + finding.message, _SEVERITY_TONES[finding.severity])
 
 
-def _evidence(everyone: Sequence[AuditedRequirement], findings: Sequence[Finding]) -> list[Block]:
-    claims = [(f"{each.requirement} ({each.verdict})", each.evidence) for each in everyone]
-    claims += [(finding.code, finding.evidence) for finding in findings]
-    return [Excerpt(place, caption) for caption, places in claims for place in places]
+def _evidence(
+    everyone: Sequence[AuditedRequirement], findings: Sequence[Finding], ids: Mapping[int, str]
+) -> list[Block]:
+    blocks: list[Block] = [
+        Excerpt(place, f"{each.requirement} ({each.verdict})", None if later else f"{ids[id(each)]}-evidence")
+        for each in everyone
+        for later, place in enumerate(each.evidence)
+    ]
+    return blocks + [Excerpt(place, finding.code) for finding in findings for place in finding.evidence]

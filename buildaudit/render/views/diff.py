@@ -11,6 +11,7 @@ from buildaudit.render.views.failure import failure_blocks, failure_headline
 from buildaudit.render.views.sizes import Sizes
 
 _TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "downgrade": "warn", "rebuild": "muted"}
+_MOST_SUSPECTS = 4
 _MOST_GROUPS = 8
 # The sizes in a log are rounded, so less than this can be noise.
 _NOTABLE_SIZE = 1 << 20
@@ -53,10 +54,13 @@ def _suspect_blocks(diff: Diff, explaining: bool) -> list[Block]:
     items = [
         Item(_with_siblings(s.name, s.packages), s.reason, "warn" if s.tied else "plain") for s in suspects
     ]
+    blocks: list[Block] = [Items(items, limit=_MOST_SUSPECTS)]
+    if toolchain := [suspect.name for suspect in suspects[_MOST_SUSPECTS:] if suspect.toolchain]:
+        blocks.append(Paragraph(f"The toolchain changed too: {', '.join(toolchain)}."))
     if not suspects or any(suspect.tied for suspect in suspects):
-        return [Items(items, limit=4)]
+        return blocks
     caution = "The error points at none of these. They are in order of how much changed."
-    return [Paragraph(caution, "muted"), Items(items, limit=4)]
+    return [Paragraph(caution, "muted"), *blocks]
 
 
 def _label(side: Side) -> str:
@@ -158,7 +162,12 @@ def _groups(groups: Sequence[PackageGroup]) -> Table:
     return Table(
         ["package", "change", "old", "new"],
         [
-            [_with_siblings(g.name, g.packages), Cell(g.kind, _TONES.get(g.kind, "plain")), g.old, g.new]
+            [
+                Cell(_with_siblings(g.name, g.packages), holds=g.packages if g.packages[1:] else ()),
+                Cell(g.kind, _TONES.get(g.kind, "plain")),
+                g.old,
+                g.new,
+            ]
             for g in groups
         ],
         _MOST_GROUPS,

@@ -27,7 +27,7 @@ _TONES: dict[Result, Tone] = {
 }
 
 
-def prove_report(proof: Proof) -> Report:
+def prove_report(proof: Proof, *, is_written: bool = False) -> Report:
     rows = sorted(proof.requirements, key=lambda row: list(_TONES).index(row.result))
     going = [row for row in rows if row.action != "keep"]
     staying = [row for row in rows if row.action == "keep" and (row.tried or row.result != "needed")]
@@ -57,7 +57,7 @@ def prove_report(proof: Proof) -> Report:
                 detail=True,
             ),
             trials_section(proof.trials, proof.folder),
-            Section("resume", None, [Paragraph(_next_step(proof), "muted")]),
+            Section("resume", None, [Paragraph(_next_step(proof, is_written), "muted")]),
         ],
     )
 
@@ -116,7 +116,9 @@ def _differences(rows: list[ProvedRequirement]) -> Table:
     )
 
 
-def _next_step(proof: Proof) -> str:
+def _next_step(proof: Proof, is_written: bool) -> str:
     if proof.trials and not proof.complete:
         return "The budget ran out. Run it again to go on from here."
-    return "--write applies the patch and --patch FILE saves it, with no more builds." if proof.patch else ""
+    if is_written or not proof.patch:
+        return ""
+    return "--write applies the patch and --patch FILE saves it, with no more builds."

@@ -134,21 +134,25 @@ def repos_table(audit: Audit, sizes: Sizes) -> Table:
 def packages_table(audit: Audit, sizes: Sizes, anchors: Anchors) -> Table:
     rows: Rows = [
         [
-            each.name,
+            Cell(each.name, anchor=f"package-{number}"),
             sizes.cell(each),
             each.stage,
-            Cell(each.requirement, link=anchors[each.requirement]) if each.requirement else _sharers(each),
+            _bringers(each, anchors),
             each.repo and _short(each.repo),
         ]
-        for each in audit.packages
+        for number, each in enumerate(audit.packages)
     ]
     owner = "brought by" if audit.metadata else "probably brought by"
     return Table(["package", sizes.name, "stage", owner, "repo"], rows, 20)
 
 
-def _sharers(package: PackageWeight) -> Cell | None:
+def _bringers(package: PackageWeight, anchors: Anchors) -> Cell | None:
+    if package.requirement:
+        return Cell(package.requirement, link=anchors[package.requirement])
     lines = package.brought_by
-    return Cell(listed(lines if lines[1:] else [*lines, "perhaps others"]), "muted") if lines else None
+    names = lines if lines[1:] else [*lines, "perhaps others"]
+    parts = tuple(Cell(name, link=anchors.get(name)) for name in names)
+    return Cell(listed(names), "muted", parts=parts) if lines else None
 
 
 def _short(repo: str) -> str:
@@ -161,7 +165,7 @@ def treemap(audit: Audit, everyone: Sequence[AuditedRequirement], sizes: Sizes, 
     # Most of what a carrier brings stays.
     tones |= {each.requirement: "good" for each in everyone if verdict_cell(each).text == "carrier"}
     tiles = []
-    for package in audit.packages:
+    for number, package in enumerate(audit.packages):
         rest = (
             "base buildroot"
             if package.stage == "base"
@@ -176,7 +180,7 @@ def treemap(audit: Audit, everyone: Sequence[AuditedRequirement], sizes: Sizes, 
                 sizes.of(package) or 0,
                 tones.get(owner, "muted"),
                 owner or rest,
-                anchors.get(owner),
+                anchors.get(owner, f"package-{number}"),
             )
         )
     legend: dict[Tone, str] = {tone: verdict for verdict, tone in VERDICT_TONES.items()}

@@ -4,10 +4,10 @@ import re
 
 from buildaudit.errors import BuildauditError
 from buildaudit.spec.edit import to_bytes
-from buildaudit.spec.recorder.macros import PREFIX, recorder_lines
+from buildaudit.spec.limits import check_text
+from buildaudit.spec.recorder.macros import recorder_lines, without_recorder
 from buildaudit.spec.syntax import line_end
 
-_OWN_LINES = re.compile(rf"^(?:%define |%\{{!\?){PREFIX}.*\n?", re.MULTILINE)
 _SIGN_OF_SPEC = re.compile(r"^\ufeff?[ \t]*+(?:Name[ \t]*:|%(?:description|include)\b)", re.MULTILINE | re.I)
 _CHANGELOG = re.compile(r"%changelog\b", re.IGNORECASE)
 _CONDITION = re.compile(r"^[ \t]*+%(if(?:n?arch|n?os)?|endif)\b", re.MULTILINE)
@@ -16,7 +16,8 @@ _CONDITION = re.compile(r"^[ \t]*+%(if(?:n?arch|n?os)?|endif)\b", re.MULTILINE)
 def with_recorder(spec: bytes, name: str) -> bytes:
     """A recorder that is already there is replaced. `name` is the spec's, for errors."""
     text = spec.decode(errors="surrogateescape")
-    if "\0" in text or not _SIGN_OF_SPEC.search(text):
+    check_text(name, text)
+    if not _SIGN_OF_SPEC.search(text):
         raise BuildauditError(f"{name} is not a spec", "Give the .spec file itself.")
     text = without_recorder(text)
     place = _place(text, name)
@@ -24,10 +25,6 @@ def with_recorder(spec: bytes, name: str) -> bytes:
     if not before.endswith("\n"):
         before += "\n"
     return to_bytes(before + "".join(f"{line}\n" for line in recorder_lines()) + text[place:])
-
-
-def without_recorder(text: str) -> str:
-    return _OWN_LINES.sub("", text)
 
 
 def _place(text: str, name: str) -> int:

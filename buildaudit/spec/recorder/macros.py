@@ -5,13 +5,18 @@ it has processed every package's files. A `%(...)` that prints nothing leaves bo
 the spec's own shells, and has its exit status ignored.
 """
 
-from importlib.resources import files
+import re
+from pathlib import Path
 from typing import get_args
 
 from buildaudit.knowledge.opened import FILE_KINDS, RECORD_MARKER, RECORD_VERSION
 from buildaudit.model.recording import FileKind
 
 PREFIX = "_buildaudit_"
+
+
+def without_recorder(text: str) -> str:
+    return re.sub(rf"(?m)^(?:%define |%\{{!\?){PREFIX}.*\n?", "", text) if PREFIX in text else text
 
 
 def recorder_lines() -> list[str]:
@@ -39,7 +44,7 @@ def _hook(macro: str, step: str) -> str:
 
 
 def _one_line(name: str) -> str:
-    lines = (line.strip() for line in files(__package__).joinpath(name).read_text().splitlines())
+    lines = (line.strip() for line in Path(__file__).with_name(name).read_text().splitlines())
     return " ".join(line for line in lines if line and not line.startswith("#"))
 
 

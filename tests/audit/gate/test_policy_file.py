@@ -81,6 +81,22 @@ def test_faults_are_named(tmp_path, text, message):
         read_policy(tmp_path / "policy.yaml")
 
 
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("```yaml\n" + V + "```", "Line 1 is a Markdown fence"),
+        (V + "budgets:\n\tadded: 1", "Line 3 is indented with a tab"),
+        ("version:\xa01\nfail_on: error", "Line 1 has a no-break space"),
+        (V + "budgets:\n\xa0\xa0added:\n\xa0\xa0\xa0\xa0packages: 1", "Line 3 has a no-break space"),
+    ],
+)
+def test_what_pasting_left_behind_is_named(tmp_path, text, hint):
+    (tmp_path / "policy.yaml").write_text(text)
+    with pytest.raises(BuildauditError) as refusal:
+        read_policy(tmp_path / "policy.yaml")
+    assert refusal.value.hint.startswith(hint)
+
+
 @given(st.integers(0, 400), st.integers(0, 12), st.text("&*!:-[]{}|>'\"\\ \n#?%ua0", max_size=6))
 def test_any_damage_gives_a_policy_or_a_message(tmp_path_factory, at, length, junk):
     path = tmp_path_factory.getbasetemp() / "damaged.yaml"

@@ -143,6 +143,7 @@ def test_the_projects_own_files_and_texts_are_no_traces(read, output):
         ("ragel2: missing\nnext: yes", ("mention", "ragel2")),
         ("rm -f ragel2 a.o", ("mention", "ragel2")),
         ("  CC      src/a.lo", ("command", "cc")),
+        ("+ make\nCC main.o", ("command", "cc")),
         ("-- Using system ZSTD", ("module", "ZSTD")),
         ("  CC [M]  a.o", ("hidden", "make")),
         *((f"x{text}y", trace) for trace, texts in KNOWN.signatures.items() for text in texts),

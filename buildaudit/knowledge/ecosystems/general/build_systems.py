@@ -87,7 +87,10 @@ ECOSYSTEM = Ecosystem(
         ],
         ("command", "intltool-merge"): [" ITMRG "],
         # After a patch, make runs them again through automake's `missing`.
-        ("command", "automake"): ["installing './install-sh'", "/missing aclocal", "/missing' aclocal"],
+        ("command", "automake"): [
+            "installing './install-sh'",
+            *(f"/missing{quote} {tool}" for quote in ("", "'") for tool in ("aclocal", "automake")),
+        ],
         ("command", "autoconf"): ["/missing autoconf", "/missing' autoconf"],
         ("hidden", "make"): [" GEN "],
         ("hidden", "the build system"): ["] Generating "],
@@ -179,8 +182,12 @@ FAILURES = [
         "CMake Error at download-a.cmake:170 (message):\n  Each download failed!",
         last=True,
     ),
+    NETWORK.likely(
+        r"(?P<what><<could not get >>\S+?);? is the internet available\?",
+        "meson.build:9:6: ERROR: could not get https://example.org/a.tar.gz; is the internet available?",
+    ),
     TESTS.test(r"<<FAIL: >>(?P<test>[^\s:]+ :: \S+)", "FAIL: LLVM :: CodeGen/a.ll (12 of 900)"),
-    TESTS.test(r"{bol}<<FAIL: >>\s*(?P<test>(?!\d+(?!\S))[\w./]\S*)", "FAIL: tests/parse.sh"),
+    TESTS.test(r"{bol}<<FAIL: >>\s*(?P<test>(?!\d+(?!\S))[\w./]\S*)", "FAIL: tests/parse.sh", common=True),
     TESTS.test(r"{bol}<<XPASS: >>\s*(?P<test>(?!\d+(?!\S))[\w./]\S*)", "XPASS: tests/known-bug.sh"),
     TESTS.test(
         r"{bol}<<ERROR: >>(?P<test>\S+) - (?:exited with status|missing test plan|too few tests){rest}",
@@ -192,6 +199,7 @@ FAILURES = [
     TESTS.test(
         r"{bol}<<UNRESOLVED: >>(?P<test>[^\s:]+ :: \S+|\S+)",
         "UNRESOLVED: gcc.dg/a.c compilation failed to produce executable",
+        common=True,
     ),
     TESTS.test(
         r"\d+: (?P<test>\S{gap}) <<FAILED (>>\S+\.at:\d+\)", " 12: long names      FAILED (names.at:20)"
@@ -329,6 +337,7 @@ FAILURES = [
         "<<ERROR: >>(?P<what>Dependency (?:lookup for )?{q}?(?P<pkgconfig>{name}){q}? (?:not found"
         "|with method|is required but not found){rest})",
         'meson.build:9:6: ERROR: Dependency "gtk4" not found, tried pkgconfig and cmake',
+        fetches=True,
     ),
     _meson_error(
         r"<<ERROR: >>(?P<what>Program '(?P<command>{name})[^'\n]*' not found{rest})",
@@ -370,7 +379,9 @@ FAILURES = [
         "make[2]: *** [Makefile:9: a.o] Error 1",
         kind="compile",
     ),
-    DRIVERS.start(r"{bol}<<FAILED: >>(?:\[code=\d+\] )?\S+", "FAILED: src/a.p/a.c.o", kind="compile"),
+    DRIVERS.start(
+        r"{bol}<<FAILED: >>(?:\[code=\d+\] )?\S+", "FAILED: src/a.p/a.c.o", kind="compile", common=True
+    ),
     DRIVERS.stop("<<ninja: build stopped>>", "ninja: build stopped: subcommand failed.", kind="compile"),
     DRIVERS.harmless(r"# (?:<<ERROR: >>)\s*\d+", "# ERROR: 0"),
 ]

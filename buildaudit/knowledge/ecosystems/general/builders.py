@@ -2,6 +2,8 @@
 
 from buildaudit.knowledge.failure_rules import BUILDER, TIMEOUTS
 
+_FOREIGN = "A program could not be run (Exec format error). One for another arch needs qemu-user-static"
+
 FAILURES = [
     TIMEOUTS.fatal(
         r"<<Copr timeout => sending>> \w+",
@@ -27,6 +29,18 @@ FAILURES = [
         "<<Logfile got too big, killed job>>",
         "Logfile got too big, killed job.",
         says="The build service stopped a build whose log grew too large",
+    ),
+    BUILDER.fatal(
+        "(?:failed to exec {gap}|execv{gap}|exec {gap}|OSError: {gap})[Ee]<<xec format error>>",
+        "error: failed to exec scriptlet interpreter /bin/sh: Exec format error",
+        kind="other",
+        says=_FOREIGN,
+    ),
+    BUILDER.likely(
+        "[Ee]<<xec format error>>",
+        "/bin/sh: ./generate: cannot execute binary file: Exec format error",
+        kind="other",
+        says=_FOREIGN,
     ),
     BUILDER.fatal(
         "(?P<file>{word}/<<.copr/Makefile>>): No such file or directory",

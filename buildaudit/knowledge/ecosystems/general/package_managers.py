@@ -6,6 +6,7 @@ from buildaudit.knowledge.failure_rules import REPOS, SOLVER
 
 _not_provided = partial(SOLVER.fatal, says="Nothing provides {dependency}")
 _no_metadata = partial(REPOS.fatal, says="The metadata of the repository {repo} could not be downloaded")
+_in_transaction = partial(REPOS.fatal, kind="other")
 
 FAILURES = [
     SOLVER.fatal(
@@ -16,6 +17,7 @@ FAILURES = [
     _not_provided(
         "<<nothing provides>> (?:requested )?(?P<dependency>{dep})",
         "Problem: nothing provides requested (crate(a/default) >= 1.0 with crate(a/default) < 2.0~)",
+        common=True,
     ),
     _not_provided(
         r"<<No matching package to install:>> '(?P<dependency>[^'\n]+)'",
@@ -63,12 +65,17 @@ FAILURES = [
         " Problem: package a-1-1.noarch requires b, but none of the providers can be installed",
     ),
     SOLVER.likely(
+        r"<<Argument '>>(?P<dependency>[^'\n]+)' matches only {rest}",
+        "Argument 'a' matches only excluded packages.",
+    ),
+    SOLVER.likely(
         r"{word}(?: from \S+)? <<does not have a compatible architecture>>",
         "  - package a-1-1.i686 does not have a compatible architecture",
     ),
     SOLVER.likely(
         "<<have choice for>> (?P<dependency>{dep}){rest}",
         "unresolvable: have choice for java needed by a: java-17 java-21",
+        common=True,
     ),
     SOLVER.likely(
         "<<The operation would result in removing>>{rest}",
@@ -78,10 +85,19 @@ FAILURES = [
         "<<Problems in request:>>{nl}(?P<what>{rest})",
         "Error: Problems in request:\nmissing groups or modules: nodejs:99",
     ),
+    SOLVER.vague(
+        "<<cannot install the best >>(?:update )?candidate {rest}",
+        " Problem: cannot install the best candidate for the job",
+    ),
+    SOLVER.fatal(
+        '(?:Unknown argument "|No such command: )<<builddep>>',
+        "No such command: builddep. Please use /usr/bin/dnf --help",
+        says="dnf lacks its plugin for builddep",
+    ),
     SOLVER.vague("<<Failed to resolve the transaction>>", "Failed to resolve the transaction:"),
     SOLVER.vague("<<Some packages could not be found>>", "Error: Some packages could not be found."),
     SOLVER.likely(
-        r"(?:[Ee]rror in \S+|error: %\S+) <<scriptlet >>(?:in rpm package \S+|failed){rest}",
+        r"(?:(?<!critical\x20)[Ee]rror in \S+|error: %\S+) <<scriptlet>>(?: in rpm package| failed|:){rest}",
         "Error in PREIN scriptlet in rpm package filesystem",
     ),
     # Mirrors fail often, so each later step is a recovery.
@@ -122,13 +138,78 @@ FAILURES = [
         "<<Error downloading packages>>:?{nl}(?P<what>{rest})",
         "Error: Error downloading packages:\n  Cannot download a-1-1.noarch.rpm: All mirrors were tried",
     ),
-    REPOS.fatal("<<Failed to download packages>>", "Failed to download packages"),
-    REPOS.fatal("<<GPG check FAILED>>", "Error: GPG check FAILED"),
-    REPOS.fatal("<<Signature verification failed>>", "Transaction failed: Signature verification failed."),
+    REPOS.fatal("<<Failed to download packages>>", "Failed to download packages", common=True),
     REPOS.fatal(
-        r"<<Public key for>> \S+ is not installed", "Public key for a-1-1.noarch.rpm is not installed"
+        "<<Failed to read package header>>{rest}",
+        'Failed to read package header from file "/var/cache/libdnf5/a/packages/a-1-1.noarch.rpm"',
     ),
-    REPOS.fatal(r"[Pp]ackage \S+ <<is not signed>>", "Package a-1-1.noarch.rpm is not signed"),
+    REPOS.fatal(
+        r'<<Failed to >>(?:(?:load|access) RPM "|load (?:repomd|primary|\w+ extension) for repo "'
+        '|import public key "){rest}',
+        'Failed to load RPM "/b/a-1-1.noarch.rpm": not a rpm',
+    ),
+    REPOS.fatal(
+        r'(?:Open)?PGP <<check for package ">>{gap} has failed{rest}',
+        'OpenPGP check for package "a-1-1.noarch" (/c/a.rpm) from repo "b" has failed: Bad key.',
+    ),
+    REPOS.fatal(
+        r"package \S+ <<does not verify>>: {rest}", "  - package a-1-1.noarch does not verify: no digest"
+    ),
+    REPOS.fatal(r"<<Problem opening package>> \S+\.rpm", "Problem opening package a-1-1.noarch.rpm"),
+    REPOS.fatal(
+        r"<<unpacking of archive failed>>(?: on file \S+)?: cpio: "
+        "(?:Bad|Digest|read failed|Archive file){rest}",
+        "error: unpacking of archive failed on file /usr/bin/a;6543: cpio: Digest mismatch",
+        common=True,
+    ),
+    REPOS.fatal(
+        '<<Cannot download the ">>{gap} package, cacheonly{rest}',
+        'Cannot download the "a-1-1.noarch" package, cacheonly option is activated.',
+    ),
+    REPOS.fatal(
+        "<<No valid source (baseurl, mirrorlist or metalink)>>{rest}",
+        'No valid source (baseurl, mirrorlist or metalink) found for repository "a"',
+    ),
+    REPOS.fatal("<<No matching repositories for >>{rest}", "No matching repositories for --enablerepo=a"),
+    _in_transaction(
+        "<<unpacking of archive failed>>{rest}",
+        "error: unpacking of archive failed on file /proc: cpio: chown failed - Operation not permitted",
+        common=True,
+    ),
+    _in_transaction(
+        "<<Failed to >>(?:obtain rpm transaction lock|order the rpm transaction|set scriptlet output){rest}",
+        "Failed to obtain rpm transaction lock. Another transaction is in progress.",
+    ),
+    _in_transaction(
+        r'<<Cannot >>(?:(?:(?:re)?install|remove|upgrade|downgrade) package "|init rpm database){rest}',
+        'Cannot install package "a-1-1.noarch"',
+        common=True,
+    ),
+    _in_transaction(r"Error \S+ <<opening rpm database>>", "Error 1 opening rpm database"),
+    _in_transaction(
+        r"package \S+ <<is intended for a >>{rest}",
+        "  - package a-1-1.aarch64 is intended for a different architecture",
+        common=True,
+    ),
+    _in_transaction(
+        r"<<rpmlib(>>\w+\) <= \S+ is needed by \S+",
+        "  rpmlib(PayloadIsZstd) <= 5.4.18-1 is needed by a-1-1.noarch",
+        kind="dependency",
+    ),
+    REPOS.likely(r"(?:Unpack|Cpio)<< error: >>\S+-\S+", ">>> Unpack error: a-0:1-1.noarch", kind="other"),
+    REPOS.vague(
+        "<<Transaction failed: >>Rpm {rest}", "Transaction failed: Rpm transaction failed.", kind="other"
+    ),
+    REPOS.fatal("<<GPG check FAILED>>", "Error: GPG check FAILED"),
+    REPOS.fatal(
+        "<<Signature verification failed>>", "Transaction failed: Signature verification failed.", common=True
+    ),
+    REPOS.fatal(
+        r"<<Public key for>> \S+ is not installed",
+        "Public key for a-1-1.noarch.rpm is not installed",
+        common=True,
+    ),
+    REPOS.fatal(r"[Pp]ackage \S+ <<is not signed>>", "Package a-1-1.noarch.rpm is not signed", common=True),
     REPOS.fatal(
         "<<There are no enabled repo>>{rest}",
         'Error: There are no enabled repositories in "/etc/yum.repos.d".',
@@ -136,10 +217,12 @@ FAILURES = [
     REPOS.likely(
         r"<<Status code:>> [45]\d\d for \S+",
         "  - Status code: 404 for https://example.org/repodata/repomd.xml (IP: 192.0.2.1)",
+        common=True,
     ),
     REPOS.likely(
         r"\[Errno 14\] <<HTTP>>S? Error \d+{rest}",
         "http://example.org/repodata/repomd.xml: [Errno 14] HTTP Error 404 - Not Found",
+        common=True,
     ),
     REPOS.likely(
         "<<Librepo error:>> {rest}", "Librepo error: Cannot download repomd.xml: All mirrors were tried"
@@ -147,10 +230,12 @@ FAILURES = [
     REPOS.likely(
         r"<<Curl error (>>37\){rest}",
         "  - Curl error (37): Couldn't read a file:// file for file:///srv/repodata/repomd.xml",
+        common=True,
     ),
     REPOS.likely(
         r"<<Curl error (>>\d+\){rest}",
         "  - Curl error (28): Timeout was reached for https://example.org/repodata/repomd.xml",
         kind="network",
+        common=True,
     ),
 ]

@@ -1,5 +1,7 @@
 """rpmbuild, with the tools that it runs for sources, patches and installed files."""
 
+from functools import partial
+
 from buildaudit.knowledge.facts import Ecosystem, Tool, table, words
 from buildaudit.knowledge.failure_rules import FILES, INSTALL, PATCHES, SOURCES, SPEC
 from buildaudit.model.failure import FailureKind
@@ -30,19 +32,23 @@ ECOSYSTEM = Ecosystem(
     runs_silently=table("rpmuncompress: 7za lrzip lz4 lzip lzma unzip xz zstd"),
 )
 
+_rejected = partial(FILES.fatal, kind="other")
 
 FAILURES = [
     SPEC.fatal(
-        r"(?P<dependency>(?<!\S){dep}) <<is needed by>> (?!package)\S+",
+        r"(?P<dependency>(?<!\S){dep}) <<is needed by>> (?:\(installed\) )?\S+-\S+",
         "\tpython3dist(a) >= 2 is needed by b-1-1.fc41.noarch",
         kind="dependency",
         says="{dependency} is needed and not installed",
     ),
-    SPEC.vague("<<Failed build dependencies>>", "error: Failed build dependencies:", kind="dependency"),
+    SPEC.vague(
+        "error: <<Failed build dependencies>>", "error: Failed build dependencies:", kind="dependency"
+    ),
     SPEC.fatal(
         r"<<error: File >>(?P<file>/\S+) is smaller than \d+ bytes",
         "error: File /builddir/build/SOURCES/a.tar.gz is smaller than 13 bytes",
         kind="source",
+        common=True,
     ),
     SPEC.fatal(
         r"<<Unknown tag:>> (?P<macro>%\S+){rest}",
@@ -56,6 +62,7 @@ FAILURES = [
     SPEC.fatal(
         r"<<error: >>(?:\S+: )?line \d+: (?P<what>{rest})",
         "error: line 7: Illegal char '-' (0x2d) in: Version: 1.0-rc1",
+        common=True,
     ),
     SPEC.fatal(
         r"<<error: >>\S+\.spec:\d+: (?P<what>{rest})",
@@ -85,6 +92,7 @@ FAILURES = [
         r"<<error: File >>(?P<file>/\S+): No such file or directory",
         "error: File /builddir/build/SOURCES/a.patch: No such file or directory",
         says="The source {file} is missing",
+        common=True,
     ),
     SOURCES.fatal(
         r"<<Couldn't download>> (?P<file>\S+)",
@@ -188,6 +196,7 @@ FAILURES = [
         r"<<Found '>>\S+' in installed files; aborting",
         "Found '/builddir/build/BUILDROOT/a-1-1.x86_64' in installed files; aborting",
         says="Installed files hold the buildroot's path",
+        common=True,
     ),
     INSTALL.fatal(
         "<<No translations found for>> {rest}",
@@ -201,7 +210,7 @@ FAILURES = [
         "<<strip: >>(?P<what>{gap}(?:Permission denied|Unable to recognise the format|[Ff]ailed to){rest})",
         "/usr/bin/strip: Unable to recognise the format of the input file `a.so'",
     ),
-    INSTALL.stop("<<Validation of files failed>>", "Validation of files failed", kind=None),
+    INSTALL.stop("<<Validation of files failed>>", "Validation of files failed", kind=None, common=True),
     INSTALL.likely(
         r"(?P<file>{word}\.xml)<<: FAILED:>>{nl}\S+ (?P<what>{rest})",
         "/b/a.metainfo.xml: FAILED:\n• tag-missing           : <name> is not present",
@@ -215,11 +224,13 @@ FAILURES = [
         r"{error}(?:File|Directory)<< not found>>(?: by glob)?: (?P<file>\S+)",
         "error: File not found: /builddir/build/BUILDROOT/a-1-1.x86_64/usr/bin/a",
         says="%files lists {file}, which the build did not install",
+        common=True,
     ),
     FILES.likely(
         r"(?:File|Directory)<< not found>>(?: by glob)?: (?P<file>/\S+)",
         "    Directory not found: /builddir/build/BUILD/a-1-build/BUILDROOT/usr/share/a",
         says="%files lists {file}, which the build did not install",
+        common=True,
     ),
     FILES.fatal(
         r'<<File must begin with "/":>> (?P<file>(?P<macro>%\S+)|\S+)',
@@ -238,6 +249,7 @@ FAILURES = [
     FILES.fatal(
         r"{error}<<Not a directory:>> (?P<file>\S+)",
         "error: Not a directory: /builddir/build/BUILDROOT/a-1-1.x86_64/usr/share/a",
+        common=True,
     ),
     FILES.fatal(
         "{error}<<Installed (but unpackaged) file(s) found:>>",
@@ -283,6 +295,7 @@ FAILURES = [
         r"|Package \S+ invalid utf-8){rest})",
         "error: Two files on one line: /usr/bin/a",
         kind="spec",
+        common=True,
     ),
     FILES.fatal(
         r"{word}: <<E: >>(?P<what>\S+ \(Badness: \d{4,}\){rest})",
@@ -295,6 +308,7 @@ FAILURES = [
         "----- Badness 1209 exceeds threshold 999, aborting. -----",
         kind="other",
         says="rpmlint's errors together pass the limit",
+        common=True,
     ),
     FILES.fatal(
         r"{bol}<<E: >>\S+ (?P<what>(?:no-return-in-nonvoid-function|64bit-portability-issue"
@@ -302,6 +316,32 @@ FAILURES = [
         "E: a no-return-in-nonvoid-function a.c:3",
         kind="compile",
         says="The build service rejects a compiler warning: {what}",
+    ),
+    _rejected(
+        r"<<found conflict of>> \S+ with \S+:{nl}- (?P<file>\S+)",
+        "found conflict of a-1-1.1.x86_64 with a-devel-1-1.1.x86_64:\n  - /usr/include/a.h",
+    ),
+    _rejected(
+        r"(?:pre|post)(?:un)?<<install script of >>\S+ failed",
+        "postinstall script of a-1-1.1.x86_64.rpm failed",
+    ),
+    _rejected(
+        r"\S+ script of \S+ <<modifies filelist!>>",
+        "pre/postinstall/uninstall script of a-1-1.1.x86_64.rpm modifies filelist!",
+    ),
+    _rejected(
+        r"<<ERROR: >>\S+{nl}has an unversioned self-provide",
+        "ERROR: /b/a-1-1.1.x86_64.rpm\n       has an unversioned self-provide. ",
+    ),
+    _rejected('"{gap}" <<is not allowed as Requires>>', '"/usr/local/bin/perl" is not allowed as Requires.'),
+    _rejected(
+        r"{word}: Name of \w+ script \S+ <<is not LSB conform>>",
+        'a: Name of cron script "a_b" is not LSB conform',
+    ),
+    _rejected(
+        "<<please fix your filelist>>{rest}",
+        "please fix your filelist (e.g. add defattr)",
+        says="The package has files that belong to the build's own user",
     ),
     FILES.vague(
         "<<failed to install rpms, aborting build>>", "failed to install rpms, aborting build", kind="install"
@@ -311,17 +351,10 @@ FAILURES = [
         "(none): E: badness 1020 exceeds threshold 1000, aborting.",
         kind="other",
     ),
-    FILES.likely(
-        r"{translatederror}{gap}[:：]\s*(?P<file>/\S*<</BUILDROOT/>>\S+)",
-        "Fehler: Datei nicht gefunden: /builddir/build/BUILDROOT/a-1-1.x86_64/usr/bin/a",
-        says="%files lists {file}, which the build did not install",
-    ),
-    FILES.likely(
-        r"<<rpm/check-files>> \S+{nl}{error}(?P<what>(?!Installed){gap}[:：])(?={nl}/)",
-        "/usr/lib/rpm/check-files /b\nFehler: Installierte (aber nicht gepackte) Datei(en) gefunden:\n"
-        "   /usr/bin/a",
-        kind="files-unpackaged",
-        says="The build installed files that no %files section lists",
+    # Some languages translate the message, and not the word before it.
+    FILES.harmless(
+        r"{bol}error:(?: [^\s:/]+){2,8} /[^\s:]*<</rpm-tmp.>>\w+ \(%\w+\)",
+        "error: Estado erróneo de /var/tmp/rpm-tmp.a1 (%build)",
     ),
     FILES.harmless(
         r"<<Bad exit status from>> \S+ \(%\w+\)", "error: Bad exit status from /var/tmp/rpm-tmp.a1 (%build)"

@@ -223,6 +223,13 @@ FAILURES = [
     NETWORK.likely(
         "(?P<what><<Name or service not known>>)", "socket.gaierror: [Errno -2] Name or service not known"
     ),
+    NETWORK.likely(
+        "(?P<what><<No address associated with hostname>>)",
+        "socket.gaierror: [Errno -5] No address associated with hostname",
+    ),
+    NETWORK.likely(
+        "(?P<what><<Name does not resolve>>)", "socket.gaierror: [Errno -2] Name does not resolve"
+    ),
     NETWORK.likely("(?P<what><<Network is unreachable>>)", "OSError: [Errno 101] Network is unreachable"),
     NETWORK.likely(
         r"(?P<what><<Failed to connect to>> \S+ port \d+)",
@@ -233,7 +240,8 @@ FAILURES = [
         "not ok 3 - parses an empty file",
     ),
     REASONS.likely(
-        "(?P<what>[Aa]<<ssertion >>{gap}failed{rest})", "a: a.c:9: main: Assertion `b == 1' failed."
+        r"(?<!static\s)(?P<what>[Aa]<<ssertion >>{gap}failed{rest})",
+        "a: a.c:9: main: Assertion `b == 1' failed.",
     ),
     COMPILE.in_source(
         "{place}: (?:fatal )?<<error: >>(?P<what>{rest})",
@@ -244,7 +252,9 @@ FAILURES = [
         'a.cu(12): error: identifier "b" is undefined',
     ),
     COMPILE.in_source(
-        "{place}: (?:Fatal )?<<Error: >>(?P<what>{rest})", "a.s:12: Error: no such instruction: `vfoo'"
+        "{place}: (?:Fatal )?<<Error: >>(?P<what>{rest})",
+        "a.s:12: Error: no such instruction: `vfoo'",
+        common=True,
     ),
     DRIVERS.harmless(
         "<<fatal: >>(?:[Nn]ot a git repo|No names found){rest}",

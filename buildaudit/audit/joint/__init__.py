@@ -1,0 +1,1 @@
+"""One audit of a package's builds in several chroots."""
