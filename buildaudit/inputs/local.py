@@ -59,6 +59,12 @@ def is_build_folder(path: Path) -> bool:
     return path.is_dir() and any(plain_name(file.name) in (*LOG_NAMES, ORIGIN) for file in _files(path))
 
 
+def local_logs(folder: Path) -> list[Path]:
+    """`fedpkg local` leaves one for each release that it built. The newest is first."""
+    logs = filter(Path.is_file, folder.glob(".build-*.log"))
+    return sorted(logs, key=lambda log: (log.stat().st_mtime, log), reverse=True)
+
+
 def specs_in(folder: Path) -> list[Path]:
     return _specs_among(_files(folder))
 
@@ -107,6 +113,10 @@ def _files(folder: Path) -> list[Path]:
 def _load_folder(folder: Path, settings: Settings) -> Source:
     files = _files(folder)
     _note_build_files(files)
+    notes: list[Note] = []
+    if (local := local_logs(folder))[1:]:
+        files = [path for path in files if path not in local[1:]]
+        notes.append(Note("log-left-out", f"Of the logs of `fedpkg local`, {local[0].name} is the newest."))
     copies: dict[str, list[Path]] = {}
     for path in files:
         copies.setdefault(plain_name(path.name), []).append(path)
@@ -117,7 +127,6 @@ def _load_folder(folder: Path, settings: Settings) -> Source:
     ]
     specs = _specs_among(files)
     srpms = [path for path in files if path.name.endswith(_SRPM) and ".buildreqs." not in path.name]
-    notes: list[Note] = []
     report = report_among(files, notes)
     if not (logs or report) and len(specs or srpms) == 1:
         return Source(Build(), settings, _only(specs), _only(srpms), folder=folder, has_log=False)

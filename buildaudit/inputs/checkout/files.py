@@ -3,19 +3,24 @@
 A checkout also holds old tarballs, notes and reports. They must not be uploaded, nor make a proof start anew.
 """
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from buildaudit import disk
+from buildaudit.errors import BuildauditError
 from buildaudit.inputs.checkout import listing
 from buildaudit.inputs.checkout.git import Git
 from buildaudit.inputs.checkout.listing import Listed
+from buildaudit.inputs.local import specs_in
 from buildaudit.knowledge.archives import is_archive
 from buildaudit.model.build import Build, Note, SpecFile
 from buildaudit.model.record import Record
 from buildaudit.model.units import listed
 from buildaudit.spec.evaluate import evaluate_spec
+from buildaudit.spec.read import read_spec_file
 
 _SOURCE_LINE = re.compile(r"^[^#\n]*?\b(?:Source|Patch)\d*[ \t]*:", re.M | re.I)
 _NO_SOURCE = re.compile(rf"\..*|.*\.(?:log|rpm|spec)|{listing.NAME}")
@@ -72,6 +77,17 @@ def files_of(folder: Path, spec: SpecFile, build: Build, git: Git) -> Files:
         lacking=tuple(name for name in named.always if name not in present and name not in entries),
         notes=tuple(_notes([path for path in changed if path not in strays], strays)),
     )
+
+
+def note_package_files(folder: Path) -> None:
+    """Not every tracked file, since a report or a baseline may be tracked and made anew."""
+    named = {listing.NAME}
+    for spec in specs_in(folder):
+        with contextlib.suppress(BuildauditError, OSError):
+            named |= _named_by(read_spec_file(spec), Build()).possibly
+    for path in folder.iterdir():
+        if path.name in named or is_archive(path.name):
+            disk.note_input(path)
 
 
 def _notes(changed: list[Path], strays: list[Path]) -> Iterator[Note]:

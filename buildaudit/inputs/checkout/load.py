@@ -7,9 +7,24 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from buildaudit import disk
 from buildaudit.errors import BuildauditError
-from buildaudit.inputs.checkout.results import checkout_above, newest_first, results_in, results_under
-from buildaudit.inputs.local import ORIGIN, is_build_folder, load_path, specs_in, with_settings
+from buildaudit.inputs.checkout.results import (
+    checkout_above,
+    logged_at,
+    newest_first,
+    results_in,
+    results_under,
+)
+from buildaudit.inputs.local import (
+    ORIGIN,
+    is_build_folder,
+    load_path,
+    local_logs,
+    note_inputs,
+    specs_in,
+    with_settings,
+)
 from buildaudit.inputs.source import Checkout, Source
 from buildaudit.model.build import Build, Note
 from buildaudit.model.settings import Settings
@@ -30,6 +45,7 @@ def load_checkout(folder: Path, settings: Settings, *, as_built: bool = False) -
     if not (found := _survey(folder, settings)):
         return None
     top, results = found
+    _keep_from_outputs(top, results)
     spec = None if as_built else _spec_in(top, results, settings)
     notes: list[Note] = []
     found_here = _fitting(results, settings, notes, has_spec=bool(spec))
@@ -59,6 +75,7 @@ def load_checkout(folder: Path, settings: Settings, *, as_built: bool = False) -
         notes += [Note("spec-edited", _EDITED[state].format(spec.name))] if state != "same" else []
     which = f", the newest of {len(results)}" if results[1:] and results_folder == results[0] else ""
     taken = Note(TAKEN, f"Took the results in {_shown(results_folder, top)}{which}{_spec_words(source)}.")
+    notes += _newer_local_log(top, results_folder) if folder == top else []
     other = [] if as_built else _other_branch(source, top)
     return _with_notes(source, replace(checkout, is_on_other_branch=bool(other)), [taken, *notes, *other])
 
@@ -87,6 +104,9 @@ def load_spec(
 def last_two(folder: Path, settings: Settings) -> tuple[Source, Source]:
     """The older first. mock appends to its logs, so one result folder can hold both."""
     top, results = _survey(folder, settings) or (folder, [folder] if is_build_folder(folder) else [])
+    _keep_from_outputs(top, results)
+    if results == [top] and not is_build_folder(top) and (local := local_logs(top))[1:]:
+        results = local
     found: list[Source] = []
     for source in _fitting(results, settings, [], has_spec=False):
         if len({each.build.name for each in (source, *found)} - {None}) < 2:
@@ -132,6 +152,16 @@ def _survey(folder: Path, settings: Settings) -> tuple[Path, list[Path]] | None:
     if is_dist_git or not (has_log or is_result_without_logs):
         return folder, newest_first([*results, *[folder] * has_log])
     return None
+
+
+def _keep_from_outputs(top: Path, results: list[Path]) -> None:
+    """Also what this command does not open, since git may have no copy of an edit."""
+    if disk.has_outputs():
+        from buildaudit.inputs.checkout.files import note_package_files
+
+        for folder in (top, *results):
+            note_inputs(folder)
+        note_package_files(top)
 
 
 def _own_spec(folder: Path, specs: list[Path]) -> Path | None:
@@ -226,6 +256,12 @@ def _other_branch(source: Source, top: Path) -> list[Note]:
         "--chroot chooses among the results."
     )
     return [Note("other-chroot", message)]
+
+
+def _newer_local_log(top: Path, results: Path) -> list[Note]:
+    """It lists no packages, so it does not displace mock's results."""
+    newer = [log for log in local_logs(top) if results != top and log.stat().st_mtime > logged_at(results)]
+    return [Note("log-left-out", f"{log.name} is newer than those. Name it to read it.") for log in newer[:1]]
 
 
 def _spec_words(source: Source) -> str:

@@ -258,3 +258,44 @@ def test_a_repo_needs_no_id(checkout, tmp_path):
         "given-x": "http://127.0.0.1/x/?a=b",
     }
     assert "is no folder" in run("audit", ".", "--repo", "absent").err
+
+
+def add_local_log(checkout, release, lab, later):
+    log = checkout / f".build-1.0-{release}.log"
+    shutil.copyfile(DATA / "lab" / lab / "build.log", log)
+    os.utime(log, (time.time() + 60 * later,) * 2)
+
+
+def test_the_newest_logs_of_fedpkg_local_are_taken(checkout):
+    add_local_log(checkout, 9, "dnf4-missing-br", later=1)
+    add_local_log(checkout, 3, "dnf4-rebuild", later=2)
+    add_local_log(checkout, 2, "without-m4", later=3)
+    ran = run("show")
+    assert ".build-1.0-2.log is the newest" in notes(ran)["log-left-out"]
+    assert "m4 not found" in ran.json["failure"]["summary"]
+    ran = run("diff")
+    assert ".build-1.0-3.log as the old, and .build-1.0-2.log as the new" in notes(ran)["checkout"]
+    assert (ran.json["old"]["outcome"], ran.json["new"]["outcome"]) == ("success", "failure")
+
+
+@pytest.mark.parametrize(("later", "is_told"), [(1, False), (3, True)])
+def test_mocks_results_come_first_and_a_newer_local_build_is_named(checkout, later, is_told):
+    add_results(checkout, later=2)
+    add_local_log(checkout, 1, "without-m4", later)
+    ran = run("show")
+    assert (ran.json["outcome"], "log-left-out" in notes(ran)) == ("success", is_told)
+
+
+@pytest.mark.parametrize("command", ["show", "audit", "diff"])
+def test_no_report_replaces_a_file_of_the_package(checkout, command):
+    spec = TRUTH.replace("Source0:", "Patch0: %{name}-fix.patch\nSource0:")
+    commit(checkout, **{"truth.spec": spec, "truth-fix.patch": "mine", "report.txt": "old"})
+    for release in (1, 2, 3):
+        add_results(checkout, f"results_truth/1.0/{release}", later=release)
+    for name in ("truth.spec", "sources", TARBALL, "truth-fix.patch", "results_truth/1.0/1/build.log"):
+        before = (checkout / name).read_bytes()
+        ran = buildaudit(command, "-o", name)
+        assert (ran.status, "would be overwritten" in ran.err) == (2, True), name
+        assert (checkout / name).read_bytes() == before
+    assert buildaudit(command, "-o", "report.txt").status == 0
+    assert "truth" in (checkout / "report.txt").read_text()
