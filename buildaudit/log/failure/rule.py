@@ -47,6 +47,12 @@ def markers_of(source: str) -> list[str]:
 
 
 @functools.cache
+def opens_with_error_word(source: str) -> bool:
+    """A rule without a marker is found by rpm's word for an error, which follows its `{bol}`."""
+    return source.startswith("{bol}") and not _MARKER.search(source)
+
+
+@functools.cache
 def compiled(source: str, has_lines: bool) -> re.Pattern[bytes]:
     def expand(token: re.Match[str]) -> str:
         if token[1]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from buildaudit.knowledge.ecosystems import failure_rules
 from buildaudit.knowledge.failure_rules import NETWORK, FailureRule, Topic
-from buildaudit.log.failure.rule import compiled, markers_of
+from buildaudit.log.failure.rule import compiled, markers_of, opens_with_error_word
 from buildaudit.log.markers import Markers
 from buildaudit.log.transcript import Span, Transcript, decoded, pattern
 from buildaudit.model.limits import LIMITS, Cut
@@ -98,12 +98,16 @@ class Scanner:
             rule = self.rules[rank]
             if warned and rule.role in ("likely", "vague") and rule.topic is not NETWORK:
                 continue
-            for found in log.finditer(compiled(rule.pattern, has_lines), floor, min(span.end, at + _AFTER)):
-                if found.start() > at:
-                    break
-                if found.end() > at:
-                    yield rank, found, at
-                    break
+            wanted, end = compiled(rule.pattern, has_lines), min(span.end, at + _AFTER)
+            # Where the match can only begin at one place, a search would try all the neighbours in vain.
+            if has_lines and rule.pattern.startswith("{bol}"):
+                found = log.match(wanted, floor, end)
+            elif opens_with_error_word(rule.pattern):
+                found = log.match(wanted, at, end)
+            else:
+                found = next((one for one in log.finditer(wanted, floor, end) if one.end() > at), None)
+            if found and found.start() <= at < found.end():
+                yield rank, found, at
 
 
 def _is_warning(span: Span, at: int) -> bool:
