@@ -35,7 +35,7 @@ class Folds:
         self._width = width
         self._sample = sample
         self._prefix = pattern(prefix) if prefix else None
-        starts = [line for last, line in sample if line and not self._is_full(last)]
+        starts = [line for last, line in sample if line and not self._is_full(last, line)]
         marked = sum(1 for line in starts if self._prefix and self._prefix.match(line))
         self._prefix_decides = marked > 0.9 * len(starts)
         sure = Counter(map(_opening_of, starts))
@@ -47,7 +47,7 @@ class Folds:
         }
 
     def breaks(self, data: Data) -> Iterator[Stretch]:
-        wide = rf"(?=([^\n]{{{self._width},1600}}+|[^\n\t]{{0,400}}+\t[^\n]{{0,400}}+)\n)"
+        wide = rf"(?=({self._candidate()}|[^\n\t]{{0,400}}+\t[^\n]{{0,400}}+)\n)"
         # With the break in the pattern, `re` skips from line to line.
         later = matches_in(data, pattern(rf"\n{wide}"), 0, len(data))
         for line in chain(filter(None, [pattern(wide).match(data)]), later):
@@ -76,9 +76,12 @@ class Folds:
     def with_inner_prefix(self) -> "Folds":
         """A prefix that was there before the folding marks each true start of a line."""
         text = b"".join(rest if self._goes_on(line, rest) else b"\n" + rest for line, rest in self._sample)
-        return Folds(self._width, self._sample, shared_prefix(Transcript("", text)))
+        return type(self)(self._width, self._sample, shared_prefix(Transcript("", text)))
 
-    def _is_full(self, line: bytes) -> bool:
+    def _candidate(self) -> str:
+        return rf"[^\n]{{{self._width},1600}}+"
+
+    def _is_full(self, line: bytes, rest: bytes) -> bool:
         """Programs that fold count bytes or characters, and a tab as one or up to the next stop."""
         if len(line) == self._width or (line.isascii() and b"\t" not in line):
             return len(line) == self._width
@@ -86,7 +89,7 @@ class Folds:
         return self._width in (len(text), len(text.expandtabs()), len(line.expandtabs()))
 
     def _goes_on(self, line: bytes, rest: bytes) -> bool:
-        if not rest or not self._is_full(line) or (self._prefix and self._prefix.match(rest)):
+        if not rest or not self._is_full(line, rest) or (self._prefix and self._prefix.match(rest)):
             return False
         if self._prefix_decides or (line[-1] == rest[0] and (_ends_in_a_rule(line) or line.endswith(b"+"))):
             return True
@@ -95,6 +98,45 @@ class Folds:
         if line[-1:].isalnum() and re.match(_SENTENCE + rb"[a-z\d]", rest):
             return False
         return not (_opening_of(rest) in self._openings or re.match(_OPENING, rest))
+
+
+class WordFolds(Folds):
+    """`fold -s` and flowed mail break after a blank, and leave it at the end of the line."""
+
+    def are_proven(self, *, strictly: bool) -> bool:
+        """Commands and padded rows end in a blank too, but the next line then begins as others do."""
+        soft = [
+            len(line)
+            for line, rest in self._sample
+            if _is_soft_break(line, rest, self._width) and self._goes_on(line, rest)
+        ]
+        hard = sum(
+            Folds._is_full(self, line, rest)
+            and b" " in line
+            and bool(re.match(_IN_A_WORD, line[-1:] + rest[:1]))
+            for line, rest in self._sample
+        )
+        return len(set(soft)) > 1 and len(soft) > hard
+
+    def _candidate(self) -> str:
+        return rf"{super()._candidate()}|[^\n]{{1,1600}}+(?<= )"
+
+    def _is_full(self, line: bytes, rest: bytes) -> bool:
+        if line.endswith((b" ", b"\t")):
+            return _overflows(line, rest, self._width)
+        # Only a word that is wider than the line is split.
+        return b" " not in line and super()._is_full(line, rest)
+
+
+def _overflows(line: bytes, rest: bytes, width: int) -> bool:
+    word, blank, _ = rest.partition(b" ")
+    return len((line + word + blank).expandtabs()) > width
+
+
+def _is_soft_break(line: bytes, rest: bytes, width: int) -> bool:
+    """Several blanks pad a row, and a line of the full width may have been cut anywhere."""
+    is_between_words = line.endswith(b" ") and bool(line[-2:-1].strip() and rest[:1].strip())
+    return is_between_words and len(line.expandtabs()) < width and _overflows(line, rest, width)
 
 
 def _ends_in_a_rule(line: bytes) -> bool:
@@ -123,7 +165,15 @@ def folds_in(data: Data, prefix: str | None) -> Folds | None:
     # A terminal takes a tab to the next stop, and some programs count it as one.
     measures = [Counter(map(len, lines)), Counter(len(line.expandtabs()) for line in lines)]
     measures.sort(key=lambda widths: -widths[max(widths, default=0)])
-    return next(filter(None, (_of_widest(widths, sample, prefix) for widths in measures)), None)
+    at_width = (_of_widest(widths, sample, prefix) for widths in measures)
+    return _between_words(max(measures[0]), sample, prefix) or next(filter(None, at_width), None)
+
+
+def _between_words(width: int, sample: Pairs, prefix: str | None) -> Folds | None:
+    if width not in _WIDTHS or sum(_is_soft_break(*pair, width) for pair in sample) < 2:
+        return None
+    folds = WordFolds(width, sample, prefix)
+    return folds.with_inner_prefix() if folds.are_proven(strictly=False) else None
 
 
 def _of_widest(widths: Counter[int], sample: Pairs, prefix: str | None) -> Folds | None:

@@ -177,3 +177,18 @@ def test_a_terminal_takes_tabs_to_their_stops():
     saved = prefixed(LOG, PREFIXES["gh"])
     shown = subprocess.run(["fold", "-w120"], input=saved, capture_output=True, check=True).stdout
     assert facts({"a": shown}) == facts({"a": LOG})
+
+
+@pytest.mark.parametrize("width", [60, 72, 80, 120])
+@pytest.mark.parametrize("logs", BUILDS)
+def test_lines_folded_between_words(logs, width):
+    def fold(log):
+        return subprocess.run(["fold", f"-sw{width}"], input=log, capture_output=True, check=True).stdout
+
+    assert facts(logs, fold) == facts(logs)
+
+
+def test_padded_rows_are_not_folded_between_words():
+    rows = (f"({n}/9): {'ab'[n % 2] * n}.rpm".ljust(60) + "1 MB/s  00:00    \n" for n in range(9))
+    log = ("-" * 80 + "\n" + "".join(rows)).encode()
+    assert cleaned(log) == log
