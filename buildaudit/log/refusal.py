@@ -4,9 +4,10 @@ import re
 
 from buildaudit import rpmlead
 from buildaudit.errors import BuildauditError
+from buildaudit.knowledge.failure_rules import TRANSLATED_ERRORS
 from buildaudit.log.events import COMMON_STATES, Event
 from buildaudit.log.tables import first_row
-from buildaudit.log.transcript import Transcript, pattern
+from buildaudit.log.transcript import Transcript, decoded, pattern
 
 EXPECTED = "Give a log of COPR, Koji, mock, OBS, rpmbuild or dnf, a result folder, or a snapshot."
 FORMATS = (
@@ -67,7 +68,11 @@ def refusal(transcript: Transcript) -> BuildauditError:
             f"{name} has rows of a dnf table, but under no heading that is known",
             "If dnf spoke another language, run it again with LC_ALL=C.UTF-8.",
         )
+    words = tuple(word.lower() for word in TRANSLATED_ERRORS)
+    is_translated = any(line.lstrip().startswith(words) for line in decoded(head).lower().splitlines())
     return BuildauditError(
         f"{name} is not an RPM build log: it has no output of mock, rpmbuild or dnf, and no build error",
-        EXPECTED,
+        "If this is a build's error in another language, run it again with LC_ALL=C.UTF-8."
+        if is_translated
+        else EXPECTED,
     )

@@ -25,10 +25,12 @@ def backend_ending(log: str) -> Ending | None:
         message = " ".join(log[record.end() : end].split()).replace("Backend process error: ", "")
         if message.startswith("Worker succeeded build"):
             return None
-        if failed := message.startswith("Worker failed build"):
+        if message.startswith("Worker failed build"):
+            failed = True
             break
+        failed |= message.startswith("Finished build: ") and " failed=True" in message
         if record[1] == "ERROR":
-            errors.append((record.start(), message))
+            errors.append(_error(log, record.start(), end, message))
     judged = [(at, error.removeprefix(_JUDGED)) for at, error in errors if error.startswith(_JUDGED)]
     if not (judged or failed):
         return None
@@ -44,6 +46,14 @@ def backend_ending(log: str) -> Ending | None:
             reason += ". The last: " + retry.partition("': ")[2]
     kinds = [kind for words, kind in _KINDS.items() if reason.startswith(words)]
     return Ending(reason=reason, kind=kinds[0] if kinds else "other", places=tuple(places))
+
+
+def _error(log: str, start: int, end: int, message: str) -> tuple[int, str]:
+    """Of a traceback, only the last line says what happened."""
+    for error in list(re.finditer(_EXCEPTION, log[start:end]))[-1:]:
+        if message.startswith("Unexpected exception"):
+            return start + error.start("error"), f"Unexpected exception: {error['error'].strip()}"
+    return start, message
 
 
 def import_ending(log: str) -> Ending | None:

@@ -213,6 +213,24 @@ FAILURES = [
         "<<std::bad_alloc>>(?={q})", "terminate called after throwing an instance of 'std::bad_alloc'"
     ),
     TESTS.test(r"\[ <<FAILED>> \] (?P<test>[A-Za-z_][^\s,]*)", "[  FAILED  ] Parser.Empty (0 ms)"),
+    # Several C++ runners write a failed check as a compiler writes an error.
+    TESTS.test(
+        r'\(\d+\): (?:fatal )?<<error: in ">>(?P<test>[^"\n]+)": (?P<why>{rest})',
+        'a.cpp(12): error: in "a/parses": check b == 4 has failed [3 != 4]',
+    ),
+    TESTS.test(
+        r"<<error: Failure in >>(?P<test>TEST\(\w+, \w+\)|\w+(?=:))(?:: (?P<why>{rest}))?",
+        "a.cpp:12: error: Failure in TEST(Parser, Empty)",
+    ),
+    TESTS.test(
+        r"(?<!\S)In (?P<test>\w+<<::test>>\w*):{nl}\S+:\d+: Error: (?P<why>{rest})",
+        "In Parser::testEmpty:\na.h:12: Error: Expected (b == 4), found (3 != 4)",
+    ),
+    TESTS.test(
+        r"<<TEST CASE: >>\s*(?P<test>\S{gap}){nl}\S+:\d+: (?:FATAL )?ERROR: (?P<why>{rest})",
+        "TEST CASE:  parses\n\na.cpp:12: ERROR: CHECK( b == 4 ) is NOT correct!",
+    ),
+    TESTS.test(r"\d<<) test: >>(?P<test>\S+) \([FE]\)", "1) test: ParserTest::testEmpty (F) line: 12 a.cpp"),
     REASONS.detail(
         r"{word}:\d+<<: Failure>>{nl}(?P<what>{rest})",
         "a_test.cc:9: Failure\nExpected equality of these values:",
@@ -261,7 +279,8 @@ FAILURES = [
         "/usr/bin/ld: error: a has a LOAD segment with RWX permissions",
     ),
     LINK.likely(
-        r"\S*<<bin/ld>>(?:\.\w+)?: (?!warning|skipping|NOTE|\S+ (?:in function|warning))(?P<what>{rest})",
+        r"\S*<<bin/ld>>(?:\.\w+)?: (?!warning|skipping|NOTE|\S+ (?:in function|warning)|{gap}:\n)"
+        "(?P<what>{rest})",
         "/usr/bin/ld: unrecognized option '-specs=a'",
     ),
     COMPILE.harmless(

@@ -1,7 +1,7 @@
 """GLib, GTK and Vala."""
 
 from buildaudit.knowledge.facts import Ecosystem, Tool, table, words
-from buildaudit.knowledge.failure_rules import COMPILE
+from buildaudit.knowledge.failure_rules import COMPILE, TESTS
 
 ECOSYSTEM = Ecosystem(
     commands=table("""
@@ -57,6 +57,12 @@ ECOSYSTEM = Ecosystem(
 
 
 FAILURES = [
+    TESTS.test(
+        r"<<ERROR:>>[^\s:]+:\d+:(?P<test>\w+): (?P<why>(?:assertion failed|code should not|'){rest})",
+        "GLib:ERROR:../a.c:12:test_parse: assertion failed (b == 4): (3 == 4)",
+        last=True,
+        common=True,
+    ),
     COMPILE.in_source(
         r"(?P<place>{word}\.(?:vala|gs):\d+)[\d.-]+: <<error: >>(?P<what>{rest})",
         "a.vala:3.5-3.9: error: The name `b' does not exist",

@@ -81,7 +81,7 @@ FAILURES = [
         fetches=True,
     ),
     _too_old(
-        r"(?P<what>{word}(?: in \S+)? <<requires go >>>= \S+ \(running go [^\s;)]+)(?:;{gap})?\)",
+        r"(?P<what>{word}(?: in \S+)? <<requires go >>>= \S+ \(running go [^\s;)]+)(?: \({gap}\))?{gap}\)",
         "go: example.org/a in vendor/modules.txt requires go >= 1.23 (running go 1.22.5; GOTOOLCHAIN=local)",
         says="Go is too old: {what})",
     ),

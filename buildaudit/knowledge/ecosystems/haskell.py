@@ -1,7 +1,7 @@
 """Haskell, with GHC and Cabal."""
 
 from buildaudit.knowledge.facts import Ecosystem, Tool, table, words
-from buildaudit.knowledge.failure_rules import COMPILE, CONFIGURE
+from buildaudit.knowledge.failure_rules import COMPILE, CONFIGURE, TESTS
 
 ECOSYSTEM = Ecosystem(
     unfollowed={"ghc-": "ghc-aeson-devel"},
@@ -26,6 +26,9 @@ FAILURES = [
         "Setup: Encountered missing or private dependencies:\naeson >=2.2",
         kind="dependency",
         says="Cabal did not find {what}",
+    ),
+    TESTS.test(
+        r"<<.hs:>>\d+:\d+:{nl}\d+\) (?P<test>{rest})", "  test/Spec.hs:9:5: \n  1) Parser reads a file"
     ),
     COMPILE.in_source(
         r"(?P<place>{word}<<.hs:>>\d+):[\d-]+: error:(?: \[\S+\])?{nl}(?P<what>{rest})",

@@ -1,7 +1,7 @@
 """Node.js, with npm and its like."""
 
 from buildaudit.knowledge.facts import Download, Ecosystem, table, words
-from buildaudit.knowledge.failure_rules import GENERIC, NETWORK, RESOURCES, RUNTIME
+from buildaudit.knowledge.failure_rules import GENERIC, NETWORK, RESOURCES, RUNTIME, TESTS
 
 ECOSYSTEM = Ecosystem(
     unfollowed={r"npm\(|nodejs-": "npm(tape)"},
@@ -34,6 +34,10 @@ FAILURES = [
         "npm error request to https://registry.example/a failed, reason: connect ECONNREFUSED 192.0.2.1:443",
     ),
     NETWORK.likely(r"(?P<what><<connect ENETUNREACH>> \S+)", "Error: connect ENETUNREACH 192.0.2.1:443"),
+    TESTS.test(
+        r"\d<< failing>>{nl}1\) (?:[^\n]{1,200}\n\x20+){0,8}?(?P<test>\S{gap}):{eol}",
+        "  1 failing\n\n  1) Parser\n       reads a file:",
+    ),
     RUNTIME.missing(
         '<<The engine "node" is incompatible>>{rest}',
         'error a@2.0.0: The engine "node" is incompatible with this module. Expected version ">=20".',

@@ -1,7 +1,7 @@
 """Perl, with MakeMaker and prove."""
 
 from buildaudit.knowledge.facts import Ecosystem, Language, RunnerLine, Tool, table, words
-from buildaudit.knowledge.failure_rules import REASONS, RUNTIME, TESTS
+from buildaudit.knowledge.failure_rules import NETWORK, REASONS, RUNTIME, TESTS
 
 _PERL = Language(
     used="the Perl module {} was used",
@@ -111,6 +111,10 @@ ECOSYSTEM = Ecosystem(
 
 
 FAILURES = [
+    NETWORK.likely(
+        r"(?P<what>Can't connect to \S+ <<(Bad hostname)>>)",
+        "500 Can't connect to cpan.example:80 (Bad hostname)",
+    ),
     TESTS.test(
         r"(?P<test>{word}) <<(Wstat:>> (?!0 Tests: \d+ Failed: 0\){nl}TODO)",
         "t/parse.t (Wstat: 256 (exited 1) Tests: 4 Failed: 1)",

@@ -309,6 +309,15 @@ FAILURES = [
         r"(?P<what><<Connection to >>\S+ timed out)\. \(connect timeout",
         "ConnectTimeoutError(<a>, 'Connection to pypi.example timed out. (connect timeout=15)')",
     ),
+    NETWORK.likely(
+        r"\(total=0, {gap}after <<connection broken by >>'(?P<what>\w+){gap}: /\S*simple/",
+        "Retrying (Retry(total=0, read=None)) after connection broken by 'ReadTimeoutError()': /simple/a/",
+        last=True,
+    ),
+    NETWORK.likely(
+        r"(?P<what><<All attempts to connect to >>\S+ failed)",
+        "All attempts to connect to pypi.example failed.",
+    ),
     NETWORK.recovery("{bol}<<Successfully installed >>", "Successfully installed a-1.0"),
     TESTS.test(
         "<<FAILED >>{pytestid}(?: - (?P<why>{rest}))?",
@@ -321,6 +330,11 @@ FAILURES = [
     TESTS.test(r"(?<!\S){pytestid} <<FAILED>>", "tests/test_a.py::test_b FAILED [ 50%]"),
     TESTS.test(r"<<FAIL: >>(?P<test>\w+ \([\w.]+\))", "FAIL: test_b (tests.test_a.A.test_b)"),
     TESTS.test(r"<<ERROR: >>(?P<test>\w+ \([\w.]+\))", "ERROR: test_b (tests.test_a.A.test_b)"),
+    TESTS.test(
+        r'<<", line >>(?:\d+|\?), in (?P<test>\S+){nl}Failed example:',
+        'File "a.py", line 5, in a.b\nFailed example:',
+        common=True,
+    ),
     TESTS.test(r"<<___ >>(?P<heading>(?:\w+\.)?test\S*) ___", "________ TestA.test_b ________"),
     REASONS.detail(
         r"{bol}<<E >> ?(?P<what>(?:ModuleNotFoundError|ImportError): No module named '(?P<module>[\w.]+)')",

@@ -88,6 +88,10 @@ FAILURES = [
         r"{bol}<<Error: >>(?P<test>test[_:]{gap}\([A-Z]{gap}\))(?:: (?P<why>{rest}))?",
         "Error: test: reads a file(TC_A): NameError: uninitialized constant B",
     ),
+    TESTS.test(
+        r"<<Failing Scenarios:>>{nl}cucumber (?:-p \S+ )?(?P<test>\S+)",
+        "Failing Scenarios:\ncucumber features/a.feature:3 # Scenario: Parses",
+    ),
     REASONS.detail("(?P<what><<Failure/Error:>> {rest})", "     Failure/Error: expect(a).to eq 1"),
     CONFIGURE.fatal(
         r"<<mkmf.rb can't find header files for ruby>> at \S+/(?P<header>ruby\.h)",

@@ -101,8 +101,8 @@ FAILURES = [
         r"{bol}<<error: >>(?P<what>{gap}){nl}--> (?P<place>\S+\.rs:\d+)",
         "error: unused variable: `a`\n  --> src/main.rs:2:9",
     ),
-    COMPILE.fatal(
-        r"<<requires rustc>> \d{rest}",
+    _too_old(
+        r"(?P<what>(?:\S+@\S+ |package {gap} it )?<<requires rustc>> \d{rest})",
         "error: package `a v1.0.0` cannot be built because it requires rustc 1.80 or newer",
     ),
     _too_old(

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+
+from msgspec.structs import replace
 
 from buildaudit.knowledge.failure_rules import TRANSLATED
 from buildaudit.knowledge.failures import BUILD_FOLDER, shortened, signature
@@ -16,8 +19,11 @@ from buildaudit.model.limits import LIMITS, Cut
 
 MAX_EVIDENCE = 5
 _CONTEXT = 3
+_NOTES = 10
+"""Lines after a compiler's error in which its notes are kept."""
 
 _PREFIX = re.compile(r"^(?:error: |- |\S*rpm-tmp\.\w+: (?:line )?\d+: )")
+_OF_A_DIAGNOSTIC = re.compile(r"\s|\d+ \||\S+: note: |In file included from ")
 _LISTED_FILE = pattern(r"\s+(?:- )?(/\S+)")
 _UNMET = pattern(r"\n[ \t]+(?:el paquet )?(\(.*\)|[!-~]+(?: [<>=]{1,2} [!-~]+)?).*\S-\S+-\S.*")
 _PATCH_NAME = pattern(r"(?:SOURCES/|Patch #\d+ \()([^\s)']+)|(?<![^\s/])([^\s/'(]+\.(?:patch|diff))\b")
@@ -107,11 +113,20 @@ def _lines_of(hit: Hit) -> Iterator[Evidence]:
             # A long line is shown from its beginning, if the message is then still in it.
             floor = max(0, hit.end - MAX_TEXT)
             start = hit.transcript.line_start(offset, floor)
-            yield line_at(hit.transcript, start if start > floor else offset)
+            at = start if start > floor else offset
+            piece = line_at(hit.transcript, at)
+            yield _with_notes(piece, hit.transcript, at) if "place" in hit.groups else piece
     else:
         # A short match is a phrase from the middle of its line.
         start = hit.transcript.find(b" ", max(0, hit.start - 60), hit.start) + 1
         yield line_at(hit.transcript, start if start and len(hit.text) < 60 else hit.start, hit.end)
+
+
+def _with_notes(piece: Evidence, log: Transcript, at: int) -> Evidence:
+    """A compiler's note often names the cause, as that a word is a keyword in C23."""
+    own = [*takewhile(_OF_A_DIAGNOSTIC.match, log.evidence(at, context=_NOTES).after)]
+    last = max((number for number, line in enumerate(own, 1) if ": note: " in line), default=0)
+    return replace(piece, after=tuple(own[:last])) if last > _CONTEXT else piece
 
 
 def _words(hit: Hit) -> str:

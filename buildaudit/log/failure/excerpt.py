@@ -27,7 +27,8 @@ _MOST_SENTENCES = 30
 _SIGNS = (
     # The folders of a build.
     r"(?![ \t]*(?:#|//))[^\n\"]{0,300}?(?:/builddir/build/|/rpmbuild/[A-Z]|/BUILD(?:ROOT)?/|/rpm-tmp\.\w)",
-    r'File "/builddir/build/',
+    r'File "(?:/builddir/build/|/usr/lib/rpm/)',
+    r"BEGIN failed--compilation aborted at (?:\./)?(?:Makefile|Build)\.PL ",
     # Its tools, speaking or being called.
     r"(?:g?make(?:\[\d+\])?|ninja|collect2|cc1\w*|gcc|[gc]\+\+|clang\S*): ",
     r"(?:\[[^\]\n]{1,80}\]#|(?:\S+ )?\S*[$+]) (?:sudo )?(?:rpmbuild|rpmspec|mock|\w+pkg|osc|dnf5?|yum|g?make"
@@ -41,7 +42,8 @@ _SIGNS = (
     rf"{ERROR_WORD}[^\n]{{0,200}}(?:\.spec\b|(?<![\w%])%\{{?[a-z_]{{3}}|\b(?:Name|Version|Release|\w*Requires):)",
     rf"{ERROR_WORD}[^\n:]{{0,20}}\d[^\n:]{{0,20}}(?::|：)[^\n:]{{5,60}}(?:: |：)[A-Z]\w+: ",
     r"error: (?:Two files on one|Illegal (?:char|sequence) |Dependency tokens|create archive|Recognition of)",
-    r"error: line \d+: (?:Package|Tag|Malformed|Epoch|Missing|Duplicate|Only noarch)",
+    r"error: line \d+: (?:Package|Tag|Malformed|Epoch|Missing|Duplicate|Only noarch|Unknown buildsystem"
+    r"|Docdir|Prefixes|Too many names|unclosed macro|[\w ]{0,40}(?:trigger|internal script|script program))",
     rf"[^\n]{{0,60}}?(?::|：) ?(?=\S+-\S+-){NVRA}\s+{ERROR_WORD}",
     # The heading under which rpm repeats its errors, in any language.
     r"[^\n:]{0,60}(?:RPM|РПМ)[^\n:]{0,60}(?::|：)?\n {4}\S",

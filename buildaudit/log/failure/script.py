@@ -97,7 +97,7 @@ def _explain(
     causes = choose_causes(without_test_noise(hits, exit_at) if phase == "%check" else hits, exit_at)
     if tests and (phase == "%check" or not causes or causes[0].start > tests[0].start):
         return describe_tests(tests, choose_test_reason(hits, tests[0]), phase, cut)
-    is_vague = not causes or (phase == "%check" and (causes[0].rule.role == "vague" or causes[0].is_warning))
+    is_vague = not causes or (phase == "%check" and _may_be_provoked(causes))
     if is_vague and not (command and command.gives_up):
         output = _own_output(before_exit, command, stop)
         is_doubtful = bool(causes or _giving_up(before_exit, stop))
@@ -110,6 +110,12 @@ def _explain(
     if command and command.name.startswith("%") and failure.kind == "spec":
         return _undefined_macro(failure, script, command)
     return failure if is_sure(causes, hits, exit_at) and not is_vague else hedged(failure)
+
+
+def _may_be_provoked(causes: Sequence[Hit]) -> bool:
+    """By a test. A warning of the network is not, if an installer then gives up, as under tox."""
+    gave_up = any(hit.rule.fetches for hit in causes[1:2])
+    return causes[0].rule.role == "vague" or (causes[0].is_warning and not gave_up)
 
 
 def _giving_up(script: Span, stop: Hit | None) -> Command | None:

@@ -1,6 +1,7 @@
 """Small logs, each written after a fault that was met in use, and others of their kind."""
 
 import json
+import shutil
 
 import pytest
 
@@ -150,6 +151,13 @@ def test_a_guess_has_the_same_signature_in_a_slower_run():
             "other",
             "lock",
         ),
+        ("error: /c/a-1-1.noarch.rpm: Header SHA256 digest: BAD (Expected 0a != 1b)", "repository", "digest"),
+        ("Failed to download packages\n Librepo error: Cannot download a-1-1.rpm", "repository", "a-1-1.rpm"),
+        (
+            "ERROR: The --forcearch feature requires the qemu-s390x-static file to be installed",
+            "other",
+            "qemu",
+        ),
         ("The frobnicator could not be wound up\nGoodbye", "other", "frobnicator"),
     ],
 )
@@ -222,3 +230,42 @@ def test_pips_own_lines_are_enough_to_show_a_missing_network():
 def test_a_verdict_counts_whatever_else_its_line_says(cause):
     failure = failure_of(failed_script("%check", f"+ ./t\nopen: cannot read (good)\n{cause}\nDone\nbye\n"))
     assert failure.evidence[0].text == cause
+
+
+@pytest.mark.parametrize(
+    ("error", "verdict", "cause"),
+    [
+        ("Createrepo failed", "Finished build: id=42 failed=True timeout=18000", "Createrepo failed"),
+        (
+            'Unexpected exception\nTraceback (most recent call last):\n  File "a.py", line 2, in upload\n'
+            "    raise RuntimeError(words)\nRuntimeError: Pulp upload failed",
+            "Worker failed build, took 9",
+            "Pulp upload failed",
+        ),
+    ],
+)
+def test_other_endings_of_coprs_backend(tmp_path, error, verdict, cause):
+    shutil.copy(CASES / "backend-failed-createrepo/builder-live.log", tmp_path)
+    record = "[2026-11-03 10:02:00,100][{:>6}][PID:7] {}\n".format
+    (tmp_path / "backend.log").write_text(record("ERROR", error) + record("INFO", verdict))
+    failure = load_source(tmp_path).build.failure
+    assert (cause in failure.summary, cause in failure.evidence[0].text) == (True, True)
+
+
+C23 = """\
+moss.h:3:17: error: expected identifier before 'true'
+    3 | #define YES true
+      |             ^~~~
+moss.c:9:8: note: in expansion of macro 'YES'
+    9 | enum { YES };
+      |        ^~~
+moss.h:3:17: note: 'true' is a keyword with '-std=c23' onwards
+    3 | #define YES true
+moss.c:12:1: warning: another matter
+moss.c:12:1: note: of that matter
+"""
+
+
+def test_a_compilers_error_keeps_its_own_notes():
+    after = failure_of(failed_script("%build", f"+ make\n{C23}")).evidence[0].after
+    assert list(after) == C23.splitlines()[1:7]

@@ -53,3 +53,9 @@ def test_a_stray_file_fails_no_build(tmp_path):
     assert [(row["failure"], bool(row["error"])) for row in rows] == [(None, True)]
     shutil.copytree(ROOT / "tests/data/lab/dnf4-rebuild", tmp_path, dirs_exist_ok=True)
     assert load_source(tmp_path).build.outcome == "success"
+
+
+def test_a_translated_error_that_no_rule_knows_is_refused_with_the_cure():
+    with pytest.raises(BuildauditError) as refusal:
+        parse_named("Fehler:\n Problem: widersprüchliche Anforderungen\n  - nichts stellt b bereit\n")
+    assert "LC_ALL=C" in refusal.value.hint

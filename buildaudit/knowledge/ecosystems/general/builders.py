@@ -43,6 +43,11 @@ FAILURES = [
         says=_FOREIGN,
     ),
     BUILDER.fatal(
+        "The <<--forcearch feature requires>> {rest}",
+        "ERROR: The --forcearch feature requires the /usr/bin/qemu-s390x-static file to be installed",
+        kind="other",
+    ),
+    BUILDER.fatal(
         "(?P<file>{word}/<<.copr/Makefile>>): No such file or directory",
         "make: /mnt/workdir-a/b/.copr/Makefile: No such file or directory",
         kind="source",

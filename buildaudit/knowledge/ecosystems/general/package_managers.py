@@ -15,6 +15,10 @@ FAILURES = [
         says="Nothing provides {dependency}, which {by} needs",
     ),
     _not_provided(
+        r"<<nothing provides>> '(?P<dependency>[^'\n]+)' needed by",
+        "Problem: 1: nothing provides 'libb.so.1()(64bit)' needed by the to be installed a-1-1.x86_64",
+    ),
+    _not_provided(
         "<<nothing provides>> (?:requested )?(?P<dependency>{dep})",
         "Problem: nothing provides requested (crate(a/default) >= 1.0 with crate(a/default) < 2.0~)",
         common=True,
@@ -138,7 +142,15 @@ FAILURES = [
         "<<Error downloading packages>>:?{nl}(?P<what>{rest})",
         "Error: Error downloading packages:\n  Cannot download a-1-1.noarch.rpm: All mirrors were tried",
     ),
-    REPOS.fatal("<<Failed to download packages>>", "Failed to download packages", common=True),
+    REPOS.fatal(
+        "<<Failed to download packages>>(?:{nl}(?P<what>Librepo error: {rest}))?",
+        "Failed to download packages\n Librepo error: Cannot download a-1-1.noarch.rpm",
+        common=True,
+    ),
+    REPOS.likely(
+        r"error: \S+<<.rpm: >>(?:{gap}(?:digest|Signature{gap}): BAD|not an rpm package){rest}",
+        "error: /c/a-1-1.noarch.rpm: Header SHA256 digest: BAD (Expected 0a != 1b)",
+    ),
     REPOS.fatal(
         "<<Failed to read package header>>{rest}",
         'Failed to read package header from file "/var/cache/libdnf5/a/packages/a-1-1.noarch.rpm"',

@@ -79,7 +79,8 @@ FAILURES = [
         r"|Patch number not|Duplicate \w+ entries|Macro %|Unterminated|Too many levels of recursion"
         "|lua script failed|invalid syntax in lua|parse error in expression|bare words are"
         r"|Package has no %description|Bad arch/os|Unable to open \S+\.spec|failed to stat \S+\.spec|"
-        r"(?:source|patch) \d+ defined multiple){rest})",
+        r"(?:source|patch) \d+ defined multiple|(?:missing name in|no description in|incomplete) %changelog"
+        r"|Error parsing %|A % is followed by|missing [{}] after %|line \d+ doesn't belong to any s){rest})",
         "error: License field must be present in package: (main package)",
     ),
     SPEC.vague(r"<<query of specfile>> \S+ failed", "error: query of specfile a.spec failed, can't parse"),

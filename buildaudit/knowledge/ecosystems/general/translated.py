@@ -3,7 +3,7 @@
 Some, such as Spanish, keep the English word for an error, and are told by their letters and small words.
 """
 
-from buildaudit.knowledge.failure_rules import COMPILE, SOURCES, TRANSLATED
+from buildaudit.knowledge.failure_rules import COMPILE, LINK, SOURCES, TRANSLATED
 from buildaudit.knowledge.nevra import NVRA
 
 _FOREIGN = r"(?:[\xc3-\xe1]|\b(?:[Ee]l|[Ll]os|las?|de|les|ha|en|[Aa]rchivos?|[Ff]itxers?|[Tt]idak)\b)"
@@ -17,6 +17,16 @@ FAILURES = [
         says="The header {header} was not found",
     ),
     COMPILE.in_source(_IN_SOURCE + "(?P<what>{rest})", "a.c:4:3: errore: ‘b’ non dichiarato"),
+    LINK.likely(
+        r"{word}<<:(.>>\S+\+0x[\da-f]+\) ?{colon}\s*(?P<what>(?!warning){gap}(?:«|»|‘){rest})",
+        "a.c:(.text+0x1d) : référence indéfinie vers « b »",
+        last=True,
+    ),
+    COMPILE.stop(
+        "<<collect2: >>{translatederror}{rest}",
+        "collect2: Fehler: ld gab 1 als Ende-Status zurück",
+        kind="link",
+    ),
     TRANSLATED.harmless(
         _BEGINS + r"{gap}rpm-tmp\.{rest}", "errore: Stato d'uscita errato da /var/tmp/rpm-tmp.a1 (%doc)"
     ),
