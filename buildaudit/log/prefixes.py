@@ -17,7 +17,7 @@ _SAMPLES = 300
 _NEIGHBOURS = 3
 _WORD = r"\w++(?>[./@+]\w++|-[A-Za-z]\w*+)*+"
 _TOKEN = (
-    rf"(?P<field>[^\t\n]*[A-Za-z][^\t\n]*\t)|(?P<number> *+\d++(?!\w))|(?P<word>{_WORD})|(?P<blank> ++)|."
+    rf"(?P<field>[^\t\n]*[A-Za-z\]][^\t\n]*\t)|(?P<number> *+\d++(?!\w))|(?P<word>{_WORD})|(?P<blank> ++)|."
 )
 # Padding, a line's number and the name of a CI step vary from line to line.
 _VARYING = {"field": r"[^\t\n]{0,200}+\t", "number": r" *+\d++", "word": _WORD, "blank": " ++"}

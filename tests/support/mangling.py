@@ -22,6 +22,9 @@ PREFIXES = {
     "gh": lambda n: b"rpm (x86_64)\t%s\t2026-01-01T10:00:00.%07dZ " % (STEPS[n // 50 % 3], n),
     "docker compose": lambda n: b"rpm_builder-1  | ",
     "kubectl": lambda n: b"[pod/mock-7d9f8c-x2x4z/main] ",
+    "a flag that may be blank": lambda n: (
+        b"[10:%02d:00]%s:\t [Step 1/2] " % (n % 60, b" " if n % 3 else b"W")
+    ),
     "vagrant": lambda n: b"    default: ",
     "cat -n": lambda n: b"%6d\t" % n,
     "nl, with its tab expanded": lambda n: b"%6d  " % n,
