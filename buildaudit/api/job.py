@@ -3,11 +3,16 @@
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from buildaudit import disk
 from buildaudit.errors import BuildauditError, from_system
 from buildaudit.model.settings import Settings
 from buildaudit.progress import OnProgress, reporting_to
+
+if TYPE_CHECKING:
+    from buildaudit.audit.gate.policy import Policy
 
 Place = str | os.PathLike[str]
 DEFAULTS = Settings()
@@ -32,3 +37,9 @@ def check_count(name: str, count: int | None, least: int) -> None:
 def words(given: Place | Sequence[Place]) -> tuple[str, ...]:
     """One string is one word, and not a sequence of letters."""
     return tuple(os.fspath(each) for each in ([given] if isinstance(given, str | os.PathLike) else given))
+
+
+def policy_of(file: Place | None, fail_on: Sequence[str], baseline: Place | None) -> "Policy | None":
+    from buildaudit.audit.gate.choose import choose_policy
+
+    return choose_policy(Path(file) if file else None, words(fail_on), Path(baseline) if baseline else None)

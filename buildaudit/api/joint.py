@@ -1,10 +1,9 @@
 """The audit of several chroots at once."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from buildaudit import api
-from buildaudit.api.job import DEFAULTS, Place, running, words
+from buildaudit.api.job import DEFAULTS, Place, policy_of, running, words
 from buildaudit.errors import BuildauditError
 from buildaudit.model.settings import Settings
 from buildaudit.progress import OnProgress
@@ -21,7 +20,6 @@ def audit_chroots(
     progress: OnProgress | None = None,
 ) -> "api.JointAudit":
     """Audit one package's builds together. A COPR build or a Koji task stands for all its chroots."""
-    from buildaudit.audit.gate.choose import choose_policy
     from buildaudit.audit.joint.run import audit_jointly
 
     given = words(sources)
@@ -33,7 +31,5 @@ def audit_chroots(
                 "--chroot would put all the builds in one chroot",
                 "Drop it. To choose among a remote build's chroots, give copr:ID/CHROOT or koji:TASK/ARCH.",
             )
-        chosen = choose_policy(
-            Path(policy) if policy else None, words(fail_on), Path(baseline) if baseline else None
-        )
+        chosen = policy_of(policy, fail_on, baseline)
         return audit_jointly(tuple(dict.fromkeys(given)), settings, chosen, use_rpm=eval_with_rpm)

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from buildaudit import api
-from buildaudit.api.job import DEFAULTS, Place, running, words
+from buildaudit.api.job import DEFAULTS, Place, policy_of, running
 from buildaudit.inputs import remote
 from buildaudit.inputs.load import load_logged, load_with_spec
 from buildaudit.inputs.source import Source
@@ -33,14 +33,11 @@ def audit(
     progress: OnProgress | None = None,
 ) -> "api.Audit":
     """With `policy` or `fail_on`, the result has a `gate`. `eval_with_rpm` runs the spec's shell and Lua."""
-    from buildaudit.audit.gate.choose import choose_policy
     from buildaudit.audit.run import audit_with_gate
 
     with running(progress, settings):
         # Before the slow work, so that a typo shows at once.
-        chosen = choose_policy(
-            Path(policy) if policy else None, words(fail_on), Path(baseline) if baseline else None
-        )
+        chosen = policy_of(policy, fail_on, baseline)
         return audit_with_gate(load_with_spec(source, settings), chosen, use_rpm=eval_with_rpm)
 
 

@@ -25,7 +25,7 @@ from buildaudit.audit.weight import Prices, by_package, by_repo
 from buildaudit.inputs.local import load_path
 from buildaudit.inputs.source import Source
 from buildaudit.knowledge.ecosystems import KNOWN
-from buildaudit.model.build import Note
+from buildaudit.model.build import Build, Note
 from buildaudit.model.settings import Settings
 from buildaudit.model.spec import Spec
 from buildaudit.model.weight import weigh
@@ -41,8 +41,11 @@ def audit_with_gate(source: Source, policy: Policy | None, *, use_rpm: bool) -> 
     audit = audit_source(source, use_rpm=use_rpm, ignores=policy.ignores if policy else ())
     if policy is None:
         return audit
-    baseline = load_path(policy.baseline, Settings()).build if policy.baseline else None
-    return judge(audit, source.build, policy, baseline)
+    return judge(audit, source.build, policy, baseline_of(policy))
+
+
+def baseline_of(policy: Policy) -> Build | None:
+    return load_path(policy.baseline, Settings()).build if policy.baseline else None
 
 
 def audit_requirements(source: Source, *, read_sources: bool = True) -> tuple[AuditedRequirement, ...]:

@@ -31,7 +31,7 @@ _Pulled = tuple[str, list[Package]]
 
 def runtime_of(build: Build, spec: Spec | None, prices: Prices) -> tuple[tuple[Runtime, ...], list[Note]]:
     """Heaviest first."""
-    rpms = [rpm for rpm in build.built if rpm.arch not in ("src", "nosrc")]
+    rpms = [rpm for rpm in build.built if not rpm.is_source]
     puller = _Puller(build, spec, prices)
     found = [puller.runtime(rpm) for rpm in rpms[:MOST_RPMS]]
     message = (

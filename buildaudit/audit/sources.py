@@ -1,7 +1,6 @@
 """The sources that a build's verdicts rest on."""
 
 import os
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ from buildaudit.errors import BuildauditError
 from buildaudit.inputs import remote
 from buildaudit.inputs.source import Source
 from buildaudit.inputs.unread import reason_of
-from buildaudit.knowledge.archives import is_archive
+from buildaudit.knowledge.archives import archives_in_prep
 from buildaudit.model.build import Note, unread_note
 from buildaudit.model.settings import Settings
 
@@ -50,8 +49,7 @@ def _place_of(source: Source) -> Path | None:
     """The user's choice, then the SRPM, then a checkout, and last a download."""
     if place := source.settings.sources or source.srpm:
         return place
-    commands = "\n".join(each.text for each in source.build.activity.commands if each.phase == "%prep")
-    named = {name for name in re.findall(r"/([^/\s']+)(?![^\s'])", commands) if is_archive(name)}
+    named = archives_in_prep(source.build.activity)
     checkout = source.checkout and source.checkout.folder
     beside = (source.spec_path and source.spec_path.parent, source.folder)
     for folder in filter(None, [checkout] if checkout else beside):

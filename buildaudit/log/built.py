@@ -26,7 +26,7 @@ def built_by(stream: Stream) -> tuple[BuiltRpm, ...]:
     for event, end in zip(stream.events, ends, strict=True):
         if event.kind == "wrote" and "buildreqs" not in event["path"]:
             if package := parse_file_name(event["path"]):
-                written["src" if package.arch in ("src", "nosrc") else package.nvra] = package
+                written["src" if package.is_source else package.nvra] = package
         elif event.kind == "checked":
             # Any before this came from a package's tests, which can run rpmbuild themselves.
             written = {key: package for key, package in written.items() if key == "src"}
@@ -77,7 +77,7 @@ def _index(blocks: list[tuple[str, Dependencies]]) -> dict[str, Dependencies]:
 def _built(package: Package, index: dict[str, Dependencies]) -> BuiltRpm:
     itself = f"{package.name} = "
     block = index.get(package.nvra) or index.get(itself + package.evr, {})
-    if package.arch in ("src", "nosrc"):
+    if package.is_source:
         block = {}
     provides = tuple(dict.fromkeys(block.get("Provides", ())))
     own = (split_evr(provided.removeprefix(itself)) for provided in provides if provided.startswith(itself))

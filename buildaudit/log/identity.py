@@ -17,7 +17,7 @@ def name_version_release(
     events: Sequence[Event], request: Build, built: Sequence[Nevra]
 ) -> tuple[str | None, str | None, str | None]:
     """The SRPM that mock rebuilt in the root has the right dist tag; the one that it was given may not."""
-    srpm: Nevra | None = next((rpm for rpm in built if rpm.arch in ("src", "nosrc")), None)
+    srpm: Nevra | None = next((rpm for rpm in built if rpm.is_source), None)
     for field in ("srpm", "name", "item"):
         paths = (
             event[field].rpartition(" ")[2] for event in reversed(events) if event[field].endswith(".src.rpm")

@@ -1,6 +1,7 @@
 """Literal strings that are found together, in one pass."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from threading import Thread
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
@@ -58,6 +59,10 @@ class Markers:
             return found[0]
 
         return result
+
+
+kept_markers = cache(Markers)
+"""For a tuple of literals that is asked for again and again."""
 
 
 def first_of(literal: str, data: spool.Data) -> int | None:

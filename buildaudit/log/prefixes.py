@@ -5,11 +5,10 @@ Whatever stands before a landmark is a candidate. It is a prefix if the lines ar
 
 import re
 from collections import defaultdict
-from functools import cache
 from itertools import islice
 
 from buildaudit.log.landmarks import COMPLAINTS, OPENINGS, line_opening
-from buildaudit.log.markers import Markers
+from buildaudit.log.markers import kept_markers
 from buildaudit.log.transcript import Transcript, pattern
 
 _LONGEST = 300
@@ -24,7 +23,6 @@ _VARYING = {"field": r"[^\t\n]{0,200}+\t", "number": r" *+\d++", "word": _WORD, 
 _BRACKET = r"\x5b"
 _OF_A_QUOTE = {r"\x3e", _VARYING["blank"]}
 _PROGRAM_NAME = r"(?:[\w+]: |[a-z][ :]|\w)\Z"
-_markers = cache(Markers)
 
 
 def shared_prefix(log: Transcript) -> str | None:
@@ -46,7 +44,7 @@ def shared_prefix(log: Transcript) -> str | None:
 def _heads(log: Transcript, landmarks: tuple[str, ...]) -> list[tuple[int, bytes]]:
     """For the first lines that have one, where each starts and what it has before the landmark."""
     heads = {}
-    for _, at in islice(_markers(landmarks).find(log), _SAMPLES):
+    for _, at in islice(kept_markers(landmarks).find(log), _SAMPLES):
         start = log.line_start(at, max(0, at - _LONGEST))
         if start == at:
             heads[start] = b""

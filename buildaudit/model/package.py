@@ -26,6 +26,10 @@ class Nevra(Record):
         return f"{self.name}-{self.evr}.{self.arch}" if self.arch else f"{self.name}-{self.evr}"
 
     @property
+    def is_source(self) -> bool:
+        return self.arch in ("src", "nosrc")
+
+    @property
     def nvra(self) -> str:
         nvr = f"{self.name}-{self.version}-{self.release}"
         return f"{nvr}.{self.arch}" if self.arch else nvr

@@ -178,7 +178,7 @@ class _Expression:
                 raise LimitError(
                     f"{left} {sign} {right} is past the limit of {RESULT_BITS} bits for a result"
                 )
-            return (result + _HALF) % (2 * _HALF) - _HALF
+            return _wrapped(result)
         if isinstance(left, str) and isinstance(right, str) and sign == "+":
             self._budget.spend(len(left) + len(right))
             return left + right
@@ -200,16 +200,19 @@ def _places(tokens: _Tokens, wanted: tuple[str, ...]) -> list[int]:
 
 
 def _order(left: _Version, right: _Version) -> int:
-    from rpm_version import Evr
+    from buildaudit.model.versions import compare_parts
 
     parts = (_EVR.fullmatch(side.text) for side in (left, right))
-    first, second = (Evr(found[1] or "0", found[2], found[3] or "") for found in parts if found)
-    # Its == tells `01` from `1`, and rpm does not.
-    return int(first > second) - int(first < second)
+    first, second = ((found[1] or "0", found[2], found[3] or "") for found in parts if found)
+    return compare_parts(second, first)
 
 
 def _number(sign: str, digits: str) -> int:
     """rpm reads a long and keeps an int, so a timestamp in a condition wraps around."""
     if len(digits) > LITERAL_BITS or int(digits or 0) >= 2 ** (LITERAL_BITS - 1):
         raise LimitError(f"a number of {len(digits):,} digits is past the limit of {LITERAL_BITS} bits")
-    return (int(sign + (digits or "0")) + _HALF) % (2 * _HALF) - _HALF
+    return _wrapped(int(sign + (digits or "0")))
+
+
+def _wrapped(number: int) -> int:
+    return (number + _HALF) % (2 * _HALF) - _HALF

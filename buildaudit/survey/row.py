@@ -65,7 +65,7 @@ def read_build(
 
 
 def _reading(build: Build, row: Row) -> Reading:
-    task, rpms = build.task, [rpm for rpm in build.built if rpm.arch not in ("src", "nosrc")]
+    task, rpms = build.task, [rpm for rpm in build.built if not rpm.is_source]
     is_source = build.failure and task.build_id and any(n.code == SOURCE_BUILD_NOTE for n in build.notes)
     # The build's own arch comes last, so that it counts and not a multilib copy.
     packages = sorted(build.packages, key=lambda package: package.arch == build.arch)

@@ -12,7 +12,7 @@ from buildaudit.audit.joint.lines import judge_line, line_up, why_unjudged
 from buildaudit.audit.joint.members import Member, gather, have_one_spec
 from buildaudit.audit.joint.result import ChrootAudit, JointAudit
 from buildaudit.audit.joint.suggest import with_suggestions
-from buildaudit.inputs.local import load_path
+from buildaudit.audit.run import baseline_of
 from buildaudit.model.settings import Settings
 
 
@@ -44,7 +44,7 @@ def audit_jointly(
 
 
 def _with_gate(joint: JointAudit, members: Sequence[Member], policy: Policy) -> JointAudit:
-    baseline = load_path(policy.baseline, Settings()).build if policy.baseline else None
+    baseline = baseline_of(policy)
     budgets = [check_everywhere(budget, members, baseline) for budget in policy.budgets]
     is_partial = any(each.obstacle or each.build.loss_notes for each in members)
     kept, gate = decide(joint.findings, policy, budgets, is_partial=is_partial)

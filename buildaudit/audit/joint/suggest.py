@@ -57,7 +57,7 @@ def _suggested(line: Line, judged: JointRequirement, members: Sequence[Member]) 
 
 def _targets(members: Sequence[Member]) -> dict[Member, Target]:
     """A noarch package's spec does not see the arch that builds it."""
-    arches = {rpm.arch for each in members for rpm in each.build.built} - {"src", "nosrc"}
+    arches = {rpm.arch for each in members for rpm in each.build.built if not rpm.is_source}
     targets = {each: target_for(each.build) for each in members}
     if arches == {"noarch"}:
         return {each: target._replace(arch="noarch") for each, target in targets.items()}

@@ -1,13 +1,12 @@
 """What an audit and a proof each make of a checkout."""
 
-import re
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from buildaudit.inputs.checkout.load import load_spec
 from buildaudit.inputs.source import Source
-from buildaudit.knowledge.archives import is_archive
+from buildaudit.knowledge.archives import archives_in_prep
 from buildaudit.model.build import Build, Note
 from buildaudit.model.units import listed
 
@@ -16,8 +15,7 @@ def for_audit(source: Source) -> Source:
     """Says which sources it reads. Only those that the build unpacked can be held against its log."""
     assert source.checkout
     build, settings = source.build, source.settings
-    commands = "\n".join(each.text for each in build.activity.commands if each.phase == "%prep")
-    unpacked = sorted({*filter(is_archive, re.findall(r"/SOURCES/([^/\s']+)(?![^\s'])", commands))})
+    unpacked = sorted(archives_in_prep(build.activity, "/SOURCES"))
     if settings.sources or settings.srpm or not unpacked:
         return source
     folder = source.checkout.folder or source.folder or Path()

@@ -50,9 +50,8 @@ def backend_ending(log: str) -> Ending | None:
 
 def _error(log: str, start: int, end: int, message: str) -> tuple[int, str]:
     """Of a traceback, only the last line says what happened."""
-    for error in list(re.finditer(_EXCEPTION, log[start:end]))[-1:]:
-        if message.startswith("Unexpected exception"):
-            return start + error.start("error"), f"Unexpected exception: {error['error'].strip()}"
+    if message.startswith("Unexpected exception") and (errors := [*re.finditer(_EXCEPTION, log[start:end])]):
+        return start + errors[-1].start("error"), f"Unexpected exception: {errors[-1]['error'].strip()}"
     return start, message
 
 

@@ -1,17 +1,15 @@
 """The project's files that a compiler was given, or made."""
 
 from collections.abc import Iterable
-from functools import cache
 
 from buildaudit.log.activity.scan import Scan
-from buildaudit.log.markers import Markers
+from buildaudit.log.markers import kept_markers
 from buildaudit.log.transcript import Span, decoded
 
 _OBJECTS = (".o", ".lo")
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu")
 _COPYING = (b"copying", b"cp", b"->", b"adding", b"extracting")
 _LONGEST_PATH = 400
-_markers = cache(Markers)
 
 
 def compiled_in(scan: Scan, scripts: Iterable[Span]) -> tuple[str, ...]:
@@ -19,7 +17,7 @@ def compiled_in(scan: Scan, scripts: Iterable[Span]) -> tuple[str, ...]:
     # %prep and %install list sources that they only unpack or copy.
     for script in (each for each in scripts if each.name != "%prep"):
         log, endings = script.transcript, _OBJECTS if script.name == "%install" else _OBJECTS + _SOURCES
-        markers = _markers(tuple(ending + blank for ending in endings for blank in " \n\t"))
+        markers = kept_markers(tuple(ending + blank for ending in endings for blank in " \n\t"))
         for _, at in markers.find(log, script.start, script.end):
             # With the dot, so that a bare ending is an empty name.
             *before, word = log[max(script.start, at - _LONGEST_PATH) : at + 1].rsplit(None, 2)

@@ -41,7 +41,7 @@ def audit_report(audit: Audit) -> Report:
     ids = {id(each): f"requirement-{number}" for number, each in enumerate(everyone, 1)}
     anchors = {each.requirement: ids[id(each)] for each in reversed(everyone)}
     findings = [finding for finding in audit.findings if finding.code not in ("no-evidence", "in-base")]
-    in_base = [_item(finding) for finding in audit.findings if finding.code == "in-base"]
+    in_base = [finding_item(finding) for finding in audit.findings if finding.code == "in-base"]
     notes = [Paragraph(note.message, "muted") for note in audit.notes]
     headline, verdicts = weight.headline(audit, sizes), _verdicts(audit, sizes)
 
@@ -55,7 +55,9 @@ def audit_report(audit: Audit) -> Report:
         ),
         Section("treemap", None, [weight.treemap(audit, everyone, sizes, anchors)]),
         Section("requirements", "BuildRequires", table(by_verdict), detail=bool(audit.added.packages)),
-        Section("findings", "Findings", [Items([_item(finding) for finding in _varied(findings)], limit=3)]),
+        Section(
+            "findings", "Findings", [Items([finding_item(finding) for finding in _varied(findings)], limit=3)]
+        ),
         Section("weight", None, [Facts(_facts(audit, sizes)), *notes]),
         Section("timeline", "Time", [Timeline.of(audit.phases)]),
         Section("features", "Switches", [weight.features_table(audit.features, sizes)], detail=True),
@@ -211,7 +213,7 @@ def _varied(findings: list[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: leading[finding.code] is not finding)
 
 
-def _item(finding: Finding) -> Item:
+def finding_item(finding: Finding) -> Item:
     place = f"Line {finding.line}: " if finding.line else ""
     return Item(finding.code, place + finding.message, _SEVERITY_TONES[finding.severity])
 

@@ -6,6 +6,7 @@ from string import ascii_lowercase
 
 from buildaudit.audit.joint.result import InChroot, JointRequirement
 from buildaudit.render.report import Block, Cell, Item, Items, Paragraph, Table, Tone
+from buildaudit.render.views.weight import line_cell
 
 # In the order of the rows: each word, its mark and its tone.
 _WORDS: dict[str, tuple[str, Tone]] = {
@@ -92,10 +93,6 @@ def _table(
         for each, row in zip(lines, cells, strict=True)
     ]
     return Table(["requirement", "line", "verdict", *heads], rows, _ROWS)
-
-
-def line_cell(each: JointRequirement) -> Cell | None:
-    return None if each.line is None else Cell(str(each.line), order=each.line)
 
 
 def _cell(each: JointRequirement | InChroot) -> Cell:

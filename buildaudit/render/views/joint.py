@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from buildaudit.audit.joint.result import JointAudit, JointRequirement, Suggestion
-from buildaudit.audit.result import Audit, AuditedRequirement, Finding, Severity
+from buildaudit.audit.result import Audit, AuditedRequirement, Finding
 from buildaudit.model.build import Note
 from buildaudit.model.units import counted, listed
 from buildaudit.render.report import (
@@ -22,11 +22,11 @@ from buildaudit.render.report import (
     Table,
     Tone,
 )
-from buildaudit.render.views.chroot_table import Anchors, chroot_table, line_cell, word_of
+from buildaudit.render.views.audit import finding_item
+from buildaudit.render.views.chroot_table import Anchors, chroot_table, word_of
 from buildaudit.render.views.gate import with_gate
 from buildaudit.render.views.sizes import Sizes, count_cell
-
-_SEVERITY_TONES: dict[Severity, Tone] = {"error": "bad", "warning": "warn", "info": "muted"}
+from buildaudit.render.views.weight import line_cell
 
 
 def joint_report(joint: JointAudit, *, narrow: bool) -> Report:
@@ -39,11 +39,11 @@ def joint_report(joint: JointAudit, *, narrow: bool) -> Report:
     sections = [
         Section("requirements", None, chroot_table(joint.requirements, chroots, anchors, narrow=narrow)),
         Section("conditions", "Needed only in some chroots", _conditions(joint)),
-        Section("findings", "Findings", [Items([*map(_item, findings)], limit=5)]),
+        Section("findings", "Findings", [Items([*map(finding_item, findings)], limit=5)]),
         Section("notes", None, [Paragraph(note.message, "muted") for note in flat.notes]),
         Section("candidates", "What each candidate costs, at most", [_candidates(joint, sizes)], detail=True),
         Section("reasons", "Reasons", [_reasons(joint, anchors)], detail=True),
-        Section("base", "Already in the base buildroot", [Items([*map(_item, in_base)])], detail=True),
+        Section("base", "Already in the base buildroot", [Items([*map(finding_item, in_base)])], detail=True),
         Section("builds", "The builds", [_builds(joint, sizes)], detail=True),
         Section("evidence", "Evidence", _evidence(joint, anchors), detail=True),
     ]
@@ -195,11 +195,6 @@ def _builds(joint: JointAudit, sizes: Sizes) -> Table:
         for each in joint.builds
     ]
     return Table(["chroot", "outcome", "packages added", sizes.name, "source"], rows)
-
-
-def _item(finding: Finding) -> Item:
-    place = f"Line {finding.line}: " if finding.line else ""
-    return Item(finding.code, place + finding.message, _SEVERITY_TONES[finding.severity])
 
 
 def _quoted(joint: JointAudit, line: JointRequirement) -> list[tuple[str, AuditedRequirement]]:

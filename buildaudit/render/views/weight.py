@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from buildaudit.audit.result import Audit, AuditedRequirement, Feature, PackageWeight, Runtime, Verdict
 from buildaudit.knowledge.names import is_debug
 from buildaudit.model.units import counted, listed, size
 from buildaudit.render.report import Block, Cell, Facts, Paragraph, Table, Tile, Tone, Treemap
 from buildaudit.render.views.sizes import Sizes, count_cell
+
+if TYPE_CHECKING:
+    from buildaudit.audit.joint.result import JointRequirement
 
 VERDICT_TONES: dict[Verdict, Tone] = {"no-evidence": "warn", "unknown": "plain", "used": "good"}
 _HEAVIEST = 5
@@ -28,7 +32,7 @@ def verdict_cell(requirement: AuditedRequirement) -> Cell:
     return Cell(requirement.verdict, VERDICT_TONES[requirement.verdict])
 
 
-def line_cell(requirement: AuditedRequirement) -> Cell | None:
+def line_cell(requirement: "AuditedRequirement | JointRequirement") -> Cell | None:
     return None if requirement.line is None else Cell(str(requirement.line), order=requirement.line)
 
 
